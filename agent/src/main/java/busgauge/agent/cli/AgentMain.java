@@ -1,0 +1,55 @@
+package busgauge.agent.cli;
+
+import busgauge.agent.neighbour.TimeWindow;
+import busgauge.agent.probe.ProbeCommand;
+import busgauge.agent.probe.Probes;
+import busgauge.console.ConfigOption;
+import busgauge.console.Program;
+import busgauge.console.Version;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code busgauge-agent} command. */
+@Command(
+    name = "busgauge-agent",
+    mixinStandardHelpOptions = true,
+    versionProvider = Version.class,
+    scope = ScopeType.INHERIT,
+    usageHelpAutoWidth = true,
+    description = "Measures the transfer bandwidth of this machine's GPUs through OpenCL.")
+public final class AgentMain {
+  private static final Duration GRACE = Duration.ofSeconds(5);
+
+  @Mixin ConfigOption config;
+
+  private AgentMain() {}
+
+  public static void main(String[] args) {
+    Probes probes = new Probes(new ProbeCommand(), GRACE);
+    if (args.length > 0 && args[0].equals("bench")) {
+      probes.startEarly();
+    }
+    program(probes).exitAfter(args);
+  }
+
+  static Program program(Probes probes) {
+    Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+    commands.put("run", () -> new RunCommand(probes));
+    commands.put("bench", () -> new BenchCommand(probes));
+    commands.put("devices", () -> new DevicesCommand(probes));
+    commands.put("doctor", () -> new DoctorCommand(probes));
+    commands.put("link", () -> new LinkCommand(probes));
+    commands.put("phases", () -> new PhasesCommand(probes));
+    commands.put("sweep", () -> new SweepCommand(probes));
+    commands.put("cliff", () -> new CliffCommand(probes));
+    commands.put("advise", () -> new AdviseCommand(probes));
+    return new Program(new AgentMain(), commands)
+        .convert(BufferSize.class, BufferSize::parse)
+        .convert(TimeWindow.class, TimeWindow::parse);
+  }
+}

@@ -1,0 +1,84 @@
+package busgauge.agent.cli;
+
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+
+import busgauge.agent.neighbour.UsageCheck;
+import busgauge.agent.probe.HostLock;
+import busgauge.agent.probe.Probes;
+import busgauge.agent.survey.Observer;
+import busgauge.agent.survey.Plan;
+import busgauge.agent.survey.Survey;
+import busgauge.console.Output;
+import busgauge.probe.TracedCommand;
+import busgauge.v1.Card;
+import busgauge.v1.Run;
+import busgauge.v1.Series;
+import busgauge.words.SeriesNames;
+import busgauge.words.Units;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "bench", description = "Measure now, and print the results.")
+final class BenchCommand implements Callable<Integer> {
+  private final Probes probes;
+
+  @Mixin PlanOptions what;
+  @Mixin Interactive interactive;
+
+  private int status;
+
+  BenchCommand(Probes probes) {
+    this.probes = probes;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    Plan plan = what.plan();
+    Output output = interactive.output;
+    probes.setDeadline(interactive.cards.timeout);
+    try (TraceFile trace = interactive.openTrace();
+        HostLock unused = interactive.cards.lock(output::remark)) {
+      Progress progress = new Progress(output);
+      Observer observer =
+          new Observer() {
+            @Override
+            public void measuring(Card card, Series series, int done, int all) {
+              progress.show(card, (done + 1) + " of " + all + ", " + SeriesNames.name(series));
+            }
+
+            @Override
+            public void peaked(Card card, long bufferBytes) {
+              if (!output.json()) {
+                output.remark(
+                    card.getPci() + ": buffers peaked at " + bufferBytes / Units.MIB + " MiB");
+              }
+            }
+
+            @Override
+            public @Nullable Consumer<TracedCommand> tracer(Card card) {
+              return trace.tracer(card);
+            }
+          };
+      UsageCheck usage = interactive.usage();
+      CardOptions.chosen(interactive.cards.selection(), probes);
+      new Survey(probes, interactive.gate(usage), usage, observer, Clock.systemUTC())
+          .measure(interactive.cards.selection(), card -> true, plan, this::show);
+    }
+    return status;
+  }
+
+  private void show(Run run) {
+    if (run.getMeasurementsCount() > 0) {
+      RunView.print(run, interactive.output);
+    }
+    if (run.getStatus() != RUN_STATUS_MEASURED) {
+      interactive.output.remark(RunView.summary(run));
+      status = 1;
+    }
+  }
+}

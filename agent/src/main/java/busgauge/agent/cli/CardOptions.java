@@ -1,0 +1,86 @@
+package busgauge.agent.cli;
+
+import busgauge.agent.probe.HostLock;
+import busgauge.agent.probe.ProbeException;
+import busgauge.agent.probe.Probes;
+import busgauge.agent.survey.Selection;
+import busgauge.console.CommandFailure;
+import busgauge.probe.Inventory;
+import busgauge.v1.Card;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import picocli.CommandLine.Option;
+
+/** Which cards a command may touch, and on what terms. */
+final class CardOptions {
+  @Option(
+      names = "--device-type",
+      paramLabel = "gpu|cpu|all",
+      defaultValue = "gpu",
+      description = "The kind of OpenCL device. Default: gpu.")
+  Selection.Type type;
+
+  @Option(
+      names = "--cards",
+      paramLabel = "PCI|UUID",
+      split = ",",
+      description = "Only these cards, as 'devices' lists them.")
+  List<String> cards = List.of();
+
+  @Option(
+      names = "--allow-exclusive",
+      description =
+          "Measure a card in exclusive-process mode, though no job can start on it meanwhile.")
+  boolean allowExclusive;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      defaultValue = "1m",
+      description = "The longest that a probe may take over one measurement. Default: 1m.")
+  Duration timeout;
+
+  @Option(
+      names = "--lock-file",
+      paramLabel = "FILE",
+      defaultValue = "/dev/shm/busgauge.lock",
+      description =
+          "Keeps two busgauge processes from measuring at once. Default: /dev/shm/busgauge.lock.")
+  Path lockFile;
+
+  Selection selection() {
+    return new Selection(type, cards);
+  }
+
+  HostLock lock(Consumer<String> remark) throws IOException {
+    try {
+      return HostLock.acquire(
+          lockFile,
+          () -> remark.accept("waiting for another busgauge process to finish measuring"));
+    } catch (IOException e) {
+      throw new IOException("cannot take the --lock-file: " + CommandFailure.reason(e));
+    }
+  }
+
+  /** Throws, with the reason, where a named card is missing or there is none at all. */
+  @CanIgnoreReturnValue
+  static List<Card> chosen(Selection selection, Probes probes) {
+    try {
+      Inventory inventory = probes.list();
+      List<Card> chosen = inventory.getCardsList().stream().filter(selection::includes).toList();
+      if (!selection.missing(inventory).isEmpty()) {
+        throw CommandFailure.badInput(selection.whyNone(inventory));
+      }
+      if (chosen.isEmpty()) {
+        throw CommandFailure.failed(selection.whyNone(inventory));
+      }
+      return chosen;
+    } catch (ProbeException e) {
+      throw CommandFailure.failed(e.detail());
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package busgauge.agent.cli;
+
+import static busgauge.probe.Problem.PROBLEM_NO_LOADER;
+
+import busgauge.agent.doctor.Advice;
+import busgauge.agent.doctor.Installation;
+import busgauge.agent.neighbour.Gate;
+import busgauge.agent.neighbour.UsageCheck;
+import busgauge.agent.neighbour.VendorUsage;
+import busgauge.agent.probe.HostLock;
+import busgauge.agent.probe.ProbeException;
+import busgauge.agent.probe.Probes;
+import busgauge.agent.survey.Observer;
+import busgauge.agent.survey.Plan;
+import busgauge.agent.survey.Profile;
+import busgauge.agent.survey.Survey;
+import busgauge.console.JsonObject;
+import busgauge.console.Output;
+import busgauge.probe.Inventory;
+import busgauge.v1.Run;
+import busgauge.words.Units;
+import busgauge.words.Vocabulary;
+import com.google.common.base.Strings;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "doctor",
+    description = "Say why a card cannot be measured, and what to install or change.")
+final class DoctorCommand implements Callable<Integer> {
+  private static final Plan TRIAL = new Plan(Profile.QUICK, List.of(Units.MIB));
+
+  private final Probes probes;
+
+  @Mixin CardOptions cards;
+  @Mixin Output output;
+
+  DoctorCommand(Probes probes) {
+    this.probes = probes;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    List<Advice> advice = examine();
+    for (Advice item : advice) {
+      String level = item.level().name().toLowerCase(Locale.ROOT);
+      if (output.json()) {
+        output.print(
+            new JsonObject()
+                .put("level", level)
+                .put("subject", item.subject())
+                .put("finding", item.finding())
+                .put("remedy", item.remedy()));
+      } else {
+        output.line(Strings.padEnd(level, 9, ' ') + item.subject() + ": " + item.finding());
+        if (!item.remedy().isEmpty()) {
+          output.line(" ".repeat(9) + "-> " + item.remedy());
+        }
+      }
+    }
+    return advice.stream().anyMatch(item -> item.level() == Advice.Level.PROBLEM) ? 1 : 0;
+  }
+
+  private List<Advice> examine() throws IOException {
+    probes.setDeadline(cards.timeout);
+    Inventory inventory;
+    try {
+      inventory = probes.list();
+    } catch (ProbeException e) {
+      return List.of(
+          Advice.problem(
+              "OpenCL",
+              e.detail(),
+              e.problem() == PROBLEM_NO_LOADER
+                  ? ""
+                  : "see dmesg; to find a faulty driver, set OCL_ICD_VENDORS to one ICD file at a"
+                      + " time"));
+    }
+    List<Advice> advice = new ArrayList<>(Installation.ofThisHost().examine(inventory));
+    if (inventory.getCardsList().stream().anyMatch(cards.selection()::includes)) {
+      UsageCheck usage = VendorUsage.ofThisHost();
+      try (HostLock unused = cards.lock(output::remark)) {
+        new Survey(
+                probes,
+                Gate.unused(usage, cards.allowExclusive, false),
+                usage,
+                Observer.NONE,
+                Clock.systemUTC())
+            .measure(cards.selection(), card -> true, TRIAL, run -> advice.add(judge(run)));
+      }
+    }
+    probes.dismissSpare();
+    return advice;
+  }
+
+  private static Advice judge(Run run) {
+    String subject = RunView.heading(run.getCard());
+    return switch (run.getStatus()) {
+      case RUN_STATUS_MEASURED -> Advice.ok(subject, "a trial transfer arrived whole");
+      case RUN_STATUS_BUSY ->
+          Advice.note(subject, "a scheduled run would skip it now: " + run.getDetail(), "");
+      default ->
+          Advice.problem(
+              subject,
+              Vocabulary.STATUS.word(run.getStatus()) + ": " + run.getDetail(),
+              "see dmesg, and reboot if the driver was upgraded");
+    };
+  }
+}

@@ -1,0 +1,73 @@
+package busgauge.agent.cli;
+
+import busgauge.console.JsonObject;
+import busgauge.console.Output;
+import busgauge.console.Table;
+import busgauge.v1.Hop;
+import busgauge.v1.Link;
+import busgauge.words.Pcie;
+import busgauge.words.Units;
+
+/** How a PCIe path is shown. */
+final class LinkView {
+  private LinkView() {}
+
+  static String summary(Link link) {
+    if (!link.hasGeneration()) {
+      return "no PCIe link is reported";
+    }
+    return Pcie.describe(link.getGeneration(), link.getWidth())
+        + " ("
+        + Units.gigabytes(Pcie.ceiling(link))
+        + " GB/s)"
+        + (Pcie.degraded(link)
+            ? ", degraded from "
+                + Pcie.describe(link.getCapableGeneration(), link.getCapableWidth())
+            : "");
+  }
+
+  static void print(String pci, Link link, Output output) {
+    if (output.json()) {
+      output.print(json(pci, link));
+      return;
+    }
+    output.line(pci + "  " + summary(link));
+    Table table = new Table("FROM", "TO", "TRAINED", "CAPABLE", "NOTE");
+    for (Hop hop : link.getHopsList()) {
+      table.add(
+          hop.getUpstream().isEmpty() ? "root bus" : hop.getUpstream(),
+          hop.getDownstream(),
+          Pcie.describe(hop.getGeneration(), hop.getWidth()),
+          Pcie.describe(hop.getCapableGeneration(), hop.getCapableWidth()),
+          hop.getLimiting()
+              ? "limiting hop"
+              : hop.getInsideCard() ? "inside the card; says nothing of the slot" : "");
+    }
+    table.print(output.out());
+    output.line("");
+  }
+
+  private static JsonObject json(String pci, Link link) {
+    return new JsonObject()
+        .put("pci", pci)
+        .put("generation", link.hasGeneration(), link.getGeneration())
+        .put("width", link.hasWidth(), link.getWidth())
+        .put("capable_generation", link.hasCapableGeneration(), link.getCapableGeneration())
+        .put("capable_width", link.hasCapableWidth(), link.getCapableWidth())
+        .put("degraded", Pcie.degraded(link))
+        .put("ceiling_bytes_per_second", link.hasGeneration(), Math.round(Pcie.ceiling(link)))
+        .put("hops", link.getHopsList().stream().map(LinkView::json).toList());
+  }
+
+  private static JsonObject json(Hop hop) {
+    return new JsonObject()
+        .put("upstream", hop.getUpstream())
+        .put("downstream", hop.getDownstream())
+        .put("generation", hop.hasGeneration(), hop.getGeneration())
+        .put("width", hop.hasWidth(), hop.getWidth())
+        .put("capable_generation", hop.hasCapableGeneration(), hop.getCapableGeneration())
+        .put("capable_width", hop.hasCapableWidth(), hop.getCapableWidth())
+        .put("inside_card", hop.getInsideCard())
+        .put("limiting", hop.getLimiting());
+  }
+}

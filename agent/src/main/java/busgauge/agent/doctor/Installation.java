@@ -1,0 +1,133 @@
+package busgauge.agent.doctor;
+
+import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
+import static java.util.stream.Collectors.toSet;
+
+import busgauge.linux.KernelFiles;
+import busgauge.probe.Inventory;
+import busgauge.v1.Card;
+import com.google.common.base.Splitter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Finds out why OpenCL does not list a card. {@code canOpen} tells if a device file is usable. */
+public record Installation(Path root, Path icdFolder, String namedIcds, Predicate<Path> canOpen) {
+  public static Installation ofThisHost() {
+    String vendors = System.getenv().getOrDefault("OCL_ICD_VENDORS", "");
+    return new Installation(
+        Path.of("/"),
+        Path.of(vendors.isEmpty() ? "/etc/OpenCL/vendors" : vendors),
+        System.getenv().getOrDefault("OCL_ICD_FILENAMES", ""),
+        file -> Files.isReadable(file) && Files.isWritable(file));
+  }
+
+  public List<Advice> examine(Inventory inventory) {
+    List<Advice> advice = new ArrayList<>();
+    advice.add(platforms(inventory));
+    inventory
+        .getErrorsList()
+        .forEach(
+            error ->
+                advice.add(
+                    Advice.problem(
+                        "driver", error, "reinstall that driver, or reboot if it was upgraded")));
+    Set<String> listed = inventory.getCardsList().stream().map(Card::getPci).collect(toSet());
+    List<Path> gpus = Gpus.under(root.resolve("sys"));
+    for (Path gpu : gpus) {
+      if (!listed.contains(String.valueOf(gpu.getFileName()))) {
+        advice.add(unlisted(gpu, Gpus.maker(gpu).orElseThrow()));
+      }
+    }
+    if (gpus.isEmpty()
+        && inventory.getCardsList().stream().allMatch(card -> card.getType() == DEVICE_TYPE_CPU)) {
+      advice.add(
+          Advice.note(
+              "GPU",
+              "the PCI bus shows no NVIDIA, AMD or Intel GPU",
+              "to try busgauge on the processor, use --device-type cpu"));
+    }
+    return advice;
+  }
+
+  private Advice platforms(Inventory inventory) {
+    if (inventory.getPlatformsCount() > 0) {
+      return Advice.ok("platforms", String.join(", ", inventory.getPlatformsList()));
+    }
+    if (icds().isEmpty()) {
+      return Advice.problem(
+          "platforms",
+          "no OpenCL driver (ICD) is registered in " + icdFolder,
+          "install the card's OpenCL runtime, or pocl-opencl-icd for the processor");
+    }
+    return Advice.problem(
+        "platforms",
+        "none of the registered OpenCL drivers (ICDs) loads: " + String.join(", ", icds()),
+        "check that those libraries are installed and match the kernel's driver");
+  }
+
+  private Advice unlisted(Path gpu, Gpus.Maker maker) {
+    String subject = gpu.getFileName() + " (" + maker.name() + ")";
+    String driver = KernelFiles.field(KernelFiles.text(gpu.resolve("uevent")), "DRIVER=");
+    if (driver.equals("vfio-pci")) {
+      return Advice.note(
+          subject, "it is passed through to a virtual machine", "run an agent in that machine");
+    }
+    if (!Splitter.on(" or ").splitToList(maker.module()).contains(driver)) {
+      return Advice.problem(
+          subject,
+          driver.isEmpty() ? "no kernel driver is bound to it" : "its kernel driver is " + driver,
+          "install and load " + maker.module());
+    }
+    for (Path file : deviceFiles(gpu, driver)) {
+      if (Files.exists(file) && !canOpen.test(file)) {
+        return Advice.problem(
+            subject,
+            "no permission to open " + file,
+            "add this user to that file's group (usually render or video) and log in again");
+      }
+    }
+    if (icds().stream().noneMatch(maker.icd().asPredicate())) {
+      return Advice.problem(
+          subject,
+          "no OpenCL driver (ICD) for it is registered in " + icdFolder,
+          "install " + maker.runtime());
+    }
+    return Advice.problem(
+        subject,
+        "its OpenCL driver does not list it",
+        "reboot if the driver was upgraded; check CUDA_VISIBLE_DEVICES, ROCR_VISIBLE_DEVICES, the"
+            + " container's devices, and dmesg");
+  }
+
+  private List<Path> deviceFiles(Path gpu, String driver) {
+    Path dev = root.resolve("dev");
+    if (driver.equals("nvidia")) {
+      return KernelFiles.list(dev).stream()
+          .filter(file -> String.valueOf(file.getFileName()).matches("nvidia(\\d+|ctl|-uvm)"))
+          .toList();
+    }
+    Stream<Path> render =
+        KernelFiles.list(gpu.resolve("drm")).stream()
+            .map(node -> String.valueOf(node.getFileName()))
+            .filter(name -> name.startsWith("renderD"))
+            .map(dev.resolve("dri")::resolve);
+    return Stream.concat(
+            render, driver.equals("amdgpu") ? Stream.of(dev.resolve("kfd")) : Stream.empty())
+        .toList();
+  }
+
+  /** The libraries that the ICD files and the environment name. */
+  private List<String> icds() {
+    return Stream.concat(
+            KernelFiles.list(icdFolder).stream()
+                .filter(file -> file.toString().endsWith(".icd"))
+                .map(KernelFiles::text),
+            Splitter.on(':').omitEmptyStrings().splitToStream(namedIcds))
+        .toList();
+  }
+}

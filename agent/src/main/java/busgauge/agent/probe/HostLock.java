@@ -1,0 +1,60 @@
+package busgauge.agent.probe;
+
+import busgauge.words.Units;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+
+/** Lets one busgauge process on the host measure at a time, whichever user runs it. */
+public final class HostLock implements AutoCloseable {
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
+  private static final Duration POLL = Duration.ofMillis(100);
+
+  private final FileChannel channel;
+
+  private HostLock(FileChannel channel) {
+    this.channel = channel;
+  }
+
+  /** Calls {@code waiting} once if another holds the lock. */
+  public static HostLock acquire(Path file, Runnable waiting) throws IOException {
+    FileChannel channel = open(file);
+    try {
+      for (long polls = 0; channel.tryLock() == null; polls++) {
+        if (polls == 0) {
+          waiting.run();
+        } else if (polls > LONGEST_WAIT.dividedBy(POLL)) {
+          throw new IOException(
+              "another process has held " + file + " for " + Units.duration(LONGEST_WAIT));
+        }
+        Uninterruptibles.sleepUninterruptibly(POLL);
+      }
+    } catch (IOException e) {
+      channel.close();
+      throw e;
+    }
+    return new HostLock(channel);
+  }
+
+  private static FileChannel open(Path file) throws IOException {
+    try {
+      Files.createFile(file);
+      Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-rw-rw-"));
+    } catch (FileAlreadyExistsException expected) {
+      // Opened below without CREATE, which Linux refuses on another user's file in a sticky folder.
+    }
+    return FileChannel.open(file, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
+  }
+
+  @Override
+  public void close() throws IOException {
+    channel.close();
+  }
+}

@@ -1,0 +1,20 @@
+package busgauge.agent.probe;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** Starts the probe of the distribution that this agent belongs to. */
+public final class ProbeCommand implements Probes.Launcher {
+  @Override
+  public Process launch(boolean withOpenCl) throws IOException {
+    String home = System.getProperty("busgauge.home");
+    if (home == null) {
+      throw new IOException("the agent must be started by bin/busgauge-agent");
+    }
+    ProcessBuilder probe = new ProcessBuilder(Path.of(home, "libexec", "probe").toString());
+    if (withOpenCl) {
+      probe.command().add("--opencl");
+    }
+    return probe.redirectErrorStream(true).start();
+  }
+}

@@ -1,0 +1,81 @@
+package busgauge.agent.spool;
+
+import busgauge.v1.Run;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.zip.CRC32C;
+
+/** One run on disk: {@code BGS1}, the CRC-32C of the rest (big-endian), and a busgauge.v1.Run. */
+final class SpoolFile {
+  static final String UNFINISHED = ".tmp";
+
+  private static final int MAGIC = 0x42475331;
+  private static final int HEADER_BYTES = 8;
+
+  /** The largest message that gRPC carries. */
+  private static final int MOST_BYTES = 4 << 20;
+
+  /** The file is there and readable, but is not what was written. */
+  static final class DamagedException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    DamagedException(String how) {
+      super(how);
+    }
+  }
+
+  private SpoolFile() {}
+
+  static byte[] encode(Run run) {
+    byte[] body = run.toByteArray();
+    return ByteBuffer.allocate(HEADER_BYTES + body.length)
+        .putInt(MAGIC)
+        .putInt(checksum(ByteBuffer.wrap(body)))
+        .put(body)
+        .array();
+  }
+
+  static Run read(Path file) throws IOException {
+    if (Files.size(file) > MOST_BYTES) {
+      throw new DamagedException("it is larger than any run");
+    }
+    ByteBuffer content = ByteBuffer.wrap(Files.readAllBytes(file));
+    if (content.remaining() <= HEADER_BYTES || content.getInt() != MAGIC) {
+      throw new DamagedException("it does not begin like a spooled run");
+    }
+    if (content.getInt() != checksum(content.slice())) {
+      throw new DamagedException("its checksum is wrong");
+    }
+    return Run.parseFrom(content);
+  }
+
+  /** After a crash the file is as it was or as it should be; on return it survives a power cut. */
+  static void writeDurably(Path file, byte[] content) throws IOException {
+    Path unfinished = file.resolveSibling(file.getFileName() + UNFINISHED);
+    try {
+      Files.write(
+          unfinished,
+          content,
+          StandardOpenOption.CREATE,
+          StandardOpenOption.TRUNCATE_EXISTING,
+          StandardOpenOption.SYNC);
+      Files.move(unfinished, file, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(unfinished);
+    }
+    try (FileChannel folder = FileChannel.open(file.resolveSibling("."))) {
+      folder.force(true);
+    }
+  }
+
+  private static int checksum(ByteBuffer body) {
+    CRC32C crc = new CRC32C();
+    crc.update(body);
+    return (int) crc.getValue();
+  }
+}

@@ -1,0 +1,93 @@
+package busgauge.collector.cli;
+
+import busgauge.collector.detect.Thresholds;
+import busgauge.console.CommandFailure;
+import java.time.Duration;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The detector's thresholds, which {@code replay} tries out and the collector applies. */
+final class ThresholdOptions {
+  private static final int MOST_CONFIRM_RUNS = 8;
+
+  @Option(
+      names = "--drop",
+      paramLabel = "SHARE",
+      description = "Fall below a card's baseline that counts, as 10%% or 0.1. Default: 10%%.",
+      converter = Share.class)
+  double drop = Thresholds.DEFAULT.drop();
+
+  @Option(
+      names = "--outlier",
+      paramLabel = "SHARE",
+      description = "Shortfall against peers that counts. Default: 20%%.",
+      converter = Share.class)
+  double outlier = Thresholds.DEFAULT.outlier();
+
+  @Option(
+      names = "--host-bound-drop",
+      paramLabel = "SHARE",
+      description =
+          "Fall in pageable and other host-bound figures that other hosts may corroborate. Default:"
+              + " 30%%.",
+      converter = Share.class)
+  double hostBoundDrop = Thresholds.DEFAULT.hostBoundDrop();
+
+  @Option(
+      names = "--confirm-runs",
+      paramLabel = "N",
+      description = "Runs in a row that open or close a finding, up to 8. Default: 3.")
+  int confirmRuns = Thresholds.DEFAULT.confirmRuns();
+
+  @Option(
+      names = "--min-peers",
+      paramLabel = "N",
+      description = "Like cards needed to call one an outlier. Default: 2.")
+  int minPeers = Thresholds.DEFAULT.minPeers();
+
+  @Option(
+      names = "--fleet-hosts",
+      paramLabel = "N",
+      description = "Hosts that make a cause fleet-wide. Default: 3.")
+  int fleetHosts = Thresholds.DEFAULT.fleetHosts();
+
+  @Option(
+      names = "--unmeasured-after",
+      paramLabel = "TIME",
+      description = "How long a card may go unmeasured. Default: 7d.")
+  Duration unmeasuredAfter = Thresholds.DEFAULT.unmeasuredAfter();
+
+  static final class Share implements ITypeConverter<Double> {
+    @Override
+    public Double convert(String text) {
+      String number = text.strip().replace(',', '.');
+      Double value = com.google.common.primitives.Doubles.tryParse(number.replaceFirst(" *%$", ""));
+      double share = value == null ? 0 : value / (number.endsWith("%") ? 100 : 1);
+      if (!(share > 0 && share < 1)) {
+        throw new TypeConversionException(
+            "'" + text + "' is not a share between 0 and 1; write 10% or 0.1");
+      }
+      return share;
+    }
+  }
+
+  Thresholds thresholds(Duration silentAfter) {
+    if (confirmRuns < 1 || confirmRuns > MOST_CONFIRM_RUNS) {
+      throw CommandFailure.badInput("--confirm-runs must be from 1 to " + MOST_CONFIRM_RUNS);
+    }
+    if (minPeers < 2 || fleetHosts < 2) {
+      throw CommandFailure.badInput(
+          (minPeers < 2 ? "--min-peers" : "--fleet-hosts") + " must be at least 2");
+    }
+    return new Thresholds(
+        drop,
+        outlier,
+        hostBoundDrop,
+        confirmRuns,
+        minPeers,
+        fleetHosts,
+        silentAfter,
+        unmeasuredAfter);
+  }
+}

@@ -1,0 +1,88 @@
+package busgauge.collector.detect;
+
+import static busgauge.v1.Cause.CAUSE_LINK_ERRORS;
+import static busgauge.v1.Cause.CAUSE_PLACEMENT;
+import static busgauge.v1.Cause.CAUSE_UNKNOWN;
+import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
+import static busgauge.v1.FindingKind.FINDING_KIND_LINK_ERRORS;
+import static java.util.Comparator.comparing;
+
+import busgauge.state.Change;
+import busgauge.state.Fall;
+import busgauge.state.SeriesState;
+import busgauge.v1.Finding;
+import busgauge.words.SeriesNames;
+import busgauge.words.Units;
+import java.util.Collections;
+import java.util.List;
+
+/** Gathers a card's confirmed falls into its one drop finding. */
+final class Drops {
+  private Drops() {}
+
+  static void review(Review review) {
+    List<SeriesState> fallen =
+        review.card.getSeriesList().stream()
+            .filter(state -> state.getFall().getConfirmed())
+            .toList();
+    if (fallen.isEmpty()) {
+      review.close(FINDING_KIND_DROP, "the bandwidth is back");
+      return;
+    }
+    // The steadiest kind of series speaks for the rest, and of those the one that lost most.
+    SeriesState worst =
+        Collections.min(
+            fallen,
+            comparing((SeriesState state) -> Bound.of(review.card, state))
+                .thenComparingDouble(Drops::ratio));
+    Fall fall = worst.getFall();
+    String evidence =
+        SeriesNames.name(worst.getSeries())
+            + (fall.getGradual() ? " sank " : " fell ")
+            + Units.percent(1 - ratio(worst))
+            + " from "
+            + Units.gigabytes(worst.getBaseline())
+            + " to "
+            + Units.gigabytes(fall.getAfter())
+            + " GB/s"
+            + (fallen.size() > 1 ? ", with " + (fallen.size() - 1) + " other series" : "")
+            + ".";
+    long onset =
+        fallen.stream()
+            .mapToLong(state -> state.getFall().getOnsetUnixMillis())
+            .min()
+            .orElseThrow();
+    Finding.Builder finding =
+        Review.newFinding(FINDING_KIND_DROP, CAUSE_UNKNOWN, onset, evidence)
+            .setSeries(worst.getSeries())
+            .setBeforeBytesPerSecond(worst.getBaseline())
+            .setAfterBytesPerSecond(fall.getAfter());
+    review.raise(blame(review, worst).applyTo(finding));
+  }
+
+  private static Blame blame(Review review, SeriesState worst) {
+    List<Change> suspects = worst.getFall().getSuspectsList();
+    if (worst.getMoved().getBadRuns() > 0) {
+      return new Blame(
+          CAUSE_PLACEMENT,
+          "",
+          "as "
+              + PlacementChanges.describe(worst)
+              + (suspects.isEmpty() ? "" : " when " + Changes.describe(suspects)));
+    }
+    Blame blame = Blame.among(review, suspects, worst.getSeries(), worst.getBaseline());
+    if (blame.cause() == CAUSE_UNKNOWN && review.finding(FINDING_KIND_LINK_ERRORS).isPresent()) {
+      return new Blame(CAUSE_LINK_ERRORS, "", "while the link counts errors");
+    }
+    return suspects.isEmpty()
+        ? new Blame(
+            CAUSE_UNKNOWN,
+            "",
+            worst.getFall().getGradual() ? "by degrees" : "though no known fact changed")
+        : blame;
+  }
+
+  private static double ratio(SeriesState state) {
+    return state.getFall().getAfter() / state.getBaseline();
+  }
+}

@@ -1,0 +1,136 @@
+package busgauge.collector.detect;
+
+import static java.util.Objects.requireNonNull;
+
+import busgauge.state.CardState;
+import busgauge.state.CardStateOrBuilder;
+import busgauge.state.Change;
+import busgauge.state.Fall;
+import busgauge.state.SeriesState;
+import busgauge.state.SeriesStateOrBuilder;
+import busgauge.v1.Series;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Follows the series that the host limits. They fall by a third and stay there with nothing wrong,
+ * so a fall counts only when several hosts saw it right after the same change.
+ */
+final class HostBound {
+  private static final int FEWEST_RUNS = 3;
+  private static final int LEVEL_RUNS = 16;
+
+  /** Of the hosts that made the change. */
+  private static final double AGREEING_SHARE = 0.6;
+
+  /** A rollout slower than this is not waited for. */
+  private static final Duration ROLLOUT = Duration.ofDays(14);
+
+  private HostBound() {}
+
+  static void follow(Review review, List<SeriesState.Builder> fresh, Plateau plateau) {
+    CardState.Builder card = review.card;
+    if (card.getRunsSinceChange() <= Bandwidth.RUNS_AFTER_CHANGE) {
+      card.setShiftedAtChange(plateau.shiftedAtChange());
+    }
+    for (SeriesState.Builder state : fresh) {
+      if (Bound.of(card, state) != Bound.HOST) {
+        continue;
+      }
+      if (state.getFall().getConfirmed()) {
+        whileDown(review, state);
+      } else if (fell(review, card, state) && stillDown(review, state)) {
+        corroborate(review, state);
+      } else if (state.getRecentCount() >= FEWEST_RUNS) {
+        state.setBaseline(Figures.median(state.getRecentList(), LEVEL_RUNS));
+      }
+    }
+  }
+
+  /** Whether a card's figures from before and after its last change can be believed. */
+  private static boolean canTestify(CardStateOrBuilder card, SeriesStateOrBuilder state) {
+    return !card.getShiftedAtChange()
+        && state.getBeforeChange() > 0
+        && state.getAfterChangeCount() >= FEWEST_RUNS;
+  }
+
+  private static boolean fell(Review review, CardStateOrBuilder card, SeriesStateOrBuilder state) {
+    return canTestify(card, state)
+        && Figures.median(state.getAfterChangeList(), Bandwidth.RUNS_AFTER_CHANGE)
+            < (1 - review.thresholds.hostBoundDrop()) * state.getBeforeChange();
+  }
+
+  private static boolean stillDown(Review review, SeriesStateOrBuilder state) {
+    return review.nowMillis - review.card.getChangeUnixMillis() < ROLLOUT.toMillis()
+        && Figures.median(state.getRecentList(), FEWEST_RUNS)
+            < (1 - review.thresholds.hostBoundDrop()) * state.getBeforeChange();
+  }
+
+  private static void corroborate(Review review, SeriesState.Builder state) {
+    List<Change> agreed =
+        review.card.getChangesList().stream()
+            .filter(
+                change ->
+                    Changes.SHARED.containsKey(change.getCause())
+                        && hostsAgree(review, change, state.getSeries()))
+            .toList();
+    if (!agreed.isEmpty()) {
+      state
+          .setBaseline(state.getBeforeChange())
+          .getFallBuilder()
+          .setConfirmed(true)
+          .setOnsetUnixMillis(review.card.getChangeUnixMillis())
+          .setBefore(state.getBeforeChange())
+          .setAfter(Figures.median(state.getAfterChangeList(), Bandwidth.RUNS_AFTER_CHANGE))
+          .addAllSuspects(agreed);
+    }
+  }
+
+  private static boolean hostsAgree(Review review, Change change, Series series) {
+    // A host agrees only if all its cards do, since they share its processor and memory.
+    Map<String, Boolean> fellByHost = new HashMap<>(Map.of(review.card.getHost(), true));
+    review
+        .fleet
+        .cards()
+        .filter(
+            other ->
+                !other.getHost().equals(review.card.getHost())
+                    && Changes.includes(other.getChangesList(), change))
+        .forEach(
+            other -> {
+              for (SeriesState state : other.getSeriesList()) {
+                if (state.getSeries().equals(series) && canTestify(other, state)) {
+                  fellByHost.merge(
+                      other.getHost(), fell(review, other, state), Boolean::logicalAnd);
+                }
+              }
+            });
+    int agreeing = Collections.frequency(fellByHost.values(), true);
+    return agreeing >= review.thresholds.fleetHosts()
+        && agreeing >= AGREEING_SHARE * fellByHost.size();
+  }
+
+  private static void whileDown(Review review, SeriesState.Builder state) {
+    Fall fall = state.getFall();
+    boolean undone =
+        fall.getSuspectsList().stream()
+            .anyMatch(
+                change ->
+                    !requireNonNull(Changes.SHARED.get(change.getCause()))
+                        .of(review.card.getJudged())
+                        .equals(change.getTo()));
+    double halfWay = Math.sqrt(fall.getBefore() * fall.getAfter());
+    boolean recovered =
+        undone
+            ? state.getAfterChangeCount() >= FEWEST_RUNS
+                && Figures.highest(state.getRecentList(), FEWEST_RUNS)
+                    > Math.sqrt(halfWay * fall.getAfter())
+            : Figures.lowest(state.getRecentList(), LEVEL_RUNS) > fall.getBefore();
+    if (recovered) {
+      state.clearFall().clearBeforeChange();
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package busgauge.collector.detect;
+
+import busgauge.v1.Finding;
+import busgauge.words.Vocabulary;
+
+/** Names a card by host and address, a host by its name, and a fleet-wide finding by its cause. */
+public record SubjectKey(Kind kind, String name, String part) {
+  public enum Kind {
+    CARD,
+    HOST,
+    FLEET
+  }
+
+  public static SubjectKey card(String host, String pci) {
+    return new SubjectKey(Kind.CARD, host, pci);
+  }
+
+  public static SubjectKey host(String host) {
+    return new SubjectKey(Kind.HOST, host, "");
+  }
+
+  static SubjectKey culprit(Finding finding) {
+    return new SubjectKey(
+        Kind.FLEET, Vocabulary.CAUSE.word(finding.getCause()), finding.getCulprit());
+  }
+}

@@ -1,0 +1,135 @@
+package busgauge.collector.ingest;
+
+import static busgauge.v1.RunStatus.RUN_STATUS_UNSPECIFIED;
+
+import busgauge.collector.detect.Fleet;
+import busgauge.state.CardState;
+import busgauge.v1.Heartbeat;
+import busgauge.v1.Measurement;
+import busgauge.v1.Run;
+import busgauge.v1.Series;
+import busgauge.words.Fact;
+import busgauge.words.Labels;
+import busgauge.words.SeriesNames;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The limits that a run must keep to, whether it comes from an agent or from a run table. */
+public final class RunCheck {
+  public static final int MOST_CARDS_A_HOST = 64;
+
+  private static final int MOST_MEASUREMENTS = 1024;
+  private static final int MOST_HOPS = 32;
+  private static final int MOST_DETAIL_CHARACTERS = 2000;
+  private static final double HIGHEST_BYTES_PER_SECOND = 1e15;
+  private static final Instant EARLIEST = Instant.parse("2000-01-01T00:00:00Z");
+  private static final Instant LATEST = Instant.parse("2200-01-01T00:00:00Z");
+
+  private RunCheck() {}
+
+  /** Why the run cannot be stored. */
+  public static Optional<String> problem(Run run) {
+    if (run.getTimeUnixMillis() < EARLIEST.toEpochMilli()
+        || run.getTimeUnixMillis() >= LATEST.toEpochMilli()) {
+      return Optional.of("its time is not between the years 2000 and 2200");
+    }
+    if (run.getStatus() == RUN_STATUS_UNSPECIFIED) {
+      return Optional.of("it has no status");
+    }
+    if (run.getMeasurementsCount() > MOST_MEASUREMENTS
+        || run.getLink().getHopsCount() > MOST_HOPS
+        || run.getHostCardsCount() > 4 * MOST_CARDS_A_HOST
+        || run.getDetail().length() > MOST_DETAIL_CHARACTERS) {
+      return Optional.of(
+          "it passes a limit: "
+              + MOST_MEASUREMENTS
+              + " measurements, "
+              + MOST_HOPS
+              + " hops, "
+              + 4 * MOST_CARDS_A_HOST
+              + " listed cards or "
+              + MOST_DETAIL_CHARACTERS
+              + " characters of detail");
+    }
+    return label("id", run.getId(), true)
+        .or(() -> label("host", run.getHost(), true))
+        .or(() -> label("pci", run.getCard().getPci(), true))
+        .or(() -> facts(run))
+        .or(() -> measurements(run));
+  }
+
+  /** Why an agent's heartbeat cannot be taken. */
+  static Optional<String> problem(Heartbeat heartbeat) {
+    return label("host", heartbeat.getHost(), true)
+        .or(() -> label("agent version", heartbeat.getAgentVersion(), false))
+        .or(
+            () ->
+                heartbeat.getDroppedRuns() < 0 || heartbeat.getSpooledRuns() < 0
+                    ? Optional.of("a count is negative")
+                    : Optional.empty());
+  }
+
+  /** Why the fleet has no room for the run's card. */
+  public static Optional<String> problem(Run run, Fleet fleet) {
+    List<CardState> cards = fleet.cardsOf(run.getHost());
+    return cards.size() >= MOST_CARDS_A_HOST
+            && cards.stream().noneMatch(card -> card.getPci().equals(run.getCard().getPci()))
+        ? Optional.of(
+            "its host has " + MOST_CARDS_A_HOST + " cards already; retire those that are gone")
+        : Optional.empty();
+  }
+
+  public static boolean isRate(double bytesPerSecond) {
+    return bytesPerSecond >= 1 && bytesPerSecond <= HIGHEST_BYTES_PER_SECOND;
+  }
+
+  private static Optional<String> label(String name, String text, boolean required) {
+    return Labels.problem(text, required).map(problem -> "its " + name + " " + problem);
+  }
+
+  private static Optional<String> measurements(Run run) {
+    Set<List<Long>> seen = new HashSet<>();
+    for (Measurement measurement : run.getMeasurementsList()) {
+      Series series = measurement.getSeries();
+      List<Long> key =
+          List.of(
+              (long) series.getMethodValue(),
+              (long) series.getMemoryFlagValue(),
+              (long) series.getDirectionValue(),
+              series.getSizeBytes());
+      if (Collections.min(key) <= 0) {
+        return Optional.of("a measurement lacks its method, memory flag, direction or size");
+      }
+      if (!seen.add(key)) {
+        return Optional.of("it has " + SeriesNames.name(series) + " twice");
+      }
+      boolean sound =
+          (!measurement.hasBytesPerSecond() || isRate(measurement.getBytesPerSecond()))
+              && isRatio(measurement.getSpreadRatio())
+              && isRatio(measurement.getOverlapRatio());
+      if (!sound) {
+        return Optional.of(SeriesNames.name(series) + " has an impossible rate or ratio");
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean isRatio(double value) {
+    return Double.isFinite(value) && value >= 0;
+  }
+
+  private static Optional<String> facts(Run run) {
+    for (Fact fact : Fact.values()) {
+      Optional<String> problem =
+          fact.numeric() ? Optional.empty() : label(fact.word(), fact.of(run), false);
+      if (problem.isPresent()) {
+        return problem;
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,43 @@
+package busgauge.collector.metrics;
+
+import busgauge.collector.history.Committed;
+import busgauge.state.HostState;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+
+/** Makes each scrape afresh from the committed state, so that a series ends with its subject. */
+public final class FleetMetrics implements MultiCollector {
+  private final Committed state;
+
+  public FleetMetrics(Committed state) {
+    this.state = state;
+  }
+
+  @Override
+  public MetricSnapshots collect() {
+    Samples samples = new Samples();
+    state.cards().forEach(card -> CardMetrics.add(card, samples));
+    state.hosts().forEach(host -> add(host, samples));
+    state
+        .fleetFindings()
+        .forEach(
+            finding ->
+                samples.add(
+                    Metric.FLEET_FINDING_HOSTS, CardMetrics.blame(finding), finding.getHosts()));
+    return samples.snapshots();
+  }
+
+  private static void add(HostState host, Samples samples) {
+    Labels labels = Labels.of("host", host.getHost());
+    samples.add(
+        Metric.HOST_LAST_CONTACT_TIMESTAMP_SECONDS, labels, host.getLastContactUnixMillis() / 1e3);
+    samples.add(Metric.AGENT_INFO, labels.add("version", host.getHeartbeat().getAgentVersion()), 1);
+    samples.add(Metric.AGENT_SPOOLED_RUNS, labels, (double) host.getHeartbeat().getSpooledRuns());
+    samples.add(
+        Metric.AGENT_DROPPED_RUNS_TOTAL, labels, (double) host.getHeartbeat().getDroppedRuns());
+    if (host.hasSilence()) {
+      CardMetrics.add(host.getSilence(), "", samples);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+# Sourced by each launcher once it has set $home. Finds Java.
+# shellcheck shell=sh disable=SC2034,SC2154
+
+if [ -x "$home/runtime/bin/java" ]; then
+  java=$home/runtime/bin/java
+elif [ -n "${JAVA_HOME:-}" ]; then
+  java=$JAVA_HOME/bin/java
+else
+  java=java
+fi
+if ! command -v "$java" >/dev/null; then
+  echo "${0##*/}: cannot find $java; install Java 17 or later (default-jre-headless), or set JAVA_HOME" >&2
+  exit 1
+fi
+
+# The option for the class archive that libexec/warm-up made of a jar. An archive serves only the
+# folder, jar and Java that it was made with, and a stale one is slower than none.
+archive_option() {
+  archive=$home/archives/$1.jsa
+  # shellcheck disable=SC3013
+  if [ "$archive" -nt "$home/lib/busgauge-$1.jar" ] && read -r made_for <"$home/archives/made-for" &&
+    [ "$made_for" = "$home $java" ]; then
+    echo "-XX:SharedArchiveFile=$archive"
+  else
+    echo -Xshare:auto
+  fi
+}

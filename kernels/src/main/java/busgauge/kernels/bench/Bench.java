@@ -1,0 +1,183 @@
+package busgauge.kernels.bench;
+
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_DEVICE;
+import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
+import static busgauge.v1.Outcome.OUTCOME_CORRUPT;
+import static busgauge.v1.Outcome.OUTCOME_FAILED;
+import static busgauge.v1.Outcome.OUTCOME_MEASURED;
+import static busgauge.v1.Outcome.OUTCOME_NOTHING_MOVED;
+import static busgauge.v1.Outcome.OUTCOME_UNSUPPORTED;
+
+import busgauge.kernels.opencl.Memory;
+import busgauge.kernels.opencl.Scope;
+import busgauge.kernels.opencl.UnsupportedException;
+import busgauge.probe.Behaviour;
+import busgauge.probe.MeasureSeries;
+import busgauge.probe.Phases;
+import busgauge.probe.Recipe;
+import busgauge.v1.Measurement;
+import busgauge.v1.Outcome;
+import busgauge.words.SeriesNames;
+import com.google.common.util.concurrent.Futures;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
+import org.jocl.CLException;
+
+/** Measures any series on one open card. */
+public final class Bench {
+  /** Raise it whenever a change here can move a figure: the collector then starts new baselines. */
+  public static final int METHOD_VERSION = 1;
+
+  private static final int LOAD_BYTES = 16 << 20;
+
+  private final Rig rig;
+  private final Placements placements;
+  private final Map<String, Behaviour> behaviours = new HashMap<>();
+
+  public Bench(Rig rig) {
+    this.rig = rig;
+    placements = new Placements(rig);
+  }
+
+  public Placements placements() {
+    return placements;
+  }
+
+  public Phases time(Recipe recipe) {
+    return RecipeTimer.time(rig, placements, recipe);
+  }
+
+  /** Whatever goes wrong with this one series is its outcome. */
+  public Measurement measure(MeasureSeries request) {
+    Measurement.Builder result = Measurement.newBuilder().setSeries(request.getSeries());
+    try (Scope scope = new Scope()) {
+      measure(
+          new Setup(rig, request.getSeries(), request.getWallClock(), scope),
+          request.getStartUnixMillis(),
+          result);
+      return result.build();
+    } catch (UnsupportedException e) {
+      return without(request, OUTCOME_UNSUPPORTED, e);
+    } catch (CorruptDataException e) {
+      return without(request, OUTCOME_CORRUPT, e);
+    } catch (CLException e) {
+      return without(request, OUTCOME_FAILED, e);
+    }
+  }
+
+  /** Keeps the link busy while {@code reading} runs, because an idle one drops to Gen1. */
+  public <T> T underLoad(Supplier<T> reading) {
+    Stock stock = rig.stockOfAtLeast(LOAD_BYTES);
+    Runnable transfer =
+        () -> {
+          rig.queue().write(stock.onCard(0), stock.onHost(MEMORY_FLAG_ALLOC_HOST_PTR), true);
+          rig.retire();
+        };
+    transfer.run();
+    FutureTask<T> read = new FutureTask<>(reading::get);
+    new Thread(read, "reader").start();
+    while (!read.isDone()) {
+      transfer.run();
+    }
+    return Futures.getUnchecked(read);
+  }
+
+  private void measure(Setup setup, long startUnixMillis, Measurement.Builder result) {
+    switch (setup.series().getMethod()) {
+      case METHOD_READ_WRITE -> {
+        Sampler.Samples samples = sample(setup, ReadWriteTrials.blocking(setup), result);
+        if (SeriesNames.isPinned(setup.series()) && setup.sizeBytes() >= LOAD_BYTES) {
+          placements.sawLinkRate(setup.sizeBytes() / samples.bestSeconds());
+        }
+      }
+      case METHOD_LATENCY -> sample(setup, ReadWriteTrials.blocking(setup), result);
+      case METHOD_READ_WRITE_ASYNC -> sample(setup, ReadWriteTrials.queued(setup), result);
+      case METHOD_COPY ->
+          sample(
+              setup,
+              setup.series().getDirection() == DIRECTION_DEVICE_TO_DEVICE
+                  ? CardTrials.copy(setup)
+                  : MapTrials.staged(setup),
+              result);
+      case METHOD_IMAGE -> sample(setup, ImageTrials.image(setup), result);
+      case METHOD_HOST_MEMCPY -> sample(setup, HostTrials.memcpy(setup), result);
+      case METHOD_MAP, METHOD_MAP_INVALIDATE -> {
+        Memory buffer = setup.flagged();
+        Behaviour behaviour = behaviour(setup, buffer, result);
+        Sampler.Samples samples = sample(setup, MapTrials.map(setup, buffer), result);
+        if (!behaviour.hasMapBytesPerSecond()
+            || !placements.couldHaveMoved(setup.sizeBytes(), samples.typicalSeconds())) {
+          result
+              .setOutcome(OUTCOME_NOTHING_MOVED)
+              .setNote("zero copy: mapping moves nothing")
+              .clearBytesPerSecond()
+              .clearSpreadRatio();
+        }
+      }
+      case METHOD_KERNEL -> {
+        Memory buffer = setup.flagged();
+        behaviour(setup, buffer, result);
+        sample(setup, CardTrials.kernel(setup, buffer), result);
+      }
+      case METHOD_OVERLAP -> {
+        Overlap overlap = new Overlap(setup);
+        sample(setup, overlap.trial(), result);
+        result.setOverlapRatio(overlap.ratio());
+      }
+      case METHOD_ALL_CARDS -> {
+        Trial trial = ReadWriteTrials.blocking(setup);
+        summarise(
+            setup,
+            trial,
+            startUnixMillis == 0
+                ? Sampler.run(rig, trial)
+                : Together.run(rig, trial, startUnixMillis),
+            result);
+      }
+      default -> throw new UnsupportedException("no such method");
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private Behaviour behaviour(Setup setup, Memory buffer, Measurement.Builder result) {
+    Behaviour behaviour =
+        behaviours.computeIfAbsent(
+            setup.flag() + " " + setup.sizeBytes(),
+            unused -> placements.of(buffer, Rig.flags(setup.flag())));
+    result.setPlacement(behaviour.getPlacement());
+    return behaviour;
+  }
+
+  @CanIgnoreReturnValue
+  private Sampler.Samples sample(Setup setup, Trial trial, Measurement.Builder result) {
+    Sampler.Samples samples = Sampler.run(rig, trial, SeriesNames.isPinned(setup.series()));
+    summarise(setup, trial, samples, result);
+    return samples;
+  }
+
+  private static void summarise(
+      Setup setup, Trial trial, Sampler.Samples samples, Measurement.Builder result) {
+    if (!(samples.typicalSeconds() > 0)) {
+      throw new UnsupportedException("the driver's clock is too coarse for this size");
+    }
+    result
+        .setOutcome(OUTCOME_MEASURED)
+        .setVerified(true)
+        .setTiming(trial.timing())
+        .setBytesPerSecond(Math.rint(setup.sizeBytes() / samples.typicalSeconds()))
+        .setSpreadRatio(samples.spread())
+        .setSamples(samples.seconds().size());
+  }
+
+  private static Measurement without(
+      MeasureSeries request, Outcome outcome, RuntimeException cause) {
+    return Measurement.newBuilder()
+        .setSeries(request.getSeries())
+        .setOutcome(outcome)
+        .setNote(String.valueOf(cause.getMessage()))
+        .build();
+  }
+}

@@ -1,0 +1,23 @@
+package busgauge.kernels.bench;
+
+import static busgauge.v1.Timing.TIMING_WALL_CLOCK;
+
+import busgauge.kernels.host.Libc;
+import busgauge.kernels.opencl.HostMemory;
+import java.nio.ByteBuffer;
+
+/** The host's own copy rate, on one core as a driver's staging is. */
+final class HostTrials {
+  private HostTrials() {}
+
+  static Trial memcpy(Setup setup) {
+    ByteBuffer from = setup.onHost();
+    ByteBuffer to = HostMemory.aligned(setup.sizeBytes());
+    Pattern pattern = setup.rig().freshPattern();
+    return new Trial(
+        TIMING_WALL_CLOCK,
+        () -> Trial.time(() -> Libc.memcpy(to, from)),
+        () -> pattern.fill(from),
+        () -> pattern.verify(to));
+  }
+}

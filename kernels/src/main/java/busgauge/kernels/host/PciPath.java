@@ -1,0 +1,156 @@
+package busgauge.kernels.host;
+
+import static java.util.Comparator.comparingDouble;
+
+import busgauge.linux.KernelFiles;
+import busgauge.v1.Hop;
+import busgauge.v1.Link;
+import busgauge.words.Pcie;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+
+/** The devices from a root port down to a card, and the links between them. */
+public final class PciPath {
+  private static final int AMD = 0x1002;
+  private static final int INTEL = 0x8086;
+
+  /** The upstream ports that Arc and Flex cards carry. */
+  private static final Set<Integer> INTEL_CARD_BRIDGES = Set.of(0x4910, 0x4fa0, 0x4fa1, 0xe2ff);
+
+  /**
+   * AER totals since boot, over the whole path, since an error may count at either end of a hop.
+   */
+  public record Errors(OptionalLong correctable, OptionalLong uncorrectable) {}
+
+  /** Root port first; empty for a device that sysfs does not have. */
+  private final List<PciDevice> devices;
+
+  private PciPath(List<PciDevice> devices) {
+    this.devices = devices;
+  }
+
+  public static PciPath to(Path sysfs, String pci) {
+    Deque<PciDevice> devices = new ArrayDeque<>();
+    try {
+      Path folder = KernelFiles.pciDevice(sysfs, pci).toRealPath();
+      for (;
+          folder != null && Pcie.address(String.valueOf(folder.getFileName())).isPresent();
+          folder = folder.getParent()) {
+        devices.addFirst(new PciDevice(folder));
+      }
+    } catch (IOException e) {
+      return new PciPath(List.of());
+    }
+    return new PciPath(List.copyOf(devices));
+  }
+
+  public boolean exists() {
+    return !devices.isEmpty();
+  }
+
+  /** Empty where the card sits on the root bus, or only its own bridges are visible. */
+  Optional<PciDevice> rootPort() {
+    return devices.size() > 1 && !onCard(devices.get(0))
+        ? Optional.of(devices.get(0))
+        : Optional.empty();
+  }
+
+  public Link link() {
+    // Ports pair off from the card upwards. What joins a switch's own ports is no link.
+    List<Hop> hops = new ArrayList<>();
+    for (int lower = devices.size() - 1; lower >= 0; lower -= 2) {
+      hops.add(0, hop(lower));
+    }
+    Link.Builder link = Link.newBuilder().addAllHops(hops);
+    narrowest(hops, hop -> Pcie.ceiling(hop.getGeneration(), hop.getWidth()))
+        .ifPresent(
+            hop ->
+                link.setGeneration(hop.getGeneration())
+                    .setWidth(hop.getWidth())
+                    .setHops(hops.indexOf(hop), hop.toBuilder().setLimiting(true)));
+    narrowest(hops, hop -> Pcie.ceiling(hop.getCapableGeneration(), hop.getCapableWidth()))
+        .ifPresent(
+            hop ->
+                link.setCapableGeneration(hop.getCapableGeneration())
+                    .setCapableWidth(hop.getCapableWidth()));
+    return link.build();
+  }
+
+  /** The link as it is now, with the errors counted since {@code before}. */
+  public Link linkSince(Errors before) {
+    Link.Builder link = link().toBuilder();
+    Errors now = errors();
+    rise(before.correctable(), now.correctable()).ifPresent(link::setCorrectableErrors);
+    rise(before.uncorrectable(), now.uncorrectable()).ifPresent(link::setUncorrectableErrors);
+    return link.build();
+  }
+
+  public Errors errors() {
+    return new Errors(total("correctable"), total("nonfatal", "fatal"));
+  }
+
+  private OptionalLong total(String... severities) {
+    return devices.stream()
+        .flatMap(device -> Arrays.stream(severities).map(device::errors))
+        .flatMapToLong(OptionalLong::stream)
+        .reduce(Long::sum);
+  }
+
+  private static OptionalLong rise(OptionalLong before, OptionalLong now) {
+    return before.isPresent() && now.isPresent()
+        ? OptionalLong.of(Math.max(0, now.getAsLong() - before.getAsLong()))
+        : OptionalLong.empty();
+  }
+
+  private Hop hop(int lower) {
+    PciDevice down = devices.get(lower);
+    PciDevice up = devices.get(Math.max(0, lower - 1));
+    Hop.Builder hop = Hop.newBuilder().setDownstream(down.address());
+    if (lower > 0) {
+      hop.setUpstream(up.address())
+          .setInsideCard(onCard(up) || (lower > 1 && onCard(devices.get(lower - 2))));
+    }
+    // Both ends of a real link agree. Where they do not, the upper is a hypervisor's invention.
+    boolean invented =
+        up.generation("current") != down.generation("current")
+            || up.width("current") != down.width("current");
+    boolean downKnows = down.generation("current") > 0 && down.width("current") > 0;
+    PciDevice reporter = downKnows ? down : up;
+    PciDevice limiter = invented && downKnows ? down : up;
+    lowestKnown(reporter.generation("current")).ifPresent(hop::setGeneration);
+    lowestKnown(reporter.width("current")).ifPresent(hop::setWidth);
+    lowestKnown(limiter.generation("max"), down.generation("max"))
+        .ifPresent(hop::setCapableGeneration);
+    lowestKnown(limiter.width("max"), down.width("max")).ifPresent(hop::setCapableWidth);
+    return hop.build();
+  }
+
+  /** Whether a bridge is the card's own. AMD's chipsets and processors have another vendor id. */
+  private boolean onCard(PciDevice bridge) {
+    int maker = devices.get(devices.size() - 1).vendor();
+    return bridge.vendor() == maker
+        && (maker == AMD
+            ? !bridge.equals(devices.get(0)) || devices.size() % 2 == 1
+            : maker == INTEL && INTEL_CARD_BRIDGES.contains(bridge.device()));
+  }
+
+  private static Optional<Hop> narrowest(List<Hop> hops, ToDoubleFunction<Hop> ceiling) {
+    return hops.stream()
+        .filter(hop -> !hop.getInsideCard() && !Double.isNaN(ceiling.applyAsDouble(hop)))
+        .min(comparingDouble(ceiling));
+  }
+
+  private static OptionalInt lowestKnown(int... values) {
+    return Arrays.stream(values).filter(value -> value > 0).min();
+  }
+}

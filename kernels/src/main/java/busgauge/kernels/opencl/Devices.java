@@ -1,0 +1,113 @@
+package busgauge.kernels.opencl;
+
+import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
+import static java.util.Comparator.comparing;
+import static org.jocl.CL.CL_DEVICE_NOT_FOUND;
+import static org.jocl.CL.CL_DEVICE_TYPE_ALL;
+import static org.jocl.CL.CL_PLATFORM_NAME;
+import static org.jocl.CL.clGetDeviceIDs;
+import static org.jocl.CL.clGetPlatformIDs;
+import static org.jocl.CL.clGetPlatformInfo;
+
+import busgauge.v1.Card;
+import busgauge.words.Vocabulary;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jocl.CL;
+import org.jocl.CLException;
+import org.jocl.cl_device_id;
+import org.jocl.cl_platform_id;
+
+/** Every card on every platform, once each. The loader lists drivers only once in a process. */
+public record Devices(List<Device> devices, List<String> platforms, List<String> errors) {
+  private static final int PLATFORM_NOT_FOUND_KHR = -1001;
+
+  /** Platforms that also drive cards which have a driver of their maker's. */
+  private static final List<String> SECOND_CHOICE =
+      List.of("Portable Computing Language", "rusticl", "Clover");
+
+  /** Throws LinkageError where the machine has no OpenCL loader. */
+  public static Devices discover() {
+    CL.setExceptionsEnabled(true);
+    List<Device> found = new ArrayList<>();
+    List<String> platforms = new ArrayList<>();
+    List<String> errors = new ArrayList<>();
+    for (cl_platform_id platform : platformIds()) {
+      Info info =
+          (name, size, value, returned) -> clGetPlatformInfo(platform, name, size, value, returned);
+      String name = info.text(CL_PLATFORM_NAME);
+      platforms.add(name);
+      try {
+        for (cl_device_id id : deviceIds(platform)) {
+          found.add(new Device(platform, id, Identity.read(Device.info(id), name)));
+        }
+      } catch (CLException e) {
+        if (e.getStatus() != CL_DEVICE_NOT_FOUND) {
+          errors.add(name + " cannot list its devices: " + e.getMessage());
+        }
+      }
+    }
+    return new Devices(onceEach(found), platforms, errors);
+  }
+
+  public Optional<Device> at(String pci) {
+    return devices.stream().filter(device -> device.card().getPci().equals(pci)).findFirst();
+  }
+
+  /** Keeps the maker's own driver for each card, and numbers the devices that have no address. */
+  static List<Device> onceEach(List<Device> found) {
+    Map<String, Device> byAddress = new TreeMap<>();
+    List<Device> preferred = new ArrayList<>(found);
+    preferred.sort(
+        comparing((Device device) -> SECOND_CHOICE.indexOf(device.card().getPlatform()))
+            .thenComparing(device -> device.card().getPlatform()));
+    for (Device device : preferred) {
+      Card card = device.card();
+      if (!card.getPci().isEmpty()) {
+        byAddress.putIfAbsent(card.getPci(), device);
+      } else if (card.getType() == DEVICE_TYPE_CPU
+          || byAddress.values().stream().noneMatch(kept -> drivesSameMake(kept.card(), card))) {
+        String prefix = Vocabulary.DEVICE_TYPE.word(card.getType());
+        String address =
+            prefix + byAddress.keySet().stream().filter(key -> key.startsWith(prefix)).count();
+        byAddress.put(address, device.at(address));
+      }
+    }
+    return List.copyOf(byAddress.values());
+  }
+
+  private static boolean drivesSameMake(Card kept, Card other) {
+    return kept.getVendorId() == other.getVendorId()
+        && kept.getType() == other.getType()
+        && !kept.getPlatform().equals(other.getPlatform());
+  }
+
+  private static cl_platform_id[] platformIds() {
+    int[] count = new int[1];
+    try {
+      clGetPlatformIDs(0, null, count);
+    } catch (CLException e) {
+      if (e.getStatus() != PLATFORM_NOT_FOUND_KHR) {
+        throw e;
+      }
+    }
+    cl_platform_id[] ids = new cl_platform_id[count[0]];
+    if (ids.length > 0) {
+      clGetPlatformIDs(ids.length, ids, null);
+    }
+    return ids;
+  }
+
+  private static cl_device_id[] deviceIds(cl_platform_id platform) {
+    int[] count = new int[1];
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, null, count);
+    cl_device_id[] ids = new cl_device_id[count[0]];
+    if (ids.length > 0) {
+      clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, ids.length, ids, null);
+    }
+    return ids;
+  }
+}

@@ -1,0 +1,176 @@
+package busgauge.kernels.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import busgauge.v1.Card;
+import busgauge.v1.Hop;
+import busgauge.v1.Link;
+import busgauge.v1.Machine;
+import busgauge.words.Pcie;
+import busgauge.words.Units;
+import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.StringLength;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class PciPathTest {
+  @TempDir Path root;
+
+  static Stream<Named<Map<String, Object>>> cases() throws IOException {
+    List<Named<Map<String, Object>>> cases = new ArrayList<>();
+    for (String line : Files.readAllLines(Path.of("src/test/resources/links.jsonl"))) {
+      cases.add(Named.of((String) JSON.std.mapFrom(line).get("name"), JSON.std.mapFrom(line)));
+    }
+    return cases.stream();
+  }
+
+  /** Lays a case out as sysfs, and returns the card's address. */
+  @SuppressWarnings("unchecked")
+  private String layOut(Map<String, Object> path) throws IOException {
+    Path folder = root.resolve("sys/devices/" + path.get("root"));
+    for (Map<String, Object> hop : (List<Map<String, Object>>) path.get("hops")) {
+      folder = Files.createDirectories(folder.resolve((String) hop.get("address")));
+      for (Map.Entry<String, String> file : ((Map<String, String>) hop.get("files")).entrySet()) {
+        Files.writeString(folder.resolve(file.getKey()), file.getValue() + "\n");
+      }
+      Files.createSymbolicLink(
+          Files.createDirectories(root.resolve("sys/bus/pci/devices"))
+              .resolve(folder.getFileName()),
+          folder);
+    }
+    return folder.getFileName().toString();
+  }
+
+  private String layOut(String name) throws IOException {
+    return layOut(
+        cases()
+            .filter(named -> named.getName().startsWith(name))
+            .findFirst()
+            .orElseThrow()
+            .getPayload());
+  }
+
+  private void write(String file, String text) throws IOException {
+    Files.createDirectories(root.resolve(file).getParent());
+    Files.writeString(root.resolve(file), text);
+  }
+
+  private PciPath path(String pci) {
+    return PciPath.to(root.resolve("sys"), pci);
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  void findsTheNarrowestRealHop(Map<String, Object> path) throws IOException {
+    Link link = path(layOut(path)).link();
+    Map<String, Object> found = new HashMap<>();
+    found.put("generation", link.hasGeneration() ? link.getGeneration() : null);
+    found.put("width", link.hasWidth() ? link.getWidth() : null);
+    found.put(
+        "capable_generation", link.hasCapableGeneration() ? link.getCapableGeneration() : null);
+    found.put("capable_width", link.hasCapableWidth() ? link.getCapableWidth() : null);
+    found.put("degraded", Pcie.degraded(link));
+    assertThat(found).isEqualTo(path.get("expect"));
+  }
+
+  @Test
+  void marksAnUplinkAsTheLimitingHop() throws IOException {
+    assertThat(path(layOut("x8 slot behind")).link().getHopsList())
+        .extracting(Hop::getUpstream, Hop::getLimiting)
+        .containsExactly(tuple("0000:00:01.2", true), tuple("0000:02:02.0", false));
+  }
+
+  @Test
+  void countsErrorsAtEitherEndAndOnlyNewOnes() throws IOException {
+    PciPath path = path(layOut("badly seated"));
+    String counter = "sys/bus/pci/devices/0000:00:01.0/aer_dev_correctable";
+    write(counter, "RxErr 5\nTOTAL_ERR_COR 5\n");
+    PciPath.Errors before = path.errors();
+    write(counter, "RxErr 12\nTOTAL_ERR_COR 12\n");
+    assertThat(path.linkSince(before).getCorrectableErrors()).isEqualTo(7);
+    assertThat(path.linkSince(before).hasUncorrectableErrors()).isFalse();
+  }
+
+  @Test
+  void readsTheFactsAroundACard() throws IOException {
+    String pci = layOut("badly seated");
+    String device = "sys/bus/pci/devices/" + pci;
+    write(device + "/numa_node", "1\n");
+    write(device + "/iommu_group/type", "identity\n");
+    write(
+        device + "/resource",
+        "0x00000000f0000000 0x00000000f0ffffff 0x0000000000040200\n"
+            + "0x0000006000000000 0x00000067ffffffff 0x000000000014220c\n");
+    write("sys/class/dmi/id/bios_version", "2.10\n");
+    write("sys/devices/system/node/node1/cpulist", "2-4,9\n");
+    write(
+        "proc/driver/nvidia/gpus/" + pci + "/information",
+        "Model: \t X\nVideo BIOS: \t 94.02.42\n");
+    write(
+        "usr/share/misc/pci.ids",
+        "1022  AMD\n\t1901  Other\n8086  Intel\n# note\n\t1901  PCIe Controller\n");
+    HostFacts facts = new HostFacts(root);
+    assertThat(facts.machine(pci))
+        .isEqualTo(
+            Machine.newBuilder()
+                .setBios("2.10")
+                .setChipset("8086:1901")
+                .setChipsetName("PCIe Controller")
+                .setIommu("passthrough")
+                .build());
+    assertThat(facts.complete(Card.newBuilder().setPci(pci).build()))
+        .isEqualTo(
+            Card.newBuilder()
+                .setPci(pci)
+                .setVbios("94.02.42")
+                .setNumaNode(1)
+                .setBarBytes(32 * Units.GIB)
+                .build());
+    assertThat(Numa.cpus(facts.sysfs(), 1).stream()).containsExactly(2, 3, 4, 9);
+  }
+
+  @Test
+  void aMissingFileIsUnknownAndNeverZero() throws IOException {
+    String pci = layOut("virtual machine");
+    write("sys/bus/pci/devices/" + pci + "/numa_node", "-1\n");
+    Card card = Card.newBuilder().setPci(pci).build();
+    assertThat(new HostFacts(root).complete(card)).isEqualTo(card);
+    assertThat(new HostFacts(root).machine(pci).getChipset()).isEmpty();
+  }
+
+  @Property(seed = "1", tries = 60)
+  void damagedTextIsUnknown(@ForAll @StringLength(max = 30) String damage) throws IOException {
+    root = Files.createTempDirectory(Path.of("target"), "sysfs");
+    String pci = layOut("virtual machine");
+    for (String file :
+        List.of("current_link_speed", "max_link_width", "resource", "aer_dev_fatal", "numa_node")) {
+      Files.write(
+          root.resolve("sys/bus/pci/devices/" + pci + "/" + file), ("?" + damage).getBytes(UTF_8));
+    }
+    Link link = path(pci).linkSince(path(pci).errors());
+    assertThat(
+            List.of(
+                link.hasGeneration(),
+                link.hasCapableWidth(),
+                link.hasUncorrectableErrors(),
+                Pcie.degraded(link)))
+        .containsOnly(false);
+    assertThat(new HostFacts(root).complete(Card.newBuilder().setPci(pci).build()).hasNumaNode())
+        .isFalse();
+  }
+}

@@ -1,0 +1,35 @@
+package busgauge.console;
+
+import java.io.PrintWriter;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The {@code --json} option, and the streams of the command that mixes it in. */
+public final class Output {
+  @Spec CommandSpec spec;
+
+  @Option(names = "--json", description = "Print one JSON object a line.")
+  boolean json;
+
+  public boolean json() {
+    return json;
+  }
+
+  public PrintWriter out() {
+    return spec.commandLine().getOut();
+  }
+
+  public void line(String text) {
+    out().println(Table.printable(text));
+  }
+
+  public void print(JsonObject object) {
+    out().println(object);
+  }
+
+  /** For progress and remarks, which stay out of a script's way on standard error. */
+  public void remark(String text) {
+    spec.commandLine().getErr().println(Table.printable(text));
+  }
+}
