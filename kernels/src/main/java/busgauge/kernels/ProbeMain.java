@@ -78,7 +78,7 @@ public final class ProbeMain {
   /** Loading takes longest of all, so it starts before the first request arrives. */
   private void loadDrivers() {
     try {
-      devices.get();
+      var unused = devices.get();
     } catch (CLException | LinkageError e) {
       System.err.println("OpenCL did not load: " + e.getMessage());
     }

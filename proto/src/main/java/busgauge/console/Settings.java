@@ -20,7 +20,7 @@ import picocli.CommandLine.ParameterException;
 final class Settings implements IDefaultValueProvider {
   private final Map<String, String> environment;
   private final Supplier<List<CommandSpec>> commands;
-  private final Map<ArgSpec, String> origins = new IdentityHashMap<>();
+  private final IdentityHashMap<ArgSpec, String> origins = new IdentityHashMap<>();
   private final Map<String, Map<String, ConfigFile.Entry>> files = new HashMap<>();
 
   Settings(Map<String, String> environment, Supplier<List<CommandSpec>> commands) {

@@ -81,6 +81,7 @@ class SettingsTest {
   }
 
   @Test
+  @SuppressWarnings("StringConcatToTextBlock") // Its line ends are the point.
   void takesAFileAsPeopleTypeIt() throws IOException {
     assertThat(
             run(

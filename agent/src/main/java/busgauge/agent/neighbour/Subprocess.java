@@ -1,6 +1,7 @@
 package busgauge.agent.neighbour;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import busgauge.words.Units;
 import com.google.common.base.Ascii;
@@ -29,7 +30,7 @@ record Subprocess(int status, String output) {
     reader.setDaemon(true);
     reader.start();
     try {
-      return Uninterruptibles.getUninterruptibly(result, deadline);
+      return requireNonNull(Uninterruptibles.getUninterruptibly(result, deadline));
     } catch (TimeoutException | ExecutionException e) {
       process.descendants().forEach(ProcessHandle::destroyForcibly);
       process.destroyForcibly();

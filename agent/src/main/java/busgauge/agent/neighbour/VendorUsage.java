@@ -1,6 +1,7 @@
 package busgauge.agent.neighbour;
 
 import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
+import static java.util.Objects.requireNonNull;
 
 import busgauge.console.CommandFailure;
 import busgauge.v1.Card;
@@ -57,7 +58,7 @@ public final class VendorUsage implements UsageCheck {
     thread.setDaemon(true);
     thread.start();
     try {
-      return Uninterruptibles.getUninterruptibly(answer, deadline);
+      return requireNonNull(Uninterruptibles.getUninterruptibly(answer, deadline));
     } catch (TimeoutException e) {
       checking.put(card.getPci(), thread);
       return Usage.unknown("the check gave no answer within " + Units.duration(deadline));

@@ -167,7 +167,7 @@ class SurveyTest {
   void aBusyCardIsNeverOpened() {
     usage = (card, moment, pid) -> BUSY;
     Run run = run(LISTS + "read end");
-    assertThat(List.of(run.getStatus(), run.getDetail(), run.getMethodVersion()))
+    assertThat(List.<Object>of(run.getStatus(), run.getDetail(), run.getMethodVersion()))
         .containsExactly(RUN_STATUS_BUSY, "a job", 0);
     assertThat(started).noneMatch(Process::isAlive);
   }
@@ -176,7 +176,7 @@ class SurveyTest {
   void workThatBeginsDuringARunEndsItAtOnce() {
     usage = (card, moment, pid) -> moment == Usage.Moment.DURING ? BUSY : IDLE;
     Run run = run(LISTS + FACTS + "sleep 1.5; " + MEASURES + MEASURES + FACTS);
-    assertThat(List.of(run.getStatus(), run.getMeasurementsCount()))
+    assertThat(List.<Object>of(run.getStatus(), run.getMeasurementsCount()))
         .containsExactly(RUN_STATUS_BUSY, 1);
   }
 

@@ -115,7 +115,7 @@ record Control(Change change, int harmed, int wellAlike, int well) {
             .filter(state -> state.getSeries().equals(series))
             .anyMatch(
                 state ->
-                    watched && state.getBeforeChange() > 0
+                    (watched && state.getBeforeChange() > 0)
                         ? Figures.highest(state.getRecentList(), Bandwidth.RUNS_AFTER_CHANGE)
                             >= AS_FAST * state.getBeforeChange()
                         : PeerIndex.alike(review.card, other)

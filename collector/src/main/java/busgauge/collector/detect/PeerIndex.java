@@ -100,7 +100,7 @@ final class PeerIndex {
     int passed = 0;
     int bucket = 0;
     for (Multiset.Entry<Integer> entry : histogram.descendingMultiset().entrySet()) {
-      bucket = entry.getElement();
+      bucket = requireNonNull(entry.getElement());
       passed += entry.getCount();
       if (passed > rank) {
         break;

@@ -8,7 +8,6 @@ import static java.util.stream.Collectors.joining;
 import busgauge.state.CardState;
 import busgauge.v1.Cause;
 import busgauge.words.Fact;
-import com.google.common.collect.Iterables;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -46,7 +45,7 @@ final class SharedTraits {
       fitting.remove(CAUSE_BIOS);
     }
     if (fitting.size() == 1) {
-      return Iterables.getOnlyElement(fitting.values());
+      return fitting.values().iterator().next();
     }
     return new Blame(
         CAUSE_UNKNOWN,

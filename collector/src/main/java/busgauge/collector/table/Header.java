@@ -34,7 +34,7 @@ record Header(
   /** Above it there may be a title, notes, empty rows or Excel's {@code sep=} line. */
   private static final int MOST_LINES_ABOVE = 100;
 
-  private static final String SEPARATORS = ",;\t|";
+  private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
 
   /** Leaves the reader at the first row of data. */
   static Header find(BufferedReader reader) throws IOException {
@@ -46,7 +46,7 @@ record Header(
       if (text.indexOf('\0') >= 0) {
         throw new BadTableException("it is not UTF-8 text; save it as CSV in UTF-8");
       }
-      for (char separator : SEPARATORS.toCharArray()) {
+      for (char separator : SEPARATORS) {
         Header header = of(line, separator, text);
         if (header.missing().isEmpty()) {
           return header;

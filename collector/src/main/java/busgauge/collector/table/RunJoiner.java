@@ -1,6 +1,7 @@
 package busgauge.collector.table;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+import static java.util.Objects.requireNonNull;
 
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
@@ -31,16 +32,18 @@ final class RunJoiner {
   static void join(Iterator<Fragments.Fragment> sorted, ObjLongConsumer<Run> sink) {
     PeekingIterator<Fragments.Fragment> fragments = Iterators.peekingIterator(sorted);
     while (fragments.hasNext()) {
-      Fragments.Fragment first = fragments.next();
+      Fragments.Fragment first = requireNonNull(fragments.next());
       BooleanSupplier more =
-          () -> fragments.hasNext() && fragments.peek().run().getId().equals(first.run().getId());
+          () ->
+              fragments.hasNext()
+                  && requireNonNull(fragments.peek()).run().getId().equals(first.run().getId());
       if (!more.getAsBoolean() && !repeatsSeries(first.run())) {
         sink.accept(first.run(), first.line());
         continue;
       }
       RunJoiner joiner = new RunJoiner(first);
       while (more.getAsBoolean()) {
-        joiner.add(fragments.next());
+        joiner.add(requireNonNull(fragments.next()));
       }
       sink.accept(
           joiner.facts.toBuilder()

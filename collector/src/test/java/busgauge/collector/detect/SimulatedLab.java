@@ -33,7 +33,7 @@ final class SimulatedLab {
   static final Duration EVERY = Duration.ofMinutes(15);
   static final int RUNS = 140;
 
-  private static final Predicate<Series> ALL = series -> true;
+  private static final Predicate<Series> ALL = Predicates.alwaysTrue();
   private static final String GOOD_DRIVER = "580.95.05";
 
   /** {@code dueRuns} counts from the onset; a story with no cause is harmless. */

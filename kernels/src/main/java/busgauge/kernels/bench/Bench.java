@@ -7,6 +7,7 @@ import static busgauge.v1.Outcome.OUTCOME_FAILED;
 import static busgauge.v1.Outcome.OUTCOME_MEASURED;
 import static busgauge.v1.Outcome.OUTCOME_NOTHING_MOVED;
 import static busgauge.v1.Outcome.OUTCOME_UNSUPPORTED;
+import static java.util.Objects.requireNonNull;
 
 import busgauge.kernels.opencl.Memory;
 import busgauge.kernels.opencl.Scope;
@@ -82,7 +83,7 @@ public final class Bench {
     while (!read.isDone()) {
       transfer.run();
     }
-    return Futures.getUnchecked(read);
+    return requireNonNull(Futures.getUnchecked(read));
   }
 
   private void measure(Setup setup, long startUnixMillis, Measurement.Builder result) {

@@ -14,17 +14,20 @@ import java.util.function.DoubleSupplier;
  * Map and unmap, alone or with a copy from a staging buffer. The host's own access is not timed.
  */
 final class MapTrials {
-  private static final Runnable NOTHING = () -> {};
 
   private MapTrials() {}
 
   static Trial map(Setup setup, Memory buffer) {
     if (!setup.toDevice()) {
-      return download(setup, buffer, buffer, NOTHING);
+      return download(setup, buffer, buffer, () -> {});
     }
     boolean invalidate = setup.series().getMethod() == METHOD_MAP_INVALIDATE;
     return upload(
-        setup, buffer, invalidate ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE, buffer, NOTHING);
+        setup,
+        buffer,
+        invalidate ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE,
+        buffer,
+        () -> {});
   }
 
   /**

@@ -117,7 +117,7 @@ public final class Placements {
                 rig,
                 () -> {
                   if (!writing) {
-                    kernel.getAsDouble();
+                    double unused = kernel.getAsDouble();
                   }
                   return Trial.time(
                       () ->

@@ -1,6 +1,7 @@
 package busgauge.kernels.bench;
 
 import static busgauge.v1.MemoryFlag.MEMORY_FLAG_NONE;
+import static java.util.Objects.requireNonNull;
 import static org.jocl.CL.CL_MAP_READ;
 import static org.jocl.CL.CL_MAP_WRITE;
 
@@ -55,7 +56,8 @@ public final class Rig implements Resource {
 
   CardKernels kernels() {
     if (kernels == null) {
-      kernels = scope.own(new CardKernels(context, queue, Futures.getUnchecked(program)));
+      kernels =
+          scope.own(new CardKernels(context, queue, requireNonNull(Futures.getUnchecked(program))));
     }
     return kernels;
   }

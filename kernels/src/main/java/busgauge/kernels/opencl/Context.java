@@ -133,9 +133,12 @@ public final class Context implements Resource {
         sizeBytes,
         region,
         () -> {
-          liveBytes -= sizeBytes;
-          // JOCL keeps no reference to USE_HOST_PTR memory, and the driver needs it until now.
-          Reference.reachabilityFence(backing);
+          try {
+            liveBytes -= sizeBytes;
+          } finally {
+            // JOCL keeps no reference to USE_HOST_PTR memory, and the driver needs it until now.
+            Reference.reachabilityFence(backing);
+          }
         });
   }
 

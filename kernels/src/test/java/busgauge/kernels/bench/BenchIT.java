@@ -188,7 +188,7 @@ class BenchIT {
   @ValueSource(ints = {4096, 32 << 20})
   void aZeroCopyMapHasNoRate(int size) {
     Measurement map = measure("map alloc_host_ptr device_to_host", size);
-    assertThat(List.of(map.getOutcome(), map.getPlacement(), map.hasBytesPerSecond()))
+    assertThat(List.<Object>of(map.getOutcome(), map.getPlacement(), map.hasBytesPerSecond()))
         .containsExactly(OUTCOME_NOTHING_MOVED, PLACEMENT_UNIFIED, false);
   }
 

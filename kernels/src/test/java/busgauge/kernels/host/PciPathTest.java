@@ -114,8 +114,10 @@ class PciPathTest {
     write(device + "/iommu_group/type", "identity\n");
     write(
         device + "/resource",
-        "0x00000000f0000000 0x00000000f0ffffff 0x0000000000040200\n"
-            + "0x0000006000000000 0x00000067ffffffff 0x000000000014220c\n");
+        """
+        0x00000000f0000000 0x00000000f0ffffff 0x0000000000040200
+        0x0000006000000000 0x00000067ffffffff 0x000000000014220c
+        """);
     write("sys/class/dmi/id/bios_version", "2.10\n");
     write("sys/devices/system/node/node1/cpulist", "2-4,9\n");
     write(
