@@ -63,7 +63,7 @@ final class Bandwidth {
         PlacementChanges.count(review, state, measurement.getPlacement());
         if (measurement.hasBytesPerSecond()) {
           append(card, state, (float) measurement.getBytesPerSecond());
-          fresh.add(state);
+          fresh.add(state.setSpread((float) measurement.getSpreadRatio()));
         }
       }
     }

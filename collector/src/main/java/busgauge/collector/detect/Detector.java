@@ -5,6 +5,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
 import busgauge.state.CardState;
+import busgauge.state.HostState;
 import busgauge.state.Streak;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Heartbeat;
@@ -47,12 +48,18 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
 
   /** Notes that a host's agent was heard from. {@code heartbeat} is null where it sent a run. */
   public List<FindingEvent> contact(String host, @Nullable Heartbeat heartbeat, long nowMillis) {
-    return Silence.contact(fleet, host, heartbeat, nowMillis);
+    return Hosts.contact(fleet, thresholds, host, heartbeat, nowMillis);
   }
 
   /** Looks for silent agents. Time before {@code listeningSinceMillis} is nobody's silence. */
   public List<FindingEvent> tick(long nowMillis, long listeningSinceMillis) {
-    return Silence.review(fleet, thresholds, nowMillis, listeningSinceMillis);
+    return Hosts.findSilent(fleet, thresholds, nowMillis, listeningSinceMillis);
+  }
+
+  /** Notes a wish for a run, which whichever collector has the host's stream passes on. */
+  public void request(String host, String pci) {
+    HostState state = fleet.get(SubjectKey.host(host)).getHost();
+    fleet.put(state.toBuilder().setRequests(state.getRequests() + 1).setRequestedPci(pci).build());
   }
 
   /** Makes a card's present level and link its normal. Returns no event if nothing was open. */
@@ -75,7 +82,7 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
       }
     }
     if (pci.isEmpty()) {
-      events.addAll(Silence.forget(fleet, host, nowMillis));
+      events.addAll(Hosts.forget(fleet, host, nowMillis));
     }
     return events;
   }

@@ -70,6 +70,13 @@ final class Drops {
               + PlacementChanges.describe(worst)
               + (suspects.isEmpty() ? "" : " when " + Changes.describe(suspects)));
     }
+    if (Bound.of(review.card, worst) == Bound.HOST && suspects.size() == 1) {
+      // Such a fall is confirmed only by other hosts that had it with the same change.
+      return new Blame(
+          suspects.get(0).getCause(),
+          suspects.get(0).getTo(),
+          "as on other hosts when " + Changes.describe(suspects));
+    }
     Blame blame = Blame.among(review, suspects, worst.getSeries(), worst.getBaseline());
     if (blame.cause() == CAUSE_UNKNOWN && review.finding(FINDING_KIND_LINK_ERRORS).isPresent()) {
       return new Blame(CAUSE_LINK_ERRORS, "", "while the link counts errors");

@@ -8,6 +8,8 @@ final class Figures {
   /** The lower quartile of the steps between normal values, in standard deviations. */
   private static final double QUARTILE_STEP = 0.45;
 
+  private static final double MEDIAN_STEP = 0.95;
+
   private Figures() {}
 
   /** The last {@code count} or fewer, in ascending order. */
@@ -37,8 +39,11 @@ final class Figures {
     return sorted[sorted.length - 1];
   }
 
-  /** Relative scatter from run to run. Steps, plateaus and glitches hardly move it. */
-  static double scatter(List<Float> figures) {
+  /**
+   * Relative scatter from run to run. Steps, plateaus and glitches hardly move it. Of {@code few}
+   * figures the lower quartile is too often small by luck, so their median is taken.
+   */
+  static double scatter(List<Float> figures, boolean few) {
     double[] steps = new double[Math.max(0, figures.size() - 1)];
     for (int i = 0; i < steps.length; i++) {
       steps[i] =
@@ -46,6 +51,11 @@ final class Figures {
               / Math.max(figures.get(i + 1), figures.get(i));
     }
     Arrays.sort(steps);
-    return steps.length == 0 ? 0 : steps[(steps.length - 1) / 4] / QUARTILE_STEP;
+    if (steps.length == 0) {
+      return 0;
+    }
+    return few
+        ? steps[steps.length / 2] / MEDIAN_STEP
+        : steps[(steps.length - 1) / 4] / QUARTILE_STEP;
   }
 }

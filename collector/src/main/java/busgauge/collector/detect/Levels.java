@@ -144,8 +144,12 @@ final class Levels {
         state.getRuns() <= SETTLING_RUNS
             ? 1
             : Math.max(1.0 / (state.getRuns() - SETTLING_RUNS + 1), 1.0 / SCATTER_RUNS);
-    state.setScatter(
-        weight * Figures.scatter(state.getRecentList()) + (1 - weight) * state.getScatter());
+    // Samples that disagree within a run show a noisy host before its runs have had time to.
+    double scatter =
+        Math.max(
+            Figures.scatter(state.getRecentList(), state.getRuns() <= SETTLING_RUNS),
+            state.getSpread() / 2);
+    state.setScatter(weight * scatter + (1 - weight) * state.getScatter());
     double[] sorted = Figures.last(state.getRecentList(), state.getRecentCount());
     if (state.getRuns() <= SETTLING_RUNS) {
       double baseline = Math.max(state.getBaseline(), sorted[sorted.length - BASELINE_RANK]);

@@ -29,6 +29,9 @@ final class NextCheck {
             case FINDING_KIND_SILENT ->
                 "Check that the host is up and its agent can reach the collector; if it is gone for"
                     + " good, retire it.";
+            case FINDING_KIND_NAME_CLASH ->
+                "Give one of the machines another --host, and a state folder that is no copy of the"
+                    + " other's.";
             default -> byCause(finding.getCause());
           };
     };

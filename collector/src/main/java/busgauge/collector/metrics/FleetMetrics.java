@@ -36,8 +36,7 @@ public final class FleetMetrics implements MultiCollector {
     samples.add(Metric.AGENT_SPOOLED_RUNS, labels, (double) host.getHeartbeat().getSpooledRuns());
     samples.add(
         Metric.AGENT_DROPPED_RUNS_TOTAL, labels, (double) host.getHeartbeat().getDroppedRuns());
-    if (host.hasSilence()) {
-      CardMetrics.add(host.getSilence(), "", samples);
-    }
+    host.getFindingsList().forEach(finding -> CardMetrics.add(finding, "", samples));
+    samples.add(Metric.AGENT_CLOCK_OFFSET_SECONDS, labels, host.getClockOffsetMillis() / 1e3);
   }
 }

@@ -23,6 +23,7 @@ public enum Metric {
   FLEET_FINDING_HOSTS("How many hosts an open fleet-wide finding covers."),
   HOST_LAST_CONTACT_TIMESTAMP_SECONDS("When the host's agent was last heard from."),
   AGENT_INFO("The release of the host's agent."),
+  AGENT_CLOCK_OFFSET_SECONDS("How far the agent's clock is ahead of the collector's."),
   AGENT_SPOOLED_RUNS("Runs that wait in the agent's spool."),
   AGENT_DROPPED_RUNS_TOTAL("Runs that the agent has had to discard.");
 

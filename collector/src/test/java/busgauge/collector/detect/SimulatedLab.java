@@ -18,6 +18,7 @@ import busgauge.v1.Cause;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
+import com.google.common.base.Predicates;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
