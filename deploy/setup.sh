@@ -82,3 +82,18 @@ unpack() {
   mkdir -p "$1"
   (cd "$1" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$package" && dpkg-deb -x ./*.deb . && rm ./*.deb)
 }
+
+# unpack_postgresql FOLDER: the same for PostgreSQL, whose libraries have to be installed.
+unpack_postgresql() {
+  ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || return 0
+  local package=postgresql library
+  if command -v apt-get >/dev/null; then
+    update_lists
+    package=$(LC_ALL=C apt-cache depends postgresql | awk '$2 ~ /^postgresql-[0-9]+$/ { print $2; exit }')
+    for library in $(LC_ALL=C apt-cache depends "$package" | awk '$1 == "Depends:" && $2 ~ /^(lib|tzdata)/ && $2 !~ /llvm/ { print $2 }'); do
+      need "$library" dpkg -s "$library"
+    done
+    install_missing
+  fi
+  unpack "$1" initdb "$package"
+}

@@ -1,18 +1,29 @@
 package busgauge.collector;
 
-import busgauge.collector.detect.Thresholds;
+import busgauge.collector.access.AccessService;
+import busgauge.collector.access.Gatekeeper;
+import busgauge.collector.history.Committed;
 import busgauge.collector.history.Database;
 import busgauge.collector.history.Ledger;
 import busgauge.collector.ingest.Agents;
 import busgauge.collector.ingest.IngestService;
 import busgauge.collector.ingest.Intake;
+import busgauge.collector.insight.Histories;
+import busgauge.collector.insight.Overview;
 import busgauge.collector.metrics.FleetMetrics;
 import busgauge.collector.metrics.OwnMeters;
+import busgauge.collector.operate.OperatorService;
+import busgauge.collector.web.Pages;
+import busgauge.collector.web.Scrape;
 import busgauge.collector.web.WebServer;
 import busgauge.console.CommandFailure;
-import busgauge.words.FindingText;
+import com.google.common.collect.Comparators;
 import com.google.common.net.HostAndPort;
+import io.grpc.BindableService;
+import io.grpc.InsecureServerCredentials;
 import io.grpc.Server;
+import io.grpc.ServerCredentials;
+import io.grpc.ServerInterceptors;
 import io.grpc.health.v1.HealthCheckResponse;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.protobuf.services.HealthStatusManager;
@@ -23,77 +34,145 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.logging.Logger;
+import java.util.concurrent.atomic.AtomicLong;
+import javax.net.ssl.SSLContext;
 
-/** A running collector: its ledger, its two servers and its timer. */
+/** A running collector: its ledger, its two servers and its chores. */
 public final class Collector implements AutoCloseable {
-  private static final Logger LOG = Logger.getLogger(Collector.class.getName());
   private static final int LARGEST_MESSAGE_BYTES = 1 << 20;
-
-  /** Port 0 takes any free one. */
-  public record Options(HostAndPort grpc, HostAndPort http, Thresholds thresholds) {}
+  private static final int CALL_THREADS = 16;
+  private static final int CALLS_A_CONNECTION = 16;
 
   private final Ledger ledger;
   private final WebServer web;
   private final Server grpc;
   private final HealthStatusManager health = new HealthStatusManager();
-  private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+  private final ExecutorService calls = Executors.newFixedThreadPool(CALL_THREADS);
+  private final Chores chores = new Chores();
 
   /** Starts to serve. The database stays the caller's to close. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The ledger logs its own failures.
-  public Collector(Database database, Options options, Clock clock) {
-    PrometheusRegistry registry = new PrometheusRegistry();
-    MeterRegistry meters = OwnMeters.in(registry);
-    ledger = new Ledger(database, options.thresholds(), event -> LOG.info(FindingText.line(event)));
+  public Collector(Database database, Settings settings, Clock clock) throws IOException {
     Agents agents = new Agents();
+    Committed state = new Committed(agents::hostChanged);
+    ledger = new Ledger(database, settings.thresholds(), state, clock);
+
+    PrometheusRegistry registry = new PrometheusRegistry();
+
+    MeterRegistry meters = OwnMeters.in(registry);
     Gauge.builder("connected.agents", agents::count)
         .description("Agents with a stream to this collector.")
         .register(meters);
     Gauge.builder("database.up", () -> ledger.healthy() ? 1 : 0)
         .description("0 while the database fails.")
         .register(meters);
-    registry.register(new FleetMetrics(ledger.committed()));
-    Intake intake = new Intake(ledger, clock, meters);
+
+    Settings.Security security = settings.security();
+    if (security != null) {
+      secure(security, meters);
+    }
+    Overview overview = new Overview(state, clock);
+    Histories histories = new Histories(state, database);
+    SSLContext https =
+        security != null && security.httpTls() ? security.identity().forHttp() : null;
     web =
         listen(
-            "--http", options.http(), address -> new WebServer(address, registry, ledger::healthy));
+            "--http",
+            settings.http(),
+            address ->
+                new WebServer(
+                    address,
+                    https,
+                    settings.httpSecret(),
+                    ledger::healthy,
+                    new Scrape(new FleetMetrics(state), registry),
+                    new Pages(overview, histories)));
+
+    List<BindableService> services =
+        List.of(
+            new IngestService(new Intake(ledger, clock, meters), agents),
+            new OperatorService(ledger, overview, histories),
+            new AccessService(database, ledger));
     grpc =
         listen(
             "--grpc",
-            options.grpc(),
-            address ->
-                NettyServerBuilder.forAddress(address)
-                    .addService(new IngestService(intake, agents))
-                    .addService(health.getHealthService())
-                    .addService(ProtoReflectionServiceV1.newInstance())
-                    .maxInboundMessageSize(LARGEST_MESSAGE_BYTES)
-                    // By default a server cuts off a client that pings more often than every five
-                    // minutes.
-                    .permitKeepAliveTime(30, TimeUnit.SECONDS)
-                    .permitKeepAliveWithoutCalls(true)
-                    .keepAliveTime(3, TimeUnit.MINUTES)
-                    .build()
-                    .start());
+            settings.grpc(),
+            address -> {
+              NettyServerBuilder server =
+                  grpcServer(
+                      address,
+                      security == null
+                          ? InsecureServerCredentials.create()
+                          : security.identity().forGrpc());
+              services.forEach(
+                  service ->
+                      server.addService(
+                          security == null
+                              ? service.bindService()
+                              : ServerInterceptors.intercept(service, new Gatekeeper(database))));
+              return server.build().start();
+            });
     web.start();
-    long listeningSince = clock.millis();
-    long tickMillis = Math.min(30_000, options.thresholds().silentAfter().toMillis() / 2 + 1);
-    timer.scheduleWithFixedDelay(
+    schedule(settings, clock.millis());
+  }
+
+  private void secure(Settings.Security security, MeterRegistry meters) throws IOException {
+    security.secrets().register(ledger);
+    Gauge.builder(
+            "certificate.expiry.timestamp", () -> security.identity().expiry().getEpochSecond())
+        .baseUnit("seconds")
+        .description("When the collector's certificate expires.")
+        .register(meters);
+    chores.every(Duration.ofSeconds(2), "load the new certificate", security.identity()::reload);
+    chores.every(
+        Duration.ofSeconds(30), "load the tokens", () -> security.secrets().register(ledger));
+  }
+
+  private NettyServerBuilder grpcServer(InetSocketAddress address, ServerCredentials credentials) {
+    return NettyServerBuilder.forAddress(address, credentials)
+        .addService(health.getHealthService())
+        .addService(ProtoReflectionServiceV1.newInstance())
+        .executor(calls)
+        .maxInboundMessageSize(LARGEST_MESSAGE_BYTES)
+        .maxConcurrentCallsPerConnection(CALLS_A_CONNECTION)
+        .maxConnectionIdle(5, TimeUnit.MINUTES)
+        // By default a server cuts off a client that pings more often than every five minutes.
+        .permitKeepAliveTime(30, TimeUnit.SECONDS)
+        .permitKeepAliveWithoutCalls(true)
+        .keepAliveTime(3, TimeUnit.MINUTES);
+  }
+
+  private void schedule(Settings settings, long startMillis) {
+    // While the database fails no agent can be heard, and that is not their silence.
+    AtomicLong listeningSince = new AtomicLong(startMillis);
+    Duration tick =
+        Comparators.min(
+            Duration.ofSeconds(10), settings.thresholds().silentAfter().dividedBy(2).plusMillis(1));
+    chores.every(
+        tick,
+        "look for silent agents",
         () -> {
-          ledger.submit(
-              transaction ->
-                  transaction.record(transaction.detector().tick(clock.millis(), listeningSince)));
+          boolean wasHealthy = ledger.healthy();
           health.setStatus(
               "",
-              ledger.healthy()
+              wasHealthy
                   ? HealthCheckResponse.ServingStatus.SERVING
                   : HealthCheckResponse.ServingStatus.NOT_SERVING);
-        },
-        tickMillis,
-        tickMillis,
-        TimeUnit.MILLISECONDS);
+          ledger.call(
+              transaction -> {
+                if (!wasHealthy) {
+                  listeningSince.set(transaction.nowMillis());
+                }
+                return transaction.record(
+                    transaction.detector().tick(transaction.nowMillis(), listeningSince.get()));
+              });
+        });
+    chores.every(
+        Duration.ofMinutes(1), "summarise old runs", () -> ledger.expire(settings.keepRuns()));
   }
 
   private interface Binder<T> {
@@ -124,10 +203,11 @@ public final class Collector implements AutoCloseable {
   /** Agents send again whatever this leaves unacknowledged. */
   @Override
   public void close() {
-    timer.shutdownNow();
+    chores.close();
     health.enterTerminalState();
     grpc.shutdownNow();
     web.close();
     ledger.close();
+    calls.shutdown();
   }
 }

@@ -28,6 +28,15 @@ public final class Output {
     out().println(object);
   }
 
+  /** Prints whichever was asked for. */
+  public void either(JsonObject object, String text) {
+    if (json) {
+      print(object);
+    } else {
+      line(text);
+    }
+  }
+
   /** For progress and remarks, which stay out of a script's way on standard error. */
   public void remark(String text) {
     spec.commandLine().getErr().println(Table.printable(text));

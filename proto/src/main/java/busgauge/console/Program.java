@@ -10,6 +10,7 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -31,7 +32,8 @@ public final class Program {
   /** {@code root} and each of {@code commands} is a picocli command. */
   public Program(Object root, Map<String, Supplier<Object>> commands) {
     commandLine = new CommandLine(root);
-    this.commands = commands;
+    this.commands = new LinkedHashMap<>(commands);
+    this.commands.put("completion", CompletionCommand::new);
     convert(Duration.class, Units::parseDuration);
     convert(HostAndPort.class, Addresses::parse);
   }
@@ -78,7 +80,7 @@ public final class Program {
   public int execute(
       Map<String, String> environment, PrintWriter out, PrintWriter err, String... args) {
     // Reflecting on a command takes longer than some commands do, so only the named one is built.
-    if (args.length > 0 && commands.containsKey(args[0])) {
+    if (args.length > 0 && commands.containsKey(args[0]) && !args[0].equals("completion")) {
       commandLine.addSubcommand(args[0], commands.get(args[0]).get());
     } else {
       commands.forEach((name, command) -> commandLine.addSubcommand(name, command.get()));

@@ -58,4 +58,8 @@ public final class KernelFiles {
   public static Path pciDevice(Path sysfs, String pci) {
     return sysfs.resolve("bus/pci/devices").resolve(pci);
   }
+
+  public static String hostName() {
+    return text(Path.of("/proc/sys/kernel/hostname"));
+  }
 }

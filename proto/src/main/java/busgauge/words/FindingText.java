@@ -4,13 +4,18 @@ import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 
 import busgauge.console.JsonObject;
 import busgauge.console.Table;
+import busgauge.v1.FactChange;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
-import busgauge.v1.Series;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 
 /** How findings are shown. */
 public final class FindingText {
+  private static final DateTimeFormatter MINUTE =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm").withZone(ZoneOffset.UTC);
+
   private FindingText() {}
 
   /** The card, the host or the whole fleet. */
@@ -26,17 +31,33 @@ public final class FindingText {
   }
 
   public static String line(FindingEvent event) {
+    return line(event, " " + subject(event.getFinding()));
+  }
+
+  public static String withoutSubject(FindingEvent event) {
+    return line(event, "");
+  }
+
+  private static String line(FindingEvent event, String subject) {
     Finding finding = event.getFinding();
     return Table.printable(
         Vocabulary.EVENT.word(event.getType())
-            + " "
-            + subject(finding)
+            + subject
             + " "
             + Vocabulary.KIND.word(finding.getKind())
             + ", cause "
             + cause(finding)
             + ": "
             + (event.getType() == EVENT_TYPE_CLOSED ? event.getReason() : finding.getEvidence()));
+  }
+
+  public static String change(FactChange change) {
+    return change.getFact() + " " + change.getFrom() + " -> " + change.getTo();
+  }
+
+  /** In UTC, for people. */
+  public static String minute(long unixMillis) {
+    return MINUTE.format(Instant.ofEpochMilli(unixMillis));
   }
 
   public static String time(long unixMillis) {
@@ -57,18 +78,14 @@ public final class FindingText {
   }
 
   private static JsonObject fill(JsonObject json, Finding finding) {
-    Series series = finding.getSeries();
-    return json.put("host", finding.getHost())
+    json.put("host", finding.getHost())
         .put("pci", finding.getPci())
         .put("kind", Vocabulary.KIND.word(finding.getKind()))
         .put("cause", Vocabulary.CAUSE.word(finding.getCause()))
         .put("culprit", finding.getCulprit())
         .put("onset", time(finding.getOnsetUnixMillis()))
-        .put("opened", time(finding.getOpenedUnixMillis()))
-        .put("method", Vocabulary.METHOD.word(series.getMethod()))
-        .put("memory_flag", Vocabulary.MEMORY_FLAG.word(series.getMemoryFlag()))
-        .put("direction", Vocabulary.DIRECTION.word(series.getDirection()))
-        .put("size_bytes", finding.hasSeries(), series.getSizeBytes())
+        .put("opened", time(finding.getOpenedUnixMillis()));
+    return SeriesNames.fill(json, finding.getSeries())
         .put(
             "before_bytes_per_second",
             finding.hasBeforeBytesPerSecond(),

@@ -1,9 +1,15 @@
 package busgauge.words;
 
+import static busgauge.v1.Direction.DIRECTION_BIDIRECTIONAL;
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
+import static busgauge.v1.Direction.DIRECTION_HOST_TO_DEVICE;
+import static busgauge.v1.Direction.DIRECTION_READ;
+import static busgauge.v1.Direction.DIRECTION_WRITE;
 import static busgauge.v1.Placement.PLACEMENT_HOST;
 
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;
+import busgauge.v1.Run;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -52,9 +58,28 @@ public final class Pcie {
     return ceiling(link) < 0.99 * ceiling(link.getCapableGeneration(), link.getCapableWidth());
   }
 
+  /** Degraded, and slower than the ceiling that an operator accepted, which is zero for none. */
+  public static boolean degradedBeyond(Link link, double acceptedBytesPerSecond) {
+    return degraded(link)
+        && (acceptedBytesPerSecond == 0 || ceiling(link) < 0.99 * acceptedBytesPerSecond);
+  }
+
   /** Such as {@code Gen4 x16}. */
   public static String describe(int generation, int width) {
     return generation > 0 && width > 0 ? "Gen" + generation + " x" + width : "unknown";
+  }
+
+  public static String describe(Link link) {
+    return describe(link.getGeneration(), link.getWidth());
+  }
+
+  /** What makes cards alike: the model, and the link that it could have. */
+  public static String model(Run run) {
+    Link link = run.getLink();
+    return run.getCard().getName()
+        + (link.hasCapableGeneration()
+            ? ", " + describe(link.getCapableGeneration(), link.getCapableWidth())
+            : "");
   }
 
   /**

@@ -3,10 +3,12 @@ package busgauge.words;
 import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
 import static busgauge.v1.Method.METHOD_READ_WRITE;
 
+import busgauge.console.JsonObject;
 import busgauge.v1.Direction;
 import busgauge.v1.MemoryFlag;
 import busgauge.v1.Method;
 import busgauge.v1.Series;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 
 /** Makes and names series. */
 public final class SeriesNames {
@@ -42,5 +44,14 @@ public final class SeriesNames {
   public static boolean isPinned(Series series) {
     return series.getMethod() == METHOD_READ_WRITE
         && series.getMemoryFlag() == MEMORY_FLAG_ALLOC_HOST_PTR;
+  }
+
+  /** Adds the series' fields, which are null for the empty series. */
+  @CanIgnoreReturnValue
+  public static JsonObject fill(JsonObject json, Series series) {
+    return json.put("method", Vocabulary.METHOD.word(series.getMethod()))
+        .put("memory_flag", Vocabulary.MEMORY_FLAG.word(series.getMemoryFlag()))
+        .put("direction", Vocabulary.DIRECTION.word(series.getDirection()))
+        .put("size_bytes", series.getSizeBytes() > 0, series.getSizeBytes());
   }
 }

@@ -73,6 +73,18 @@ public final class Units {
     return Duration.ofMillis(Math.round(millis));
   }
 
+  /** Reads {@code 10%} or {@code 0.1}, above 0 and below 1. */
+  public static double parseShare(String text) {
+    String number = text.strip().replace(',', '.');
+    Double value = com.google.common.primitives.Doubles.tryParse(number.replaceFirst(" *%$", ""));
+    double share = value == null ? 0 : value / (number.endsWith("%") ? 100 : 1);
+    if (!(share > 0 && share < 1)) {
+      throw new IllegalArgumentException(
+          "'" + text + "' is not a share between 0 and 1; write 10% or 0.1");
+    }
+    return share;
+  }
+
   /** Exact, in the largest unit that divides it, so that {@link #parseSize} reads it back. */
   public static String size(long bytes) {
     if (bytes % KIB != 0 || bytes == 0) {

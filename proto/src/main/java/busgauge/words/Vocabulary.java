@@ -6,12 +6,15 @@ import busgauge.v1.Direction;
 import busgauge.v1.EventType;
 import busgauge.v1.FindingKind;
 import busgauge.v1.Follows;
+import busgauge.v1.Health;
 import busgauge.v1.MemoryFlag;
 import busgauge.v1.Method;
 import busgauge.v1.Outcome;
 import busgauge.v1.Placement;
+import busgauge.v1.Role;
 import busgauge.v1.RunStatus;
 import busgauge.v1.Timing;
+import busgauge.v1.Verdict;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -34,6 +37,10 @@ public final class Vocabulary<E extends Enum<E>> {
   public static final Vocabulary<Cause> CAUSE = new Vocabulary<>(Cause.values());
   public static final Vocabulary<Follows> FOLLOWS = new Vocabulary<>(Follows.values());
   public static final Vocabulary<EventType> EVENT = new Vocabulary<>(EventType.values());
+
+  public static final Vocabulary<Health> HEALTH = new Vocabulary<>(Health.values());
+  public static final Vocabulary<Verdict> VERDICT = new Vocabulary<>(Verdict.values());
+  public static final Vocabulary<Role> ROLE = new Vocabulary<>(Role.values());
 
   private final Map<E, String> words = new LinkedHashMap<>();
   private final Map<String, E> values = new LinkedHashMap<>();

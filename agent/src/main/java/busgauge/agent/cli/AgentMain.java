@@ -9,6 +9,7 @@ import busgauge.console.Version;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -31,7 +32,7 @@ public final class AgentMain {
 
   public static void main(String[] args) {
     Probes probes = new Probes(new ProbeCommand(), GRACE);
-    if (args.length > 0 && args[0].equals("bench")) {
+    if (args.length > 0 && Set.of("bench", "check").contains(args[0])) {
       probes.startEarly();
     }
     program(probes).exitAfter(args);
@@ -41,6 +42,7 @@ public final class AgentMain {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
     commands.put("run", () -> new RunCommand(probes));
     commands.put("bench", () -> new BenchCommand(probes));
+    commands.put("check", () -> new CheckCommand(probes));
     commands.put("devices", () -> new DevicesCommand(probes));
     commands.put("doctor", () -> new DoctorCommand(probes));
     commands.put("link", () -> new LinkCommand(probes));

@@ -12,13 +12,11 @@ import busgauge.agent.probe.Probes;
 import busgauge.agent.schedule.DriverStamp;
 import busgauge.agent.schedule.Scheduler;
 import busgauge.agent.schedule.Slots;
-import busgauge.agent.ship.Shipper;
-import busgauge.agent.spool.Spool;
+import busgauge.agent.ship.Delivery;
 import busgauge.agent.survey.Observer;
 import busgauge.agent.survey.Plan;
 import busgauge.agent.survey.Survey;
 import busgauge.console.CommandFailure;
-import busgauge.console.Program;
 import busgauge.console.Version;
 import busgauge.linux.KernelFiles;
 import busgauge.v1.Card;
@@ -26,7 +24,6 @@ import busgauge.v1.Heartbeat;
 import busgauge.v1.Run;
 import busgauge.words.Labels;
 import busgauge.words.Units;
-import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,7 +32,6 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -44,7 +40,6 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -55,27 +50,7 @@ final class RunCommand implements Callable<Integer> {
 
   private final Probes probes;
 
-  @Option(
-      names = "--collector",
-      paramLabel = "HOST:PORT",
-      defaultValue = "127.0.0.1:7470",
-      description = "The collector's gRPC address. Default: 127.0.0.1:7470.")
-  HostAndPort collector;
-
-  @Option(
-      names = "--state",
-      paramLabel = "DIR",
-      required = true,
-      description = "Where runs wait until the collector has them.")
-  Path state;
-
-  @Option(
-      names = "--spool-limit",
-      paramLabel = "SIZE",
-      defaultValue = "256MiB",
-      converter = Size.class,
-      description = "Beyond this the oldest runs are dropped, and counted. Default: 256MiB.")
-  long spoolLimitBytes;
+  @Mixin DeliveryOptions destination;
 
   @Option(
       names = "--every",
@@ -125,13 +100,6 @@ final class RunCommand implements Callable<Integer> {
   @Mixin PlanOptions what;
   @Mixin CardOptions cards;
 
-  static final class Size implements ITypeConverter<Long> {
-    @Override
-    public Long convert(String text) throws Exception {
-      return Program.converter(Units::parseSize).convert(text);
-    }
-  }
-
   RunCommand(Probes probes) {
     this.probes = probes;
   }
@@ -147,14 +115,14 @@ final class RunCommand implements Callable<Integer> {
     UsageCheck usage = VendorUsage.ofThisHost();
     Gate gate = gate(usage);
     Survey survey = new Survey(probes, gate, usage, Observer.NONE, Clock.systemUTC());
-    try (Spool spool = openSpool()) {
-      Heartbeat identity =
-          Heartbeat.newBuilder()
-              .setHost(name)
-              .setAgentVersion(Version.number())
-              .setEverySeconds(once ? 0 : every.toSeconds())
-              .build();
-      Shipper shipper = new Shipper(Shipper.channelTo(collector), spool, identity);
+    Heartbeat identity =
+        Heartbeat.newBuilder()
+            .setHost(name)
+            .setAgentVersion(Version.number())
+            .setEverySeconds(once ? 0 : every.toSeconds())
+            .setInstance(once ? "" : UUID.randomUUID().toString())
+            .build();
+    try (Delivery delivery = destination.open(identity)) {
       Consumer<Run> keep =
           run -> {
             LOG.log(
@@ -162,16 +130,16 @@ final class RunCommand implements Callable<Integer> {
                     ? Level.INFO
                     : Level.WARNING,
                 RunView.summary(run));
-            spool.add(run.toBuilder().setId(UUID.randomUUID().toString()).setHost(name).build());
-            shipper.spooled();
+            delivery.add(run.toBuilder().setId(UUID.randomUUID().toString()).setHost(name).build());
           };
       if (once) {
-        long droppedBefore = spool.dropped();
         round(survey, plan, card -> true, keep);
-        Optional<String> trouble = shipper.shipOnce();
-        if (trouble.isPresent() || spool.dropped() > droppedBefore) {
-          throw CommandFailure.failed(trouble.orElse("the spool had to drop runs"));
-        }
+        delivery
+            .finish()
+            .ifPresent(
+                trouble -> {
+                  throw CommandFailure.failed(trouble);
+                });
         return 0;
       }
       Scheduler.Round round =
@@ -191,37 +159,19 @@ final class RunCommand implements Callable<Integer> {
               gate,
               new DriverStamp(Path.of("/")),
               Clock.systemUTC());
-      LOG.info(
-          "measuring every "
-              + Units.duration(every)
-              + " as "
-              + name
-              + ", for the collector at "
-              + collector);
-      new Thread(() -> ship(shipper, scheduler), "shipper").start();
+      LOG.info("measuring every " + Units.duration(every) + " as " + name);
+      delivery.start(command -> scheduler.request(command.getPci()));
       scheduler.runForever();
       return 0;
-    }
-  }
-
-  /** An agent that measured on and shipped nothing would look well to its service manager. */
-  private static void ship(Shipper shipper, Scheduler scheduler) {
-    try {
-      shipper.shipForever(command -> scheduler.request(command.getPci()));
-    } catch (InterruptedException | RuntimeException e) {
-      LOG.log(Level.SEVERE, "shipping has stopped", e);
-      System.exit(1);
     }
   }
 
   @CanIgnoreReturnValue
   private List<Run> round(Survey survey, Plan plan, Predicate<Card> wanted, Consumer<Run> keep)
       throws IOException {
-    List<Run> runs = new ArrayList<>();
     try (HostLock unused = cards.lock(LOG::info)) {
-      survey.measure(cards.selection(), wanted, plan, keep.andThen(runs::add));
+      return survey.collect(cards.selection(), wanted, plan, keep);
     }
-    return runs;
   }
 
   private Gate gate(UsageCheck usage) {
@@ -235,22 +185,12 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private String hostName() {
-    String name =
-        host != null ? host.strip() : KernelFiles.text(Path.of("/proc/sys/kernel/hostname"));
+    String name = host != null ? host.strip() : KernelFiles.hostName();
     Labels.problem(name, true)
         .ifPresent(
             problem -> {
               throw CommandFailure.badInput("--host " + problem);
             });
     return name;
-  }
-
-  private Spool openSpool() {
-    try {
-      return new Spool(state, spoolLimitBytes);
-    } catch (IOException e) {
-      throw CommandFailure.failed(
-          "cannot use the --state folder " + state + ": " + CommandFailure.reason(e));
-    }
   }
 }

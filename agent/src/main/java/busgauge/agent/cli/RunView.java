@@ -16,6 +16,7 @@ import busgauge.v1.Run;
 import busgauge.v1.Series;
 import busgauge.words.Fact;
 import busgauge.words.Pcie;
+import busgauge.words.SeriesNames;
 import busgauge.words.Units;
 import busgauge.words.Vocabulary;
 import java.util.List;
@@ -39,11 +40,7 @@ final class RunView {
 
   static JsonObject json(Card card, Measurement measurement) {
     Series series = measurement.getSeries();
-    return json(card)
-        .put("method", Vocabulary.METHOD.word(series.getMethod()))
-        .put("memory_flag", Vocabulary.MEMORY_FLAG.word(series.getMemoryFlag()))
-        .put("direction", Vocabulary.DIRECTION.word(series.getDirection()))
-        .put("size_bytes", series.getSizeBytes())
+    return SeriesNames.fill(json(card), series)
         .put(
             "bytes_per_second",
             measurement.hasBytesPerSecond(),

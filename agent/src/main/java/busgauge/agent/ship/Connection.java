@@ -1,5 +1,6 @@
 package busgauge.agent.ship;
 
+import busgauge.agent.spool.Expectations;
 import busgauge.agent.spool.Spool;
 import busgauge.console.Table;
 import busgauge.v1.Ack;
@@ -42,12 +43,15 @@ final class Connection implements AutoCloseable {
 
   private record Spooled() implements Event {}
 
+  private record Sent(long sequence, String pci) {}
+
   private final Spool spool;
+  private final Expectations expectations;
   private final Heartbeat identity;
   private final Consumer<MeasureNow> commands;
   private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
   private final ClientCallStreamObserver<AgentMessage> stream;
-  private final Map<String, List<Long>> unacknowledged = new HashMap<>();
+  private final Map<String, List<Sent>> unacknowledged = new HashMap<>();
   private final Stopwatch sinceHeartbeat = Stopwatch.createUnstarted();
   private final Stopwatch sinceProgress = Stopwatch.createStarted();
   private long lastSent = -1;
@@ -55,8 +59,14 @@ final class Connection implements AutoCloseable {
   private int acknowledged;
   private int refused;
 
-  Connection(Channel channel, Spool spool, Heartbeat identity, Consumer<MeasureNow> commands) {
+  Connection(
+      Channel channel,
+      Spool spool,
+      Expectations expectations,
+      Heartbeat identity,
+      Consumer<MeasureNow> commands) {
     this.spool = spool;
+    this.expectations = expectations;
     this.identity = identity;
     this.commands = commands;
     stream =
@@ -154,7 +164,7 @@ final class Connection implements AutoCloseable {
       lastSent = next.get().sequence();
       unacknowledged
           .computeIfAbsent(next.get().run().getId(), id -> new ArrayList<>())
-          .add(lastSent);
+          .add(new Sent(lastSent, next.get().run().getCard().getPci()));
       stream.onNext(AgentMessage.newBuilder().setRun(next.get().run()).build());
     }
   }
@@ -165,16 +175,19 @@ final class Connection implements AutoCloseable {
       return;
     }
     Ack ack = message.getAck();
-    for (long sequence :
-        Objects.requireNonNullElse(unacknowledged.remove(ack.getRunId()), List.<Long>of())) {
+    for (Sent sent :
+        Objects.requireNonNullElse(unacknowledged.remove(ack.getRunId()), List.<Sent>of())) {
       sinceProgress.reset().start();
       acknowledged++;
       if (ack.getRefusal().isEmpty()) {
-        spool.remove(sequence);
+        spool.remove(sent.sequence());
+        if (ack.hasExpectation()) {
+          expectations.keep(sent.pci(), ack.getExpectation());
+        }
       } else {
         refused++;
         spool.reject(
-            sequence, "was refused by the collector: " + Table.printable(ack.getRefusal()));
+            sent.sequence(), "was refused by the collector: " + Table.printable(ack.getRefusal()));
       }
     }
   }
@@ -182,7 +195,10 @@ final class Connection implements AutoCloseable {
   private void beat() {
     lastHeartbeat = heartbeat();
     sinceHeartbeat.reset().start();
-    stream.onNext(AgentMessage.newBuilder().setHeartbeat(lastHeartbeat).build());
+    stream.onNext(
+        AgentMessage.newBuilder()
+            .setHeartbeat(lastHeartbeat.toBuilder().setTimeUnixMillis(System.currentTimeMillis()))
+            .build());
   }
 
   private Heartbeat heartbeat() {

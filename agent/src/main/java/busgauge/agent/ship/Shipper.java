@@ -1,26 +1,30 @@
 package busgauge.agent.ship;
 
+import busgauge.agent.spool.Expectations;
 import busgauge.agent.spool.Spool;
+import busgauge.client.Route;
 import busgauge.console.CommandFailure;
-import busgauge.console.Table;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.MeasureNow;
 import busgauge.words.Units;
 import com.google.common.base.Stopwatch;
-import com.google.common.net.HostAndPort;
-import io.grpc.Grpc;
-import io.grpc.InsecureChannelCredentials;
+import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Gets the spool to the collector. A channel reconnects by itself, but a stream does not. */
+/** Gets the spool to a collector, and moves on to the next when one fails. */
 public final class Shipper {
   private static final Logger LOG = Logger.getLogger(Shipper.class.getName());
   private static final Duration PATIENCE = Duration.ofMinutes(2);
@@ -28,26 +32,29 @@ public final class Shipper {
   private static final long FIRST_PAUSE_MILLIS = 500;
   private static final long LONGEST_PAUSE_MILLIS = 30_000;
 
-  private final ManagedChannel channel;
+  private final List<Route> routes;
+  private final @Nullable Membership membership;
   private final Spool spool;
+  private final Expectations expectations;
   private final Heartbeat identity;
   private volatile @Nullable Connection current;
+  private int acknowledged;
+  private int refused;
 
-  public Shipper(ManagedChannel channel, Spool spool, Heartbeat identity) {
-    this.channel = channel;
+  /** {@code membership} is null where the routes are in the clear. */
+  public Shipper(
+      List<Route> routes,
+      @Nullable Membership membership,
+      Spool spool,
+      Expectations expectations,
+      Heartbeat identity) {
+    // Each host prefers another collector, which spreads a fleet over them.
+    this.routes = new ArrayList<>(routes);
+    Collections.rotate(this.routes, identity.getHost().hashCode() % routes.size());
+    this.membership = membership;
     this.spool = spool;
+    this.expectations = expectations;
     this.identity = identity;
-  }
-
-  /** Pings expose a half-open connection. The collector permits them at this rate. */
-  public static ManagedChannel channelTo(HostAndPort collector) {
-    return Grpc.newChannelBuilderForAddress(
-            collector.getHost(), collector.getPort(), InsecureChannelCredentials.create())
-        .keepAliveTime(90, TimeUnit.SECONDS)
-        .keepAliveTimeout(20, TimeUnit.SECONDS)
-        .disableRetry()
-        .directExecutor()
-        .build();
   }
 
   /** Says that the spool has grown. May be called from any thread. */
@@ -58,57 +65,83 @@ public final class Shipper {
     }
   }
 
-  /** One attempt at the whole spool. Returns why not all of it was stored. */
+  /** Gives each collector one chance at the whole spool. Returns why not all of it was stored. */
   public Optional<String> shipOnce() throws InterruptedException {
-    try (Connection connection = new Connection(channel, spool, identity, command -> {})) {
-      Status end = connection.ship(true, PATIENCE_ONCE);
-      if (spool.size() > 0) {
-        return Optional.of(
-            (end.isOk() ? "the spool cannot be read" : describe(end))
-                + "; "
-                + Units.count(spool.size(), "run")
-                + " kept in the spool");
+    List<String> troubles = new ArrayList<>();
+    for (Route route : routes) {
+      troubles.add(attempt(route, true, command -> {}).orElse("the spool cannot be read"));
+      if (spool.size() == 0) {
+        return refused == 0
+            ? Optional.empty()
+            : Optional.of("the collector refused " + Units.count(refused, "run"));
       }
-      return connection.refused() == 0
-          ? Optional.empty()
-          : Optional.of("the collector refused " + Units.count(connection.refused(), "run"));
     }
+    return Optional.of(
+        String.join("; ", troubles)
+            + "; "
+            + Units.count(spool.size(), "run")
+            + " kept in the spool");
   }
 
   public void shipForever(Consumer<MeasureNow> commands) throws InterruptedException {
     long pauseMillis = FIRST_PAUSE_MILLIS;
-    String lastTrouble = "";
+    Map<Route, String> logged = new HashMap<>();
     while (true) {
-      Stopwatch lifetime = Stopwatch.createStarted();
-      try (Connection connection = new Connection(channel, spool, identity, commands)) {
-        current = connection;
-        String trouble = describe(connection.ship(false, PATIENCE));
-        if (connection.acknowledged() > 0 || lifetime.elapsed().compareTo(PATIENCE) > 0) {
+      for (Route route : routes) {
+        Stopwatch lifetime = Stopwatch.createStarted();
+        acknowledged = 0;
+        String trouble = attempt(route, false, commands).orElseThrow();
+        if (acknowledged > 0 || lifetime.elapsed().compareTo(PATIENCE) > 0) {
           pauseMillis = FIRST_PAUSE_MILLIS;
-          lastTrouble = "";
+          logged.clear();
         }
-        if (!trouble.equals(lastTrouble)) {
+        if (!trouble.equals(logged.put(route, trouble))) {
           LOG.warning(trouble + "; runs are kept, and the agent will keep trying");
-          lastTrouble = trouble;
         }
-      } finally {
-        current = null;
       }
       // The jitter keeps a fleet from returning to a restarted collector all at once.
       Thread.sleep(ThreadLocalRandom.current().nextLong(pauseMillis / 2, pauseMillis));
       pauseMillis = Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis);
-      channel.resetConnectBackoff();
     }
   }
 
-  private String describe(Status status) {
-    String cause =
-        status.getCause() == null
-            ? String.valueOf(status.getDescription())
-            : CommandFailure.reason(status.getCause());
-    return "cannot deliver to the collector at "
-        + channel.authority()
-        + ": "
-        + Table.printable(cause);
+  /** Each attempt has a channel of its own, so none inherits a half-open connection. */
+  private Optional<String> attempt(Route route, boolean untilEmpty, Consumer<MeasureNow> commands)
+      throws InterruptedException {
+    String failure = "cannot deliver to the collector at " + route.address() + ": ";
+    try {
+      ManagedChannel channel = route.open();
+      try {
+        Status end = stream(channel, untilEmpty, commands);
+        if (!end.isOk() && membership != null) {
+          end = membership.answer(end, channel, identity.getHost());
+          end = end.isOk() ? stream(channel, untilEmpty, commands) : end;
+        }
+        return end.isOk() ? Optional.empty() : Optional.of(failure + route.explain(end));
+      } finally {
+        channel.shutdownNow();
+      }
+    } catch (IOException e) {
+      return Optional.of(failure + CommandFailure.reason(e));
+    }
+  }
+
+  private Status stream(Channel channel, boolean untilEmpty, Consumer<MeasureNow> commands)
+      throws InterruptedException {
+    try (Connection connection =
+        new Connection(
+            membership == null ? channel : membership.present(channel),
+            spool,
+            expectations,
+            identity,
+            commands)) {
+      current = connection;
+      Status end = connection.ship(untilEmpty, untilEmpty ? PATIENCE_ONCE : PATIENCE);
+      acknowledged += connection.acknowledged();
+      refused += connection.refused();
+      return end;
+    } finally {
+      current = null;
+    }
   }
 }

@@ -1,26 +1,28 @@
 package busgauge.agent.spool;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import busgauge.console.CommandFailure;
 import busgauge.linux.KernelFiles;
+import com.google.common.base.Strings;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.logging.Logger;
 
 /**
- * How many runs this agent has ever discarded. On a full disk it counts on, and saves when it can.
+ * How many runs this agent has ever discarded. Its file is made at the start and overwritten in
+ * place, so the count can be saved when the disk is full.
  */
 final class DropCount {
   private static final Logger LOG = Logger.getLogger(DropCount.class.getName());
 
   private final Path file;
   private long count;
-  private boolean saved = true;
 
   DropCount(Path file) {
     this.file = file;
     count = Math.max(0, KernelFiles.number(file).orElse(0));
+    save();
   }
 
   long get() {
@@ -29,18 +31,19 @@ final class DropCount {
 
   void increment() {
     count++;
-    saved = false;
     save();
   }
 
-  void save() {
+  private void save() {
     try {
-      if (!saved) {
-        SpoolFile.writeDurably(file, (count + "\n").getBytes(UTF_8));
-        saved = true;
-      }
+      Files.writeString(
+          file,
+          Strings.padEnd(String.valueOf(count), 19, ' ') + "\n",
+          StandardOpenOption.CREATE,
+          StandardOpenOption.WRITE,
+          StandardOpenOption.SYNC);
     } catch (IOException e) {
-      LOG.warning("cannot save the count of dropped runs yet: " + CommandFailure.reason(e));
+      LOG.warning("cannot save the count of dropped runs: " + CommandFailure.reason(e));
     }
   }
 }

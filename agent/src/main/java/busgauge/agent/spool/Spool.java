@@ -89,7 +89,6 @@ public final class Spool implements AutoCloseable {
       dropped.increment();
       remove(diskBytes.firstKey());
     }
-    dropped.save();
   }
 
   /** The oldest run after the given place. A damaged file is set aside on the way. */

@@ -11,6 +11,7 @@ import busgauge.v1.Card;
 import busgauge.v1.Run;
 import busgauge.v1.RunStatus;
 import busgauge.words.Pcie;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,6 +60,15 @@ public record Survey(Probes probes, Gate gate, UsageCheck usage, Observer observ
     } finally {
       probes.dismissSpare();
     }
+  }
+
+  /** The same, and returns the runs too. */
+  @CanIgnoreReturnValue
+  public List<Run> collect(
+      Selection selection, Predicate<Card> wanted, Plan plan, Consumer<Run> sink) {
+    List<Run> runs = new ArrayList<>();
+    measure(selection, wanted, plan, sink.andThen(runs::add));
+    return runs;
   }
 
   private Run.Builder begin(Inventory inventory) {

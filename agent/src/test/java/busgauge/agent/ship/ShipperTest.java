@@ -3,7 +3,9 @@ package busgauge.agent.ship;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import busgauge.agent.spool.Expectations;
 import busgauge.agent.spool.Spool;
+import busgauge.client.Route;
 import busgauge.v1.Ack;
 import busgauge.v1.AgentMessage;
 import busgauge.v1.CollectorMessage;
@@ -12,13 +14,13 @@ import busgauge.v1.IngestGrpc;
 import busgauge.v1.MeasureNow;
 import busgauge.v1.Run;
 import busgauge.words.Units;
-import io.grpc.ManagedChannel;
+import com.google.common.net.HostAndPort;
 import io.grpc.Server;
 import io.grpc.Status;
-import io.grpc.inprocess.InProcessChannelBuilder;
-import io.grpc.inprocess.InProcessServerBuilder;
+import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -32,11 +34,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Over gRPC's real in-process transport. */
+/** Against a stand-in collector, over loopback. */
 class ShipperTest {
-  private final String name = InProcessServerBuilder.generateName();
+
   private final List<String> received = new CopyOnWriteArrayList<>();
-  private final ManagedChannel channel = InProcessChannelBuilder.forName(name).build();
+
   private volatile BiConsumer<Run, StreamObserver<CollectorMessage>> collector =
       (run, out) -> ack(run, "", out);
   private Server server;
@@ -46,9 +48,9 @@ class ShipperTest {
   @BeforeEach
   void start(@TempDir Path state) throws IOException {
     spool = new Spool(state, 64 * Units.MIB);
-    shipper = new Shipper(channel, spool, Heartbeat.newBuilder().setHost("gpu001").build());
+
     server =
-        InProcessServerBuilder.forName(name)
+        NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0))
             .addService(
                 new IngestGrpc.IngestImplBase() {
                   @Override
@@ -75,11 +77,18 @@ class ShipperTest {
                 })
             .build()
             .start();
+    shipper =
+        new Shipper(
+            List.of(new Route(HostAndPort.fromParts("127.0.0.1", server.getPort()), null)),
+            null,
+            spool,
+            new Expectations(state),
+            Heartbeat.newBuilder().setHost("gpu001").build());
   }
 
   @AfterEach
   void stop() throws IOException {
-    channel.shutdownNow();
+
     server.shutdownNow();
     spool.close();
   }

@@ -1,18 +1,21 @@
 package busgauge.collector.cli;
 
 import busgauge.collector.Collector;
+import busgauge.collector.Settings;
 import busgauge.collector.detect.Thresholds;
 import busgauge.collector.history.Database;
+import busgauge.console.CommandFailure;
 import busgauge.console.ConfigOption;
 import busgauge.console.Program;
 import busgauge.console.Version;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.logging.Logger;
+import org.jdbi.v3.core.JdbiException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -29,27 +32,21 @@ import picocli.CommandLine.ScopeType;
 public final class CollectorMain implements Callable<Integer> {
   @Mixin ConfigOption config;
   @Mixin DatabaseOptions storage;
+  @Mixin ListenOptions listening;
   @Mixin ThresholdOptions thresholds;
-
-  @Option(
-      names = "--grpc",
-      paramLabel = "HOST:PORT",
-      defaultValue = "127.0.0.1:7470",
-      description = "For agents and operators. Default: 127.0.0.1:7470.")
-  HostAndPort grpc;
-
-  @Option(
-      names = "--http",
-      paramLabel = "HOST:PORT",
-      defaultValue = "127.0.0.1:9470",
-      description = "For Prometheus and browsers. Default: 127.0.0.1:9470.")
-  HostAndPort http;
 
   @Option(
       names = "--silent-after",
       paramLabel = "TIME",
       description = "How long an agent may go unheard. They call in every minute. Default: 15m.")
   Duration silentAfter = Thresholds.DEFAULT.silentAfter();
+
+  @Option(
+      names = "--keep-runs",
+      paramLabel = "TIME",
+      defaultValue = "90d",
+      description = "How long runs stay whole. Daily summaries stay for good. Default: 90d.")
+  Duration keepRuns;
 
   private CollectorMain() {}
 
@@ -58,24 +55,46 @@ public final class CollectorMain implements Callable<Integer> {
   }
 
   public static Program program() {
-    return new Program(new CollectorMain(), Map.of());
+    return new Program(
+        new CollectorMain(),
+        ImmutableMap.of(
+            "init",
+            InitCommand::new,
+            "backup",
+            BackupCommand::new,
+            "restore",
+            RestoreCommand::new));
   }
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Collector.Options options =
-        new Collector.Options(grpc, http, thresholds.thresholds(silentAfter));
+    Settings settings =
+        new Settings(
+            listening.grpc,
+            listening.http,
+            thresholds.thresholds(silentAfter),
+            keepRuns,
+            listening.security(),
+            listening.httpSecret());
     try (Database database = storage.open()) {
-      Collector collector = new Collector(database, options, Clock.systemUTC());
-      Runtime.getRuntime().addShutdownHook(new Thread(collector::close));
+      Collector collector = new Collector(database, settings, Clock.systemUTC());
+      Runtime.getRuntime()
+          .addShutdownHook(
+              new Thread(
+                  () -> {
+                    collector.close();
+                    database.close();
+                  }));
       Logger.getLogger(CollectorMain.class.getName())
           .info(
               "listening: gRPC on "
-                  + HostAndPort.fromParts(grpc.getHost(), collector.grpcPort())
+                  + HostAndPort.fromParts(listening.grpc.getHost(), collector.grpcPort())
                   + ", HTTP on "
-                  + HostAndPort.fromParts(http.getHost(), collector.httpPort()));
+                  + HostAndPort.fromParts(listening.http.getHost(), collector.httpPort()));
       Thread.currentThread().join();
       return 0;
+    } catch (JdbiException e) {
+      throw CommandFailure.failed("the database fails: " + CommandFailure.reason(e));
     }
   }
 }

@@ -29,7 +29,21 @@ public final class OperatorMain {
 
   public static Program program() {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+    commands.put("status", StatusCommand::new);
+    commands.put("history", HistoryCommand::new);
+    commands.put("compare", CompareCommand::new);
+    commands.put("measure", MeasureCommand::new);
+    commands.put("accept", AcceptCommand::new);
+    commands.put("retire", RetireCommand::new);
+    commands.put("report", ReportCommand::new);
+    commands.put("export", ExportCommand::new);
+    commands.put("import", ImportCommand::new);
     commands.put("replay", ReplayCommand::new);
-    return new Program(new OperatorMain(), commands);
+    commands.put("credentials", CredentialCommands.ListAll::new);
+    commands.put("grant", CredentialCommands.Grant::new);
+    commands.put("revoke", CredentialCommands.Revoke::new);
+    commands.put("admit", CredentialCommands.Admit::new);
+    commands.put("demo", DemoCommand::new);
+    return new Program(new OperatorMain(), commands).convert(Moment.class, Moment::parse);
   }
 }

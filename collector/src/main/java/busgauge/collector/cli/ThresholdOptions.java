@@ -3,9 +3,7 @@ package busgauge.collector.cli;
 import busgauge.collector.detect.Thresholds;
 import busgauge.console.CommandFailure;
 import java.time.Duration;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.TypeConversionException;
 
 /** The detector's thresholds, which {@code replay} tries out and the collector applies. */
 final class ThresholdOptions {
@@ -57,20 +55,6 @@ final class ThresholdOptions {
       paramLabel = "TIME",
       description = "How long a card may go unmeasured. Default: 7d.")
   Duration unmeasuredAfter = Thresholds.DEFAULT.unmeasuredAfter();
-
-  static final class Share implements ITypeConverter<Double> {
-    @Override
-    public Double convert(String text) {
-      String number = text.strip().replace(',', '.');
-      Double value = com.google.common.primitives.Doubles.tryParse(number.replaceFirst(" *%$", ""));
-      double share = value == null ? 0 : value / (number.endsWith("%") ? 100 : 1);
-      if (!(share > 0 && share < 1)) {
-        throw new TypeConversionException(
-            "'" + text + "' is not a share between 0 and 1; write 10% or 0.1");
-      }
-      return share;
-    }
-  }
 
   Thresholds thresholds(Duration silentAfter) {
     if (confirmRuns < 1 || confirmRuns > MOST_CONFIRM_RUNS) {

@@ -9,11 +9,22 @@ import static busgauge.v1.FindingKind.FINDING_KIND_PLACEMENT_CHANGED;
 import busgauge.state.CardState;
 import busgauge.state.SeriesState;
 import busgauge.state.Streak;
+import busgauge.v1.FindingKind;
 import busgauge.words.Pcie;
+import com.google.common.collect.ImmutableList;
 import java.util.stream.Stream;
 
 /** An operator's word that a card's present state is its normal one. It covers nothing worse. */
 final class Acceptance {
+  /** Corrupt data is accepted as dealt with: the next wrong byte opens a new finding. */
+  static final ImmutableList<FindingKind> KINDS =
+      ImmutableList.of(
+          FINDING_KIND_DROP,
+          FINDING_KIND_OUTLIER,
+          FINDING_KIND_LINK_DEGRADED,
+          FINDING_KIND_PLACEMENT_CHANGED,
+          FINDING_KIND_CORRUPT);
+
   private Acceptance() {}
 
   static void accept(Review review, String reason) {
@@ -41,13 +52,6 @@ final class Acceptance {
         Levels.restart(state, review.thresholds.confirmRuns());
       }
     }
-    // Corrupt data is accepted as dealt with: the next wrong byte opens a new finding.
-    Stream.of(
-            FINDING_KIND_DROP,
-            FINDING_KIND_OUTLIER,
-            FINDING_KIND_LINK_DEGRADED,
-            FINDING_KIND_PLACEMENT_CHANGED,
-            FINDING_KIND_CORRUPT)
-        .forEach(kind -> review.close(kind, reason));
+    KINDS.forEach(kind -> review.close(kind, reason));
   }
 }

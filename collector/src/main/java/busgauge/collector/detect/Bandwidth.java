@@ -32,7 +32,7 @@ final class Bandwidth {
   private static final int SAME_CHANGE_RUNS = 2;
 
   private static final Duration FORGOTTEN_AFTER = Duration.ofDays(30);
-  private static final int MOST_SERIES = 1024;
+  private static final int MOST_SERIES = 512;
 
   private Bandwidth() {}
 

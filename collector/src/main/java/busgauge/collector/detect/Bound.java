@@ -4,6 +4,15 @@ import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
 import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_DEVICE;
 import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
 import static busgauge.v1.MemoryFlag.MEMORY_FLAG_HOST_NV;
+import static busgauge.v1.Method.METHOD_ALL_CARDS;
+import static busgauge.v1.Method.METHOD_COPY;
+import static busgauge.v1.Method.METHOD_IMAGE;
+import static busgauge.v1.Method.METHOD_KERNEL;
+import static busgauge.v1.Method.METHOD_MAP;
+import static busgauge.v1.Method.METHOD_MAP_INVALIDATE;
+import static busgauge.v1.Method.METHOD_OVERLAP;
+import static busgauge.v1.Method.METHOD_READ_WRITE;
+import static busgauge.v1.Method.METHOD_READ_WRITE_ASYNC;
 import static busgauge.v1.Placement.PLACEMENT_HOST;
 
 import busgauge.state.CardStateOrBuilder;
@@ -14,7 +23,7 @@ import busgauge.v1.Series;
 import busgauge.words.Units;
 
 /** What limits a series, which decides how far its figures can be trusted. */
-enum Bound {
+public enum Bound {
   /** Blocking pinned transfers: the steadiest figures, and so the witness for the rest. */
   PINNED,
   /** Anything else that crosses the link from or to pinned memory. */
@@ -27,7 +36,7 @@ enum Bound {
   /** Smaller transfers show the cost of a call more than the rate of the link. */
   private static final long SMALLEST_LINK_BOUND = 4 * Units.MIB;
 
-  static Bound of(Card card, Series series, Placement placement) {
+  public static Bound of(Card card, Series series, Placement placement) {
     if (card.getType() == DEVICE_TYPE_CPU || series.getSizeBytes() < SMALLEST_LINK_BOUND) {
       return HOST;
     }
@@ -52,7 +61,7 @@ enum Bound {
     return of(card.getJudged().getCard(), series.getSeries(), series.getPlacement());
   }
 
-  boolean crossesLink() {
+  public boolean crossesLink() {
     return this == PINNED || this == LINK;
   }
 }

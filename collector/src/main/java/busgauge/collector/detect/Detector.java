@@ -5,8 +5,11 @@ import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
 import busgauge.state.CardState;
-import busgauge.state.HostState;
+import busgauge.state.SeriesState;
 import busgauge.state.Streak;
+import busgauge.state.Subject;
+import busgauge.v1.Expectation;
+import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.Run;
@@ -56,14 +59,48 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
     return Hosts.findSilent(fleet, thresholds, nowMillis, listeningSinceMillis);
   }
 
+  /** What is normal for a card's pinned transfers. */
+  public Expectation expectation(CardState card) {
+    Expectation.Builder expectation =
+        Expectation.newBuilder()
+            .setPci(card.getPci())
+            .setUuid(card.getMeasured().getCard().getUuid())
+            .setMethodVersion(card.getJudged().getMethodVersion())
+            .setAcceptedLinkBytesPerSecond(card.getAcceptedLinkBytesPerSecond())
+            .setAcceptedLevel(card.getAcceptedOutlier());
+    for (SeriesState state : card.getSeriesList()) {
+      if (state.getBaseline() > 0 && Bound.of(card, state) == Bound.PINNED) {
+        expectation
+            .addBaselinesBuilder()
+            .setSeries(state.getSeries())
+            .setBytesPerSecond(state.getBaseline())
+            .setFloorBytesPerSecond(
+                state.getBaseline() * (1 - Levels.tolerance(thresholds, card, state)));
+      }
+    }
+    return expectation.build();
+  }
+
   /** Notes a wish for a run, which whichever collector has the host's stream passes on. */
   public void request(String host, String pci) {
-    HostState state = fleet.get(SubjectKey.host(host)).getHost();
-    fleet.put(state.toBuilder().setRequests(state.getRequests() + 1).setRequestedPci(pci).build());
+    Subject known = fleet.get(SubjectKey.host(host));
+    if (known.hasHost()) {
+      fleet.put(
+          known.getHost().toBuilder()
+              .setRequests(known.getHost().getRequests() + 1)
+              .setRequestedPci(pci)
+              .build());
+    }
   }
 
   /** Makes a card's present level and link its normal. Returns no event if nothing was open. */
-  public List<FindingEvent> accept(CardState card, String reason, long nowMillis) {
+  public List<FindingEvent> accept(String host, String pci, String reason, long nowMillis) {
+    CardState card = fleet.get(SubjectKey.card(host, pci)).getCard();
+    if (card.getFindingsList().stream()
+        .map(Finding::getKind)
+        .noneMatch(Acceptance.KINDS::contains)) {
+      return List.of();
+    }
     List<FindingEvent> events = new ArrayList<>();
     Review review = new Review(fleet, thresholds, card.toBuilder(), nowMillis, events);
     Acceptance.accept(review, "accepted: " + reason);

@@ -61,6 +61,10 @@ public final class Fleet {
     return taken;
   }
 
+  public int size() {
+    return subjects.size();
+  }
+
   /** In order of address. */
   public List<CardState> cardsOf(String host) {
     NavigableMap<String, CardState> cards = cardsByHost.get(host);

@@ -1,5 +1,6 @@
 package busgauge.collector.detect;
 
+import busgauge.state.CardStateOrBuilder;
 import busgauge.state.Fall;
 import busgauge.state.SeriesState;
 import busgauge.state.SeriesStateOrBuilder;
@@ -34,7 +35,7 @@ final class Levels {
   /** Takes the series' newest figure. {@code plateau} is the allowance for the host's plateau. */
   static void follow(Review review, SeriesState.Builder state, double plateau) {
     double figure = state.getRecent(state.getRecentCount() - 1);
-    double tolerance = tolerance(review, state);
+    double tolerance = tolerance(review.thresholds, review.card, state);
     boolean bad =
         state.getBaseline() > 0 && figure < (1 - tolerance) * plateau * state.getBaseline();
     if (state.getFall().getConfirmed()) {
@@ -48,8 +49,9 @@ final class Levels {
   }
 
   /** How far below its baseline a figure may be. */
-  static double tolerance(Review review, SeriesStateOrBuilder state) {
-    double least = review.thresholds.drop() * (Bound.of(review.card, state) == Bound.CARD ? 2 : 1);
+  static double tolerance(
+      Thresholds thresholds, CardStateOrBuilder card, SeriesStateOrBuilder state) {
+    double least = thresholds.drop() * (Bound.of(card, state) == Bound.CARD ? 2 : 1);
     // Healthy cards of one model differ among themselves.
     double forCard = state.getInherited() ? 1.5 * least : least;
 

@@ -29,18 +29,16 @@ final class LinkRules {
     if (!link.hasGeneration() || !link.hasCapableGeneration()) {
       return review.finding(FINDING_KIND_LINK_DEGRADED).isEmpty();
     }
-    double accepted = review.card.getAcceptedLinkBytesPerSecond();
     boolean degraded =
-        Pcie.degraded(link)
-            && Pcie.carriesTheData(link, run.getMeasurementsList())
-            && (accepted == 0 || Pcie.ceiling(link) < 0.99 * accepted);
+        Pcie.degradedBeyond(link, review.card.getAcceptedLinkBytesPerSecond())
+            && Pcie.carriesTheData(link, run.getMeasurementsList());
     review.count(streak, degraded);
     if (streak.getBadRuns() >= review.thresholds.confirmRuns()) {
       String evidence =
           "Under load the link"
               + limitingHop(link)
               + " runs at "
-              + Pcie.describe(link.getGeneration(), link.getWidth())
+              + Pcie.describe(link)
               + ", though both its ends can do "
               + Pcie.describe(link.getCapableGeneration(), link.getCapableWidth())
               + ".";
@@ -51,9 +49,7 @@ final class LinkRules {
                   Pcie.ceiling(link.getCapableGeneration(), link.getCapableWidth()))
               .setAfterBytesPerSecond(Pcie.ceiling(link)));
     } else if (streak.getGoodRuns() >= review.thresholds.confirmRuns()) {
-      review.close(
-          FINDING_KIND_LINK_DEGRADED,
-          "the link is back at " + Pcie.describe(link.getGeneration(), link.getWidth()));
+      review.close(FINDING_KIND_LINK_DEGRADED, "the link is back at " + Pcie.describe(link));
       if (!Pcie.degraded(link)) {
         review.card.clearAcceptedLinkBytesPerSecond();
       }

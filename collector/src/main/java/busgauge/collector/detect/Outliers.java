@@ -60,7 +60,7 @@ final class Outliers {
                   double tolerance =
                       Math.max(
                           review.thresholds.outlier() * (bound == Bound.PINNED ? 1 : OTHER_SERIES),
-                          Levels.tolerance(review, state));
+                          Levels.tolerance(review.thresholds, review.card, state));
                   if (!state.getFall().getConfirmed()) {
                     comparisons.add(new Comparison(state, level, peers, tolerance));
                   }

@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiConsumer;
 
 /** The state as last committed, for any thread to read while the ledger works on the next. */
 public final class Committed {
@@ -19,12 +20,25 @@ public final class Committed {
 
   private final Map<SubjectKey, Subject> subjects = new ConcurrentSkipListMap<>(ORDER);
 
+  private final BiConsumer<HostState, HostState> hostChanged;
+
+  /** {@code hostChanged} gets a host's state before and after, whichever collector changed it. */
+  public Committed(BiConsumer<HostState, HostState> hostChanged) {
+    this.hostChanged = hostChanged;
+  }
+
   void set(SubjectKey key, Subject subject) {
-    if (subject.getKindCase() == Subject.KindCase.KIND_NOT_SET) {
-      subjects.remove(key);
-    } else {
-      subjects.put(key, subject);
+    Subject before =
+        subject.getKindCase() == Subject.KindCase.KIND_NOT_SET
+            ? subjects.remove(key)
+            : subjects.put(key, subject);
+    if (before != null && subject.hasHost()) {
+      hostChanged.accept(before.getHost(), subject.getHost());
     }
+  }
+
+  List<SubjectKey> keys() {
+    return List.copyOf(subjects.keySet());
   }
 
   public Subject get(SubjectKey key) {

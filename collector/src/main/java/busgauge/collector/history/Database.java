@@ -1,82 +1,91 @@
 package busgauge.collector.history;
 
 import busgauge.console.CommandFailure;
-import java.io.Closeable;
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.jdbi.v3.core.Jdbi;
-import org.sqlite.SQLiteConfig;
-import org.sqlite.SQLiteDataSource;
+import org.jspecify.annotations.Nullable;
 
-/** The collector's database, migrated to this release's schema. */
+/** The collector's database, migrated to this release's schema. Thread-safe. */
 public final class Database implements AutoCloseable {
+  private static final String SQLITE = "jdbc:sqlite:";
+  private static final int CONNECTIONS = 10;
+  private static final long CONNECT_MILLIS = 10_000;
+
   /** Held, because the logging system forgets the level of a logger that nobody holds. */
-  private static final Logger FLYWAY_LOG = Logger.getLogger("org.flywaydb");
+  private static final List<Logger> CHATTY =
+      Stream.of("org.flywaydb", "com.zaxxer.hikari", "org.postgresql")
+          .map(Logger::getLogger)
+          .toList();
 
-  private static final int BUSY_MILLIS = 10_000;
-
+  private final HikariDataSource pool;
   private final Jdbi jdbi;
-  private final Closeable resource;
 
-  private Database(Jdbi jdbi, Closeable resource) {
-    this.jdbi = jdbi;
-    this.resource = resource;
+  private Database(HikariDataSource pool) {
+    this.pool = pool;
+    jdbi = Jdbi.create(pool);
   }
 
-  /** Opens or creates {@code busgauge.db} in a folder, which no other collector may be using. */
-  public static Database inFolder(Path folder) throws IOException {
-    return sqlite(Files.createDirectories(folder).resolve("busgauge.db"));
+  /** The SQLite file of a data folder. */
+  public static Path fileIn(Path folder) {
+    return folder.resolve("busgauge.db");
   }
 
-  public static Database at(String jdbcUrl) throws IOException {
-    String prefix = "jdbc:sqlite:";
-    if (!jdbcUrl.startsWith(prefix)) {
-      throw new IllegalArgumentException("the URL must begin with " + prefix);
+  /** Opens or creates an SQLite file. */
+  public static Database inFile(Path file) throws IOException {
+    if (Files.exists(file) && !Files.isWritable(file)) {
+      throw new AccessDeniedException(file.toString());
     }
-    return sqlite(Path.of(jdbcUrl.substring(prefix.length())));
-  }
-
-  private static Database sqlite(Path file) throws IOException {
-    FileChannel lock =
-        FileChannel.open(
-            Path.of(file + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-    try {
-      if (lock.tryLock() == null) {
-        throw new IOException("another collector is using it");
-      }
-      SQLiteConfig config = new SQLiteConfig();
-      config.setJournalMode(SQLiteConfig.JournalMode.WAL);
-      // An ack promises that the run survives a power cut.
-      config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
-      config.setBusyTimeout(BUSY_MILLIS);
-      SQLiteDataSource source = new SQLiteDataSource(config);
-      source.setUrl("jdbc:sqlite:" + file.toAbsolutePath().toUri());
-      migrate(source, "db/sqlite");
-      return new Database(Jdbi.create(source), lock);
-    } catch (IOException e) {
-      lock.close();
-      throw e;
+    // The driver would say only that it cannot open the file.
+    if (Files.notExists(file)) {
+      Files.createFile(file);
     }
+    return open(Dialect.SQLITE, SQLITE + file.toAbsolutePath().toUri(), null);
   }
 
-  private static void migrate(javax.sql.DataSource source, String scripts) throws IOException {
-    FLYWAY_LOG.setLevel(Level.SEVERE);
+  public static Database at(String jdbcUrl, @Nullable String password) throws IOException {
+    if (jdbcUrl.startsWith(SQLITE)) {
+      return inFile(Path.of(jdbcUrl.substring(SQLITE.length())));
+    }
+    if (!jdbcUrl.startsWith("jdbc:postgresql:")) {
+      throw new IllegalArgumentException("the URL must begin with jdbc:postgresql: or " + SQLITE);
+    }
+    return open(Dialect.POSTGRESQL, jdbcUrl, password);
+  }
+
+  private static Database open(Dialect dialect, String url, @Nullable String password)
+      throws IOException {
+    CHATTY.forEach(logger -> logger.setLevel(Level.OFF));
+    DataSource source = dialect.source(url, password);
     try {
       // By default Flyway would let an older release loose on a newer one's database.
       Flyway.configure()
           .dataSource(source)
-          .locations("classpath:" + scripts)
+          .locations("classpath:db")
+          .placeholders(dialect.types())
           .ignoreMigrationPatterns("*:pending")
           .load()
           .migrate();
-    } catch (FlywayException e) {
+      HikariConfig config = new HikariConfig();
+      config.setDataSource(source);
+      config.setMaximumPoolSize(CONNECTIONS);
+      config.setMinimumIdle(1);
+      config.setConnectionTimeout(CONNECT_MILLIS);
+      return new Database(new HikariDataSource(config));
+    } catch (FlywayException | HikariPool.PoolInitializationException e) {
       String cause = CommandFailure.reason(e);
       throw new IOException(
           cause.contains("not resolved locally")
@@ -85,13 +94,25 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  /** One connection, for one thread at a time. */
-  public Store open() {
+  /** Reads beside the ledger's writing. */
+  public <T> T read(Function<Store, T> work) {
+    try (Store store = connect()) {
+      return work.apply(store);
+    }
+  }
+
+  Store connect() {
     return new Store(jdbi.open());
   }
 
+  /** After a failure nobody knows what state the connection is in, so it is not used again. */
+  void discard(Store store) {
+    pool.evictConnection(store.handle.getConnection());
+    store.close();
+  }
+
   @Override
-  public void close() throws IOException {
-    resource.close();
+  public void close() {
+    pool.close();
   }
 }

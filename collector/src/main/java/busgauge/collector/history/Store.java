@@ -1,134 +1,92 @@
 package busgauge.collector.history;
 
-import busgauge.collector.detect.SubjectKey;
-import busgauge.state.Subject;
+import static java.util.Comparator.comparingLong;
+
+import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Run;
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.Parser;
-import java.io.UncheckedIOException;
+import busgauge.v1.Summary;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.statement.PreparedBatch;
 
-/** The SQL, on one connection. Every failure is an unchecked JdbiException. */
+/** The tables, on one connection for one thread. Every failure is an unchecked JdbiException. */
 public final class Store implements AutoCloseable {
-  private static final int ROWS_AT_A_TIME = 500;
-
-  /** Which runs to read. An empty host or address means any; the times are inclusive. */
-  public record Filter(String host, String pci, long sinceMillis, long untilMillis) {
-    public static final Filter ALL = new Filter("", "", 0, Long.MAX_VALUE);
-  }
-
-  private final Handle handle;
+  final Handle handle;
 
   Store(Handle handle) {
     this.handle = handle;
   }
 
-  void inTransaction(Runnable work) {
-    handle.useTransaction(unused -> work.run());
+  public Timeline<Run> runs() {
+    return new Timeline<>(handle, "runs", Run.parser());
+  }
+
+  public Timeline<Summary> summaries() {
+    return new Timeline<>(handle, "summaries", Summary.parser());
+  }
+
+  public Setups setups() {
+    return new Setups(handle);
+  }
+
+  public Credentials credentials() {
+    return new Credentials(handle);
+  }
+
+  Subjects subjects() {
+    return new Subjects(handle);
+  }
+
+  /** A card's newest runs and then summaries, {@code limit} in all, newest first. */
+  public List<Summary> latest(Timeline.Filter filter, int limit) {
+    List<Summary> entries = new ArrayList<>();
+    runs()
+        .latest(filter, limit)
+        .forEach(
+            run -> entries.add(Summary.newBuilder().setTypical(run).addOffsetMillis(0).build()));
+    if (entries.size() < limit) {
+      entries.addAll(summaries().latest(filter, limit - entries.size()));
+      entries.sort(comparingLong(entry -> -entry.getTypical().getTimeUnixMillis()));
+    }
+    return entries;
+  }
+
+  /** A card's own and its host's, oldest first. */
+  public List<FindingEvent> events(String host, String pci) {
+    return handle
+        .select(
+            "SELECT body FROM events WHERE host = ? AND pci IN (?, '') ORDER BY revision, place",
+            host,
+            pci)
+        .map(Bodies.of(FindingEvent.parser()))
+        .list();
   }
 
   /** False where a run of that id is stored already. */
-  boolean insert(Run run) {
+  boolean insert(Run run, long nowMillis) {
     return handle.execute(
-            "INSERT INTO runs (id, host, pci, time_millis, body) VALUES (?, ?, ?, ?, ?) ON CONFLICT"
-                + " DO NOTHING",
+            "INSERT INTO runs (id, host, pci, time_millis, stored_millis, body) VALUES (?, ?, ?, ?,"
+                + " ?, ?) ON CONFLICT DO NOTHING",
             run.getId(),
             run.getHost(),
             run.getCard().getPci(),
             run.getTimeUnixMillis(),
+            Math.max(nowMillis, run.getTimeUnixMillis()),
             run.toByteArray())
         == 1;
   }
 
-  boolean hasRunAt(String host, String pci, long timeMillis) {
-    return handle
-        .select(
-            "SELECT 1 FROM runs WHERE host = ? AND pci = ? AND time_millis = ? LIMIT 1",
-            host,
-            pci,
-            timeMillis)
-        .mapTo(Integer.class)
-        .findOne()
-        .isPresent();
-  }
-
-  void append(FindingEvent event) {
-    handle.execute(
-        "INSERT INTO events (host, pci, body) VALUES (?, ?, ?)",
-        event.getFinding().getHost(),
-        event.getFinding().getPci(),
-        event.toByteArray());
-  }
-
-  void save(Map<SubjectKey, Subject> subjects) {
-    try (PreparedBatch batch =
-        handle.prepareBatch(
-            "INSERT INTO subjects (kind, name, part, body) VALUES (?, ?, ?, ?) ON CONFLICT (kind,"
-                + " name, part) DO UPDATE SET body = excluded.body")) {
-      subjects.forEach(
-          (key, subject) ->
-              batch.add(key.kind().name(), key.name(), key.part(), subject.toByteArray()));
-      if (batch.size() > 0) {
-        batch.execute();
-      }
-    }
-  }
-
-  void loadSubjects(BiConsumer<SubjectKey, Subject> sink) {
-    handle
-        .select("SELECT kind, name, part, body FROM subjects")
-        .map(
-            (row, unused) ->
-                Map.entry(
-                    new SubjectKey(
-                        SubjectKey.Kind.valueOf(row.getString(1)),
-                        row.getString(2),
-                        row.getString(3)),
-                    parse(Subject.parser(), row.getBytes(4))))
-        .forEach(entry -> sink.accept(entry.getKey(), entry.getValue()));
-  }
-
-  /** Oldest first, and streamed. */
-  public void runs(Filter filter, Consumer<Run> sink) {
-    String where =
-        (filter.host().isEmpty() ? "" : " AND host = :host")
-            + (filter.pci().isEmpty() ? "" : " AND pci = :pci");
-    inTransaction(
-        () ->
-            handle
-                .createQuery(
-                    "SELECT body FROM runs WHERE time_millis BETWEEN :since AND :until"
-                        + where
-                        + " ORDER BY time_millis, host, pci")
-                .bind("since", filter.sinceMillis())
-                .bind("until", filter.untilMillis())
-                .bind("host", filter.host())
-                .bind("pci", filter.pci())
-                .setFetchSize(ROWS_AT_A_TIME)
-                .mapTo(byte[].class)
-                .forEach(body -> sink.accept(parse(Run.parser(), body))));
-  }
-
-  /** A card's own, oldest first. */
-  public List<FindingEvent> events(String host, String pci) {
-    return handle
-        .select("SELECT body FROM events WHERE host = ? AND pci = ? ORDER BY sequence", host, pci)
-        .mapTo(byte[].class)
-        .map(body -> parse(FindingEvent.parser(), body))
-        .list();
-  }
-
-  private static <T> T parse(Parser<T> parser, byte[] body) {
-    try {
-      return parser.parseFrom(body);
-    } catch (InvalidProtocolBufferException e) {
-      throw new UncheckedIOException("a row of the database is damaged", e);
+  void append(long revision, List<FindingEvent> events) {
+    for (int place = 0; place < events.size(); place++) {
+      Finding finding = events.get(place).getFinding();
+      handle.execute(
+          "INSERT INTO events (revision, place, host, pci, body) VALUES (?, ?, ?, ?, ?)",
+          revision,
+          place,
+          finding.getHost(),
+          finding.getPci(),
+          events.get(place).toByteArray());
     }
   }
 

@@ -1,17 +1,21 @@
 package busgauge.collector.ingest;
 
+import busgauge.collector.access.Caller;
 import busgauge.console.CommandFailure;
-import busgauge.v1.Ack;
 import busgauge.v1.AgentMessage;
 import busgauge.v1.CollectorMessage;
+import busgauge.v1.Heartbeat;
 import busgauge.v1.MeasureNow;
 import busgauge.v1.Run;
 import busgauge.words.Pcie;
+import com.google.common.base.Throwables;
 import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** One agent's stream. gRPC calls it from one thread and the ledger from another. */
 final class AgentStream implements StreamObserver<AgentMessage> {
@@ -21,7 +25,8 @@ final class AgentStream implements StreamObserver<AgentMessage> {
   private final ServerCallStreamObserver<CollectorMessage> out;
   private final Intake intake;
   private final Agents agents;
-  private volatile String host = "";
+  private final Caller caller = Caller.current();
+  private volatile Intake.@Nullable Sender sender;
   private int pending;
   private int unrequested = WINDOW;
   private boolean inputEnded;
@@ -38,41 +43,54 @@ final class AgentStream implements StreamObserver<AgentMessage> {
 
   @Override
   public void onNext(AgentMessage message) {
-    if (message.hasHeartbeat()) {
-      Optional<String> problem =
-          RunCheck.problem(message.getHeartbeat())
-              .or(() -> enter(message.getHeartbeat().getHost()));
-      if (problem.isPresent()) {
-        fail(Status.INVALID_ARGUMENT.withDescription("bad heartbeat: " + problem.get()));
-      } else {
-        track(intake.heartbeat(message.getHeartbeat()));
-      }
-    } else if (host.isEmpty()) {
-      fail(Status.FAILED_PRECONDITION.withDescription("a stream must begin with a heartbeat"));
-    } else if (message.hasRun()) {
-      track(
-          intake
-              .receive(host, message.getRun())
-              .thenAccept(receipt -> acknowledge(message.getRun(), receipt)));
-    } else {
-      // A later release's kind of message.
-      track(CompletableFuture.completedFuture(message));
+    Optional<Status> refusal =
+        (message.hasHeartbeat() ? greet(message.getHeartbeat()) : Optional.<Status>empty());
+    Intake.Sender from = sender;
+    if (from == null) {
+      fail(
+          refusal.orElse(
+              Status.FAILED_PRECONDITION.withDescription("a stream must begin with a heartbeat")));
+      return;
     }
+    refusal
+        .or(() -> agents.overLimit(from.host()))
+        .ifPresentOrElse(this::fail, () -> track(take(from, message)));
   }
 
-  private Optional<String> enter(String name) {
-    if (host.isEmpty()) {
-      host = name;
-      agents.add(name, this);
+  private CompletableFuture<?> take(Intake.Sender from, AgentMessage message) {
+    return switch (message.getKindCase()) {
+      case HEARTBEAT -> intake.heartbeat(from, message.getHeartbeat());
+      case RUN ->
+          intake
+              .receive(from, message.getRun())
+              .thenAccept(receipt -> acknowledge(message.getRun(), receipt));
+      // A later release's kind of message.
+      default -> CompletableFuture.completedFuture(message);
+    };
+  }
+
+  private Optional<Status> greet(Heartbeat heartbeat) {
+    Optional<String> problem = RunCheck.problem(heartbeat);
+    if (problem.isPresent()) {
+      return Optional.of(
+          Status.INVALID_ARGUMENT.withDescription("bad heartbeat: " + problem.get()));
     }
-    return host.equals(name) ? Optional.empty() : Optional.of("the stream is " + host + "'s");
+    Intake.Sender before = sender;
+    String owner = before != null ? before.host() : caller.name();
+    if (!owner.isEmpty() && !owner.equals(heartbeat.getHost())) {
+      return Optional.of(
+          Status.PERMISSION_DENIED.withDescription(
+              "this agent may report only as " + owner + ", not as " + heartbeat.getHost()));
+    }
+    sender = intake.sender(heartbeat, caller);
+    if (before == null) {
+      agents.add(heartbeat.getHost(), this);
+    }
+    return Optional.empty();
   }
 
   private void acknowledge(Run run, Intake.Receipt receipt) {
-    send(
-        CollectorMessage.newBuilder()
-            .setAck(Ack.newBuilder().setRunId(run.getId()).setRefusal(receipt.refusal()))
-            .build());
+    send(CollectorMessage.newBuilder().setAck(receipt.ack().setRunId(run.getId())).build());
     if (receipt.measureAgain()) {
       measureNow(run.getCard().getPci().equals(Pcie.NO_CARD) ? "" : run.getCard().getPci());
     }
@@ -89,8 +107,10 @@ final class AgentStream implements StreamObserver<AgentMessage> {
         (unused, error) -> {
           if (error != null) {
             fail(
-                Status.UNAVAILABLE.withDescription(
-                    "the collector cannot store runs now: " + CommandFailure.reason(error)));
+                Throwables.getRootCause(error) instanceof StatusRuntimeException refusal
+                    ? refusal.getStatus()
+                    : Status.UNAVAILABLE.withDescription(
+                        "the collector cannot store runs now: " + CommandFailure.reason(error)));
           } else {
             finished();
           }
@@ -145,6 +165,9 @@ final class AgentStream implements StreamObserver<AgentMessage> {
 
   private synchronized void leave() {
     closed = true;
-    agents.remove(host, this);
+    Intake.Sender from = sender;
+    if (from != null) {
+      agents.remove(from.host(), this);
+    }
   }
 }

@@ -2,13 +2,22 @@ package busgauge.collector.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import busgauge.collector.access.Caller;
+import busgauge.collector.detect.Detector;
+import busgauge.collector.detect.SubjectKey;
 import busgauge.collector.history.Ledger;
 import busgauge.collector.history.Transaction;
+import busgauge.state.CardState;
+import busgauge.v1.Ack;
+import busgauge.v1.FindingEvent;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.Run;
 import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.grpc.Status;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -17,30 +26,29 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Takes what agents send into the ledger. */
 public final class Intake {
   private static final Logger LOG = Logger.getLogger(Intake.class.getName());
 
-  /** An agent's clock may run this far ahead before its times are replaced with ours. */
-  private static final Duration CLOCK_SLACK = Duration.ofMinutes(1);
-
   /** An older run is backlog, and newer ones are on their way without asking. */
   private static final Duration FRESH = Duration.ofMinutes(10);
 
-  /** {@code refusal} is empty for a run that is safely stored. */
-  record Receipt(String refusal, boolean measureAgain) {}
-
-  private record Result(String outcome, Receipt receipt) {
-    static Result refused(String why) {
-      return new Result("refused", new Receipt(why, false));
+  /** {@code outcome} is stored, duplicate or refused. */
+  record Receipt(String outcome, Ack.Builder ack, boolean measureAgain) {
+    static Receipt refused(String why) {
+      return new Receipt("refused", Ack.newBuilder().setRefusal(why), false);
     }
   }
+
+  /** The other end of a stream. */
+  record Sender(String host, Caller caller, AgentClock clock) {}
 
   private final Ledger ledger;
   private final Clock clock;
   private final Map<String, Counter> outcomes;
-  private final io.micrometer.core.instrument.Timer commitTime;
+  private final Timer commitTime;
 
   public Intake(Ledger ledger, Clock clock, MeterRegistry meters) {
     this.ledger = ledger;
@@ -54,55 +62,81 @@ public final class Intake {
                     .tag("outcome", outcome)
                     .register(meters));
     commitTime =
-        io.micrometer.core.instrument.Timer.builder("commit")
-            .description("From a run's arrival to its commit.")
-            .register(meters);
+        Timer.builder("commit").description("From a run's arrival to its commit.").register(meters);
   }
 
-  CompletableFuture<?> heartbeat(Heartbeat heartbeat) {
-    return ledger.submit(
-        transaction ->
-            transaction.record(
-                transaction.detector().contact(heartbeat.getHost(), heartbeat, clock.millis())));
+  Sender sender(Heartbeat heartbeat, Caller caller) {
+    return new Sender(heartbeat.getHost(), caller, AgentClock.of(heartbeat, clock.millis()));
+  }
+
+  CompletableFuture<?> heartbeat(Sender sender, Heartbeat heartbeat) {
+    return ledger.submit(transaction -> contact(transaction, sender, heartbeat));
   }
 
   /** Fails only where trying again later may succeed. */
-  CompletableFuture<Receipt> receive(String sender, Run sent) {
+  CompletableFuture<Receipt> receive(Sender sender, Run sent) {
     long arrival = System.nanoTime();
-    CompletableFuture<Result> result =
-        RunCheck.problem(sent)
-            .map(why -> CompletableFuture.completedFuture(Result.refused(why)))
-            .orElseGet(() -> ledger.submit(transaction -> store(transaction, sender, sent)));
-    return result.thenApply(
+    Run run = sender.clock().correct(sent, clock.millis());
+    CompletableFuture<Receipt> receipt =
+        RunCheck.problem(run)
+            .or(
+                () ->
+                    sender.caller().known() && !run.getHost().equals(sender.host())
+                        ? Optional.of(
+                            "it is "
+                                + run.getHost()
+                                + "'s, and the credential is "
+                                + sender.host()
+                                + "'s")
+                        : Optional.empty())
+            .map(why -> CompletableFuture.completedFuture(Receipt.refused(why)))
+            .orElseGet(() -> ledger.submit(transaction -> store(transaction, sender, run)));
+    return receipt.thenApply(
         done -> {
           commitTime.record(System.nanoTime() - arrival, TimeUnit.NANOSECONDS);
           requireNonNull(outcomes.get(done.outcome())).increment();
-          if (!done.receipt().refusal().isEmpty()) {
-            LOG.warning("refused a run from " + sender + ": " + done.receipt().refusal());
+          if (!done.ack().getRefusal().isEmpty()) {
+            LOG.warning("refused a run from " + sender.host() + ": " + done.ack().getRefusal());
           }
-          return done.receipt();
+          return done;
         });
   }
 
-  private Result store(Transaction transaction, String sender, Run sent) {
-    long now = clock.millis();
-    transaction.record(transaction.detector().contact(sender, null, now));
-    Optional<String> noRoom = RunCheck.problem(sent, transaction.detector().fleet());
-    if (noRoom.isPresent()) {
-      return Result.refused(noRoom.get());
+  @CanIgnoreReturnValue
+  private static List<FindingEvent> contact(
+      Transaction transaction, Sender sender, @Nullable Heartbeat heartbeat) {
+    if (sender.caller().known() && !transaction.stillValid(sender.caller().secretSha256())) {
+      throw Status.PERMISSION_DENIED
+          .withDescription("the credential of " + sender.host() + " was revoked")
+          .asRuntimeException();
     }
-    // A run from the future would stay the newest, and make every later one late.
-    Run run =
-        sent.getTimeUnixMillis() > now + CLOCK_SLACK.toMillis()
-            ? sent.toBuilder()
-                .setTimeUnixMillis(now)
-                .setClaimedUnixMillis(sent.getTimeUnixMillis())
-                .build()
-            : sent;
-    boolean fresh = now - run.getTimeUnixMillis() < FRESH.toMillis();
-    return transaction
-        .add(run)
-        .map(verdict -> new Result("stored", new Receipt("", verdict.measureAgain() && fresh)))
-        .orElse(new Result("duplicate", new Receipt("", false)));
+    RunCheck.noRoomFor(SubjectKey.host(sender.host()), transaction.detector().fleet())
+        .ifPresent(
+            why -> {
+              throw Status.RESOURCE_EXHAUSTED.withDescription(why).asRuntimeException();
+            });
+    return transaction.record(
+        transaction.detector().contact(sender.host(), heartbeat, transaction.nowMillis()));
+  }
+
+  private static Receipt store(Transaction transaction, Sender sender, Run run) {
+    contact(transaction, sender, null);
+    Detector detector = transaction.detector();
+    SubjectKey key = SubjectKey.card(run.getHost(), run.getCard().getPci());
+    Optional<String> noRoom = RunCheck.noRoomFor(key, detector.fleet());
+    if (noRoom.isPresent()) {
+      return Receipt.refused(noRoom.get());
+    }
+    if (!transaction.store(run)) {
+      return new Receipt("duplicate", Ack.newBuilder(), false);
+    }
+    boolean undecided = transaction.judge(run).measureAgain();
+    Ack.Builder ack = Ack.newBuilder();
+    boolean fresh = transaction.nowMillis() - run.getTimeUnixMillis() < FRESH.toMillis();
+    CardState card = detector.fleet().get(key).getCard();
+    if (fresh && card.getMeasured().getId().equals(run.getId())) {
+      ack.setExpectation(detector.expectation(card));
+    }
+    return new Receipt("stored", ack, undecided && fresh);
   }
 }

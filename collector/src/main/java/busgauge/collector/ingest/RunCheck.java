@@ -3,7 +3,8 @@ package busgauge.collector.ingest;
 import static busgauge.v1.RunStatus.RUN_STATUS_UNSPECIFIED;
 
 import busgauge.collector.detect.Fleet;
-import busgauge.state.CardState;
+import busgauge.collector.detect.SubjectKey;
+import busgauge.state.Subject;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
@@ -11,6 +12,7 @@ import busgauge.v1.Series;
 import busgauge.words.Fact;
 import busgauge.words.Labels;
 import busgauge.words.SeriesNames;
+import busgauge.words.Units;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
@@ -22,7 +24,9 @@ import java.util.Set;
 public final class RunCheck {
   public static final int MOST_CARDS_A_HOST = 64;
 
-  private static final int MOST_MEASUREMENTS = 1024;
+  private static final int MOST_MEASUREMENTS = 512;
+  private static final int MOST_SUBJECTS = 250_000;
+  private static final int MOST_BYTES = 128 << 10;
   private static final int MOST_HOPS = 32;
   private static final int MOST_DETAIL_CHARACTERS = 2000;
   private static final double HIGHEST_BYTES_PER_SECOND = 1e15;
@@ -40,12 +44,15 @@ public final class RunCheck {
     if (run.getStatus() == RUN_STATUS_UNSPECIFIED) {
       return Optional.of("it has no status");
     }
-    if (run.getMeasurementsCount() > MOST_MEASUREMENTS
+    if (run.getSerializedSize() > MOST_BYTES
+        || run.getMeasurementsCount() > MOST_MEASUREMENTS
         || run.getLink().getHopsCount() > MOST_HOPS
         || run.getHostCardsCount() > 4 * MOST_CARDS_A_HOST
         || run.getDetail().length() > MOST_DETAIL_CHARACTERS) {
       return Optional.of(
           "it passes a limit: "
+              + Units.size(MOST_BYTES)
+              + ", "
               + MOST_MEASUREMENTS
               + " measurements, "
               + MOST_HOPS
@@ -66,6 +73,7 @@ public final class RunCheck {
   static Optional<String> problem(Heartbeat heartbeat) {
     return label("host", heartbeat.getHost(), true)
         .or(() -> label("agent version", heartbeat.getAgentVersion(), false))
+        .or(() -> label("instance", heartbeat.getInstance(), false))
         .or(
             () ->
                 heartbeat.getDroppedRuns() < 0 || heartbeat.getSpooledRuns() < 0
@@ -73,11 +81,16 @@ public final class RunCheck {
                     : Optional.empty());
   }
 
-  /** Why the fleet has no room for the run's card. */
-  public static Optional<String> problem(Run run, Fleet fleet) {
-    List<CardState> cards = fleet.cardsOf(run.getHost());
-    return cards.size() >= MOST_CARDS_A_HOST
-            && cards.stream().noneMatch(card -> card.getPci().equals(run.getCard().getPci()))
+  /** Why the fleet cannot take in a card or a host. One that it has always has room. */
+  static Optional<String> noRoomFor(SubjectKey key, Fleet fleet) {
+    if (fleet.get(key).getKindCase() != Subject.KindCase.KIND_NOT_SET) {
+      return Optional.empty();
+    }
+    if (fleet.size() >= MOST_SUBJECTS) {
+      return Optional.of("the fleet has " + MOST_SUBJECTS + " hosts and cards already");
+    }
+    return key.kind() == SubjectKey.Kind.CARD
+            && fleet.cardsOf(key.name()).size() >= MOST_CARDS_A_HOST
         ? Optional.of(
             "its host has " + MOST_CARDS_A_HOST + " cards already; retire those that are gone")
         : Optional.empty();

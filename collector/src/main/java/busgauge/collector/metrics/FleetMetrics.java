@@ -1,6 +1,8 @@
 package busgauge.collector.metrics;
 
 import busgauge.collector.history.Committed;
+import busgauge.metrics.Metric;
+import busgauge.metrics.Samples;
 import busgauge.state.HostState;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -16,11 +18,20 @@ public final class FleetMetrics implements MultiCollector {
 
   @Override
   public MetricSnapshots collect() {
+    return collect(new Shard(0, 1));
+  }
+
+  /** Fleet-wide findings belong to the first shard. */
+  public MetricSnapshots collect(Shard shard) {
     Samples samples = new Samples();
-    state.cards().forEach(card -> CardMetrics.add(card, samples));
-    state.hosts().forEach(host -> add(host, samples));
-    state
-        .fleetFindings()
+    state.cards().stream()
+        .filter(card -> shard.has(card.getHost()))
+        .forEach(card -> CardMetrics.add(card, samples));
+    state.hosts().stream()
+        .filter(host -> shard.has(host.getHost()))
+        .forEach(host -> add(host, samples));
+    state.fleetFindings().stream()
+        .filter(finding -> shard.index() == 0)
         .forEach(
             finding ->
                 samples.add(

@@ -51,6 +51,9 @@ import java.util.function.ToDoubleFunction;
 
 /** A card that does not exist. Change its facts or its speed, then ask it for a run. */
 public final class SimulatedCard {
+  /** By which the pages know to say that their data is simulated. */
+  public static final String PLATFORM = "simulated";
+
   public static final long SIZE_BYTES = 64 * Units.MIB;
   public static final Series PINNED_UP =
       series(METHOD_READ_WRITE, MEMORY_FLAG_ALLOC_HOST_PTR, DIRECTION_HOST_TO_DEVICE);
@@ -80,7 +83,7 @@ public final class SimulatedCard {
                     .setPci(pci)
                     .setName(model)
                     .setDriver("570.86.15")
-                    .setPlatform("simulated")
+                    .setPlatform(PLATFORM)
                     .setType(DEVICE_TYPE_GPU)
                     .setUuid("GPU-" + UUID.nameUUIDFromBytes((host + pci).getBytes(UTF_8))))
             .setMachine(

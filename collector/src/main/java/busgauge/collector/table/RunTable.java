@@ -2,6 +2,8 @@ package busgauge.collector.table;
 
 import busgauge.collector.ingest.RunCheck;
 import busgauge.v1.Run;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -17,6 +19,7 @@ public final class RunTable implements AutoCloseable {
       (int) Math.min(1_000_000, Runtime.getRuntime().maxMemory() / 2000);
 
   private final Fragments fragments;
+  private final SetMultimap<String, String> cards = HashMultimap.create();
   private long size;
 
   private RunTable(Fragments fragments) {
@@ -54,6 +57,11 @@ public final class RunTable implements AutoCloseable {
 
   private void check(Run run, long line) {
     size++;
+    cards.put(run.getHost(), run.getCard().getPci());
+    if (cards.get(run.getHost()).size() > RunCheck.MOST_CARDS_A_HOST) {
+      throw new BadTableException(
+          line, "pci", "a host may have " + RunCheck.MOST_CARDS_A_HOST + " cards");
+    }
     RunCheck.problem(run)
         .ifPresent(
             problem -> {

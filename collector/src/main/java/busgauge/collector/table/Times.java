@@ -44,7 +44,7 @@ public record Times(@Nullable Order order, ZoneId zone) {
           .toList();
 
   /** Throws IllegalArgumentException, with what to do about it. */
-  long parse(String text) {
+  public long parse(String text) {
     Matcher parts = PARTS.matcher(text.replace('\u202f', ' '));
     try {
       if (text.length() > 64 || !parts.matches()) {

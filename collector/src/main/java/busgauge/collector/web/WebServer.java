@@ -1,44 +1,76 @@
 package busgauge.collector.web;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import busgauge.secrets.Secret;
 import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
-import io.prometheus.metrics.exporter.httpserver.MetricsHandler;
-import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import javax.net.ssl.SSLContext;
+import org.jdbi.v3.core.JdbiException;
+import org.jspecify.annotations.Nullable;
 
 /** The collector's HTTP side. It changes nothing. */
 public final class WebServer implements AutoCloseable {
-  private static final int THREADS = 8;
+  private static final Logger LOG = Logger.getLogger(WebServer.class.getName());
+  private static final int THREADS = 32;
+
+  static {
+    // The JDK's server would otherwise let a client that stalls hold a thread for ever.
+    System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
+    System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "120");
+    System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+  }
+
+  private interface Route {
+    void answer(Exchange exchange) throws IOException;
+  }
 
   private final HttpServer server;
   private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
-  private final Map<String, HttpHandler> routes = new HashMap<>();
+  private final @Nullable Secret secret;
+  private final Map<String, Route> routes;
 
-  /** Binds, but answers only after {@link #start}. */
-  public WebServer(InetSocketAddress address, PrometheusRegistry registry, BooleanSupplier ready)
+  /** Binds, but answers only after {@link #start}. The health checks need no {@code secret}. */
+  public WebServer(
+      InetSocketAddress address,
+      @Nullable SSLContext tls,
+      @Nullable Secret secret,
+      BooleanSupplier ready,
+      Scrape scrape,
+      Pages pages)
       throws IOException {
-    server = HttpServer.create(address, 0);
+    if (tls == null) {
+      server = HttpServer.create(address, 0);
+    } else {
+      HttpsServer secure = HttpsServer.create(address, 0);
+      secure.setHttpsConfigurator(new HttpsConfigurator(tls));
+      server = secure;
+    }
+    this.secret = secret;
     server.setExecutor(threads);
     server.createContext("/", this::route);
-    routes.put("/metrics", new MetricsHandler(registry));
-    routes.put("/-/healthy", exchange -> text(exchange, 200, "healthy"));
-    routes.put(
-        "/-/ready",
-        exchange ->
-            text(
-                exchange,
-                ready.getAsBoolean() ? 200 : 503,
-                ready.getAsBoolean() ? "ready" : "the database fails"));
+    routes =
+        Map.of(
+            "/", exchange -> exchange.html(pages.fleet(exchange)),
+            "/card", exchange -> exchange.html(pages.card(exchange)),
+            "/compare", exchange -> exchange.html(pages.sideBySide()),
+            "/metrics", scrape::answer,
+            "/-/healthy", exchange -> exchange.text(200, "healthy"),
+            "/-/ready",
+                exchange ->
+                    exchange.text(
+                        ready.getAsBoolean() ? 200 : 503,
+                        ready.getAsBoolean() ? "ready" : "the database fails"));
   }
 
   public void start() {
@@ -49,34 +81,34 @@ public final class WebServer implements AutoCloseable {
     return server.getAddress().getPort();
   }
 
-  private void route(HttpExchange exchange) throws IOException {
-    try (exchange) {
-      HttpHandler handler = routes.get(exchange.getRequestURI().getPath());
-      if (!Set.of("GET", "HEAD").contains(exchange.getRequestMethod())) {
-        exchange.getResponseHeaders().set("Allow", "GET, HEAD");
-        text(exchange, 405, "read-only");
-      } else if (handler == null) {
-        text(exchange, 404, "not found");
+  private void route(HttpExchange http) throws IOException {
+    Exchange exchange = new Exchange(http);
+    String path = http.getRequestURI().getPath();
+    Route route = routes.get(path);
+    try {
+      if (!Set.of("GET", "HEAD").contains(http.getRequestMethod())) {
+        http.getResponseHeaders().set("Allow", "GET, HEAD");
+        exchange.text(405, "read-only");
+      } else if (route == null) {
+        exchange.text(404, "not found");
+      } else if (secret != null && !path.startsWith("/-/") && !exchange.presents(secret)) {
+        http.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"busgauge\"");
+        exchange.text(
+            401, "give the collector's HTTP token, as a bearer token or as any user's password");
       } else {
-        handler.handle(exchange);
+        route.answer(exchange);
       }
+    } catch (NoSuchElementException | IllegalArgumentException e) {
+      exchange.text(
+          e instanceof NoSuchElementException ? 404 : 400, String.valueOf(e.getMessage()));
+    } catch (JdbiException e) {
+      exchange.text(503, "the database fails");
+    } catch (RuntimeException e) {
+      LOG.log(Level.SEVERE, "cannot answer for " + path, e);
+      exchange.text(500, "the collector failed; see its log");
     }
-  }
-
-  static void text(HttpExchange exchange, int status, String text) throws IOException {
-    send(exchange, status, "text/plain", text + "\n");
-  }
-
-  static void send(HttpExchange exchange, int status, String type, String content)
-      throws IOException {
-    byte[] body = content.getBytes(UTF_8);
-    exchange.getResponseHeaders().set("Content-Type", type + "; charset=utf-8");
-    exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
-    boolean head = exchange.getRequestMethod().equals("HEAD");
-    exchange.sendResponseHeaders(status, head ? -1 : body.length);
-    if (!head) {
-      exchange.getResponseBody().write(body);
-    }
+    // Not after a failure in mid-answer, which must not look like a whole one.
+    http.close();
   }
 
   @Override

@@ -45,7 +45,9 @@ final class Script {
   }
 
   void accept(SimulatedCard card) {
-    events.addAll(detector.accept(state(card), "known", now.toEpochMilli()));
+    events.addAll(
+        detector.accept(
+            card.facts.getHost(), card.facts.getCard().getPci(), "known", now.toEpochMilli()));
   }
 
   CardState state(SimulatedCard card) {

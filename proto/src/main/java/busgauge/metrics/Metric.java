@@ -1,4 +1,4 @@
-package busgauge.collector.metrics;
+package busgauge.metrics;
 
 import java.util.Locale;
 

@@ -1,4 +1,4 @@
-package busgauge.collector.metrics;
+package busgauge.metrics;
 
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -13,19 +13,19 @@ import java.util.List;
 import java.util.Map;
 
 /** The samples of one scrape. One duplicate label set would fail all of it. */
-final class Samples {
+public final class Samples {
   private record Sample(Labels labels, double value) {}
 
   private final Map<Metric, List<Sample>> byMetric = new EnumMap<>(Metric.class);
 
   /** NaN stands for unknown, and gives no sample. */
-  void add(Metric metric, Labels labels, double value) {
+  public void add(Metric metric, Labels labels, double value) {
     if (!Double.isNaN(value)) {
       byMetric.computeIfAbsent(metric, unused -> new ArrayList<>()).add(new Sample(labels, value));
     }
   }
 
-  MetricSnapshots snapshots() {
+  public MetricSnapshots snapshots() {
     MetricSnapshots.Builder all = MetricSnapshots.builder();
     byMetric.forEach((metric, samples) -> all.metricSnapshot(snapshot(metric, samples)));
     return all.build();

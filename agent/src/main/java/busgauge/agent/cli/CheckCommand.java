@@ -1,0 +1,99 @@
+package busgauge.agent.cli;
+
+import busgauge.agent.check.Checkup;
+import busgauge.agent.neighbour.Gate;
+import busgauge.agent.neighbour.UsageCheck;
+import busgauge.agent.neighbour.VendorUsage;
+import busgauge.agent.probe.HostLock;
+import busgauge.agent.probe.Probes;
+import busgauge.agent.spool.Expectations;
+import busgauge.agent.survey.Observer;
+import busgauge.agent.survey.Plan;
+import busgauge.agent.survey.Profile;
+import busgauge.agent.survey.Survey;
+import busgauge.console.CommandFailure;
+import busgauge.console.Output;
+import busgauge.v1.Expectation;
+import busgauge.words.Vocabulary;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "check",
+    description =
+        "Measure now, judge each card by its link and its baseline, and print one line. Exit with 1"
+            + " if a card is bad.")
+final class CheckCommand implements Callable<Integer> {
+  private final Probes probes;
+
+  @Option(
+      names = "--state",
+      paramLabel = "DIR",
+      defaultValue = "/var/lib/busgauge-agent",
+      description =
+          "The folder of 'run', which has the baselines. It is only read. Default:"
+              + " /var/lib/busgauge-agent.")
+  Path state;
+
+  @Mixin SizeOptions sizes;
+  @Mixin CardOptions cards;
+  @Mixin Output output;
+
+  CheckCommand(Probes probes) {
+    this.probes = probes;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    Plan plan = sizes.plan(Profile.QUICK);
+    probes.setDeadline(cards.timeout);
+    UsageCheck usage = VendorUsage.ofThisHost();
+    Survey survey =
+        new Survey(
+            probes,
+            Gate.unused(usage, cards.allowExclusive, false),
+            usage,
+            Observer.NONE,
+            Clock.systemUTC());
+    List<Checkup.Result> results;
+    try (HostLock unused = cards.lock(output::remark)) {
+      results =
+          Checkup.of(
+              wanted -> survey.collect(cards.selection(), wanted, plan, run -> {}),
+              this::expectation);
+    }
+    if (output.json()) {
+      results.forEach(
+          result ->
+              output.print(
+                  RunView.json(result.run().getCard())
+                      .put("ok", result.fault().isEmpty())
+                      .put("fault", result.fault().orElse(""))
+                      .put("status", Vocabulary.STATUS.word(result.run().getStatus()))
+                      .put("detail", result.run().getDetail())
+                      .put("baseline", result.hadBaseline())));
+    } else {
+      output.line(Checkup.line(results));
+    }
+    return results.stream().anyMatch(result -> result.fault().isPresent()) ? 1 : 0;
+  }
+
+  private Expectation expectation(String pci) {
+    try {
+      return new Expectations(state).of(pci);
+    } catch (IOException e) {
+      output.remark(
+          "cannot read the baselines of "
+              + pci
+              + ", so only its link is judged: "
+              + CommandFailure.reason(e));
+      return Expectation.getDefaultInstance();
+    }
+  }
+}

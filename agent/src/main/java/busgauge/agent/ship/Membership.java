@@ -1,0 +1,72 @@
+package busgauge.agent.ship;
+
+import busgauge.client.Route;
+import busgauge.secrets.Secret;
+import busgauge.v1.AccessGrpc;
+import busgauge.v1.Credential;
+import busgauge.v1.JoinRequest;
+import io.grpc.Channel;
+import io.grpc.ClientInterceptors;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** The host's own secret, and the join token with which it makes that known to a collector. */
+public final class Membership {
+  private static final Logger LOG = Logger.getLogger(Membership.class.getName());
+  private static final Duration DEADLINE = Duration.ofSeconds(8);
+
+  private final Path file;
+  private final @Nullable Path joinTokenFile;
+  private Secret secret;
+  private boolean denied;
+
+  /** The secret is on disk before any collector hears of it, so a crash cannot lose a place. */
+  public Membership(Path state, @Nullable Path joinTokenFile) throws IOException {
+    file = state.resolve("credential");
+    this.joinTokenFile = joinTokenFile;
+    if (Files.notExists(file)) {
+      if (joinTokenFile != null) {
+        var unused = Secret.read("--join-token-file", joinTokenFile);
+      }
+      Secret.random().write(file);
+    }
+    secret = Secret.read(file);
+  }
+
+  Channel present(Channel channel) {
+    return ClientInterceptors.intercept(channel, Route.presenting(secret));
+  }
+
+  /** Joins if that would answer the refusal, and returns OK. Otherwise returns what went wrong. */
+  Status answer(Status refusal, Channel channel, String host) throws IOException {
+    denied |= refusal.getCode() == Status.Code.PERMISSION_DENIED;
+    if (refusal.getCode() != Status.Code.UNAUTHENTICATED || joinTokenFile == null) {
+      return refusal;
+    }
+    if (denied) {
+      // The host was revoked and then admitted, and its old secret may be in other hands.
+      Secret fresh = Secret.random();
+      fresh.write(file);
+      secret = fresh;
+      denied = false;
+    }
+    try {
+      Credential joined =
+          AccessGrpc.newBlockingStub(channel)
+              .withInterceptors(Route.presenting(Secret.read(joinTokenFile)))
+              .withDeadlineAfter(DEADLINE)
+              .join(
+                  JoinRequest.newBuilder().setHost(host).setSecretSha256(secret.sha256()).build());
+      LOG.info("joined as " + joined.getName());
+      return Status.OK;
+    } catch (StatusRuntimeException e) {
+      return e.getStatus().withDescription("cannot join: " + e.getStatus().getDescription());
+    }
+  }
+}

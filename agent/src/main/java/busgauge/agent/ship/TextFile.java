@@ -1,0 +1,52 @@
+package busgauge.agent.ship;
+
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+
+import busgauge.metrics.RunMetrics;
+import busgauge.metrics.Samples;
+import busgauge.v1.Run;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The latest runs as metrics, in a file for node_exporter's textfile collector. */
+public final class TextFile {
+  private final Path file;
+  private final Map<String, Run> last = new TreeMap<>();
+  private final Map<String, Run> measured = new HashMap<>();
+
+  public TextFile(Path file) {
+    this.file = file;
+  }
+
+  /** Replaces the file in one step, so that no scrape sees half of it. */
+  public void add(Run run) throws IOException {
+    last.keySet().retainAll(run.getHostCardsList());
+    measured.keySet().retainAll(run.getHostCardsList());
+    last.put(run.getCard().getPci(), run);
+    if (run.getStatus() == RUN_STATUS_MEASURED) {
+      measured.put(run.getCard().getPci(), run);
+    }
+    Samples samples = new Samples();
+    last.forEach(
+        (pci, latest) ->
+            RunMetrics.addState(
+                latest, measured.getOrDefault(pci, Run.getDefaultInstance()), samples));
+    measured
+        .values()
+        .forEach(figures -> RunMetrics.addFigures(figures, samples, (measurement, labels) -> {}));
+    Path unfinished = file.resolveSibling(file.getFileName() + ".tmp");
+    try (OutputStream out = Files.newOutputStream(unfinished)) {
+      PrometheusTextFormatWriter.create().write(out, samples.snapshots());
+    }
+    Files.setPosixFilePermissions(unfinished, PosixFilePermissions.fromString("rw-r--r--"));
+    Files.move(unfinished, file, StandardCopyOption.ATOMIC_MOVE);
+  }
+}

@@ -1,0 +1,38 @@
+package busgauge.agent.spool;
+
+import busgauge.console.CommandFailure;
+import busgauge.v1.Expectation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.logging.Logger;
+
+/** What the collector last said is normal for each card, kept for {@code check}. */
+public record Expectations(Path state) {
+  private static final Logger LOG = Logger.getLogger(Expectations.class.getName());
+
+  /** It comes again with the next run, so failing to keep it loses nothing. */
+  public void keep(String pci, Expectation expectation) {
+    try {
+      Files.createDirectories(folder());
+      SpoolFile.writeDurably(file(pci), expectation.toByteArray());
+    } catch (IOException e) {
+      LOG.warning("cannot keep the baselines of " + pci + ": " + CommandFailure.reason(e));
+    }
+  }
+
+  /** The empty one where none was kept. */
+  public Expectation of(String pci) throws IOException {
+    return Files.notExists(file(pci))
+        ? Expectation.getDefaultInstance()
+        : Expectation.parseFrom(Files.readAllBytes(file(pci)));
+  }
+
+  private Path folder() {
+    return state.resolve("baselines");
+  }
+
+  private Path file(String pci) {
+    return folder().resolve(pci.replaceAll("\\W", "_"));
+  }
+}

@@ -1,0 +1,86 @@
+package busgauge.collector.cli;
+
+import busgauge.collector.table.RunTableWriter;
+import busgauge.console.CommandFailure;
+import busgauge.v1.ListRunsRequest;
+import busgauge.v1.Run;
+import busgauge.words.Pcie;
+import busgauge.words.Units;
+import com.google.common.collect.Iterables;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "export",
+    description = "Write runs to standard output as a run table, oldest first.")
+final class ExportCommand implements Callable<Integer> {
+  @Option(names = "--host", paramLabel = "NAME", description = "Only this host.")
+  String host = "";
+
+  @Option(names = "--pci", paramLabel = "ADDRESS", description = "Only cards at this address.")
+  String pci = "";
+
+  @Option(
+      names = "--since",
+      paramLabel = "WHEN",
+      description = "A date or time, or a span such as 7d.")
+  Moment since = Moment.UNSET;
+
+  @Option(names = "--until", paramLabel = "WHEN", description = "The same, for the end.")
+  Moment until = Moment.UNSET;
+
+  @Option(names = "--summaries", description = "Write the daily summaries of expired runs instead.")
+  boolean summaries;
+
+  @Mixin Remote remote;
+  @Spec CommandSpec spec;
+
+  @Override
+  public Integer call() throws IOException {
+    ListRunsRequest.Builder request =
+        ListRunsRequest.newBuilder()
+            .setHost(host)
+            .setPci(Pcie.address(pci).orElse(pci))
+            .setSinceUnixMillis(since.unixMillis())
+            .setUntilUnixMillis(until.unixMillis())
+            .setSummaries(summaries);
+    PrintWriter out = spec.commandLine().getOut();
+    long written = 0;
+    try (Remote.Session session = remote.open()) {
+      List<Run> page = page(session, request);
+      RunTableWriter table = new RunTableWriter(out);
+      for (; !page.isEmpty(); page = page(session, request.setAfter(Iterables.getLast(page)))) {
+        for (Run run : page) {
+          table.write(run);
+        }
+        written += page.size();
+        if (out.checkError()) {
+          throw CommandFailure.failed("cannot write to standard output; the table is incomplete");
+        }
+      }
+      out.flush();
+      boolean older =
+          !summaries && !page(session, request.clearAfter().setSummaries(true)).isEmpty();
+      spec.commandLine()
+          .getErr()
+          .println(
+              Units.count(written, "run")
+                  + (older
+                      ? "; older ones have expired, and --summaries exports what is left of them"
+                      : ""));
+    }
+    return 0;
+  }
+
+  private static List<Run> page(Remote.Session session, ListRunsRequest.Builder request)
+      throws IOException {
+    return session.operator(collector -> collector.listRuns(request.build())).getRunsList();
+  }
+}

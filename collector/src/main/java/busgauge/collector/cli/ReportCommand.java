@@ -1,0 +1,57 @@
+package busgauge.collector.cli;
+
+import busgauge.console.JsonObject;
+import busgauge.console.Output;
+import busgauge.v1.HistoryRequest;
+import busgauge.v1.Report;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "report",
+    description = "Write one self-contained HTML file about a card, for a vendor's support.")
+final class ReportCommand implements Callable<Integer> {
+  @Mixin TargetParameters card;
+
+  @Option(
+      names = "--since",
+      paramLabel = "WHEN",
+      description = "A date or time, or a span such as 7d. Default: the beginning.")
+  Moment since = Moment.UNSET;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FILE",
+      description = "Default: busgauge-HOST-PCI.html.")
+  @Nullable Path file;
+
+  @Mixin Remote remote;
+  @Mixin Output output;
+
+  @Override
+  public Integer call() throws IOException {
+    Report report =
+        remote.operator(
+            collector ->
+                collector.getReport(
+                    HistoryRequest.newBuilder()
+                        .setTarget(card.target())
+                        .setSinceUnixMillis(since.unixMillis())
+                        .build()));
+    Path path =
+        file != null
+            ? file
+            : Path.of(
+                ("busgauge " + card.name + " " + card.pci).strip().replaceAll("[^\\w.]+", "-")
+                    + ".html");
+    Files.writeString(path, report.getHtml());
+    output.either(new JsonObject().put("file", path.toString()), path.toString());
+    return 0;
+  }
+}

@@ -1,0 +1,235 @@
+package busgauge.collector.web;
+
+import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
+import static busgauge.v1.Direction.DIRECTION_HOST_TO_DEVICE;
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import busgauge.collector.detect.SubjectKey;
+import busgauge.collector.history.Committed;
+import busgauge.collector.insight.Overview;
+import busgauge.console.Version;
+import busgauge.state.CardState;
+import busgauge.v1.Finding;
+import busgauge.v1.History;
+import busgauge.v1.Link;
+import busgauge.v1.Measurement;
+import busgauge.v1.Run;
+import busgauge.v1.Summary;
+import busgauge.words.Fact;
+import busgauge.words.FindingText;
+import busgauge.words.Headline;
+import busgauge.words.Pcie;
+import busgauge.words.SeriesNames;
+import busgauge.words.Units;
+import busgauge.words.Vocabulary;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** All that is known of one card: a view of the fleet page, or a file for a vendor's support. */
+public final class CardPage {
+  private static final int MOST_LOG_LINES = 100;
+
+  record Pair(String name, String value) {}
+
+  record Range(String label, int days, boolean current) {}
+
+  record Identity(
+      String host, String pci, String card, String health, String latest, List<Pair> facts) {}
+
+  record Figures(
+      List<Chart> charts,
+      List<FlagTable> table,
+      List<PeerView> peers,
+      List<PathView> path,
+      String measured) {
+    boolean hasPeers() {
+      return !peers.isEmpty();
+    }
+  }
+
+  record Account(
+      List<FindingView> findings,
+      String errors,
+      List<Pair> log,
+      String command,
+      String time,
+      String version) {}
+
+  record Links(String self, List<Range> ranges) {}
+
+  private final Committed state;
+  private final History history;
+  private final CardState card;
+  private final List<Run> runs;
+  private final Run last;
+
+  /** The latest measured run, or failing that the latest. */
+  private final Run measured;
+
+  private CardPage(Committed state, History history) {
+    this.state = state;
+    this.history = history;
+    card = state.get(SubjectKey.card(history.getHost(), history.getPci())).getCard();
+    runs = Lists.reverse(history.getEntriesList()).stream().map(Summary::getTypical).toList();
+    last = runs.isEmpty() ? card.getLast() : runs.get(0);
+    measured =
+        runs.stream()
+            .filter(run -> run.getStatus() == RUN_STATUS_MEASURED)
+            .findFirst()
+            .orElse(card.hasMeasured() ? card.getMeasured() : last);
+  }
+
+  /** {@code series} names one more to chart, or is empty. */
+  static String page(Committed state, History history, int days, String series, Instant now) {
+    List<Range> ranges =
+        ImmutableMap.of("day", 1, "week", 7, "month", 30, "all", 36_500).entrySet().stream()
+            .map(range -> new Range(range.getKey(), range.getValue(), range.getValue() == days))
+            .toList();
+    return new CardPage(state, history)
+        .render(
+            new Links(Templates.cardLink(history.getHost(), history.getPci()), ranges),
+            series,
+            now);
+  }
+
+  public static String report(Committed state, History history, Instant now) {
+    return new CardPage(state, history).render(new Links("", List.of()), "", now);
+  }
+
+  private String render(Links links, String series, Instant now) {
+    Figures figures =
+        new Figures(
+            charts(series),
+            measured.getMeasurementsCount() > 0 ? List.of(FlagTable.of(measured, card)) : List.of(),
+            PeerView.of(measured, state.cards()),
+            PathView.of(measured).stream().toList(),
+            FindingText.minute(measured.getTimeUnixMillis()));
+    List<FindingView> findings =
+        Stream.concat(
+                state.get(SubjectKey.host(history.getHost())).getHost().getFindingsList().stream(),
+                card.getFindingsList().stream())
+            .map(FindingView::of)
+            .toList();
+    return Templates.render(
+        "card",
+        new Templates.Frame(
+            history.getHost() + " " + history.getPci(),
+            Templates.simulated(measured.getCard()),
+            links.self().isEmpty()),
+        identity(),
+        figures,
+        new Account(
+            findings,
+            errors(),
+            log(),
+            command(),
+            FindingText.minute(now.toEpochMilli()),
+            Version.number()),
+        links);
+  }
+
+  private Identity identity() {
+    List<Pair> facts =
+        Arrays.stream(Fact.values())
+            .filter(fact -> !fact.word().startsWith("link_") && !fact.of(measured).isEmpty())
+            .map(
+                fact ->
+                    fact.word().endsWith("_bytes")
+                        ? new Pair(
+                            fact.word().replace("_bytes", ""),
+                            Long.parseLong(fact.of(measured)) / Units.MIB + " MiB")
+                        : new Pair(fact.word().replace('_', ' '), fact.of(measured)))
+            .toList();
+    return new Identity(
+        history.getHost(),
+        history.getPci(),
+        measured.getCard().getName(),
+        card.hasLast() ? Vocabulary.HEALTH.word(Overview.status(card).getHealth()) : "retired",
+        FindingText.minute(last.getTimeUnixMillis())
+            + " UTC, "
+            + Vocabulary.STATUS.word(last.getStatus())
+            + (last.getDetail().isEmpty() ? "" : ": " + last.getDetail()),
+        facts);
+  }
+
+  /** The one asked for, the pinned pair, and any that a finding is about. */
+  private List<Chart> charts(String asked) {
+    return Streams.concat(
+            measured.getMeasurementsList().stream()
+                .map(Measurement::getSeries)
+                .filter(series -> SeriesNames.name(series).equals(asked)),
+            Headline.DIRECTIONS.stream()
+                .map(direction -> Headline.of(measured, direction).getSeries()),
+            card.getFindingsList().stream().map(Finding::getSeries))
+        .distinct()
+        .flatMap(series -> Chart.of(history, series, Overview.baseline(card, series)).stream())
+        .toList();
+  }
+
+  private String errors() {
+    List<Link> counted =
+        runs.stream().map(Run::getLink).filter(Link::hasCorrectableErrors).toList();
+    String statuses =
+        history.getEntriesList().stream()
+            .collect(
+                groupingBy(
+                    entry -> entry.getTypical().getStatus(),
+                    TreeMap::new,
+                    Collectors.summingInt(Summary::getOffsetMillisCount)))
+            .entrySet()
+            .stream()
+            .map(
+                count ->
+                    count.getValue()
+                        + " "
+                        + Vocabulary.STATUS.word(count.getKey()).replace('_', ' '))
+            .collect(joining(", "));
+    return "Runs in this period: "
+        + (statuses.isEmpty() ? "none" : statuses)
+        + ". "
+        + (counted.isEmpty()
+            ? "The host does not report PCIe (AER) errors."
+            : "PCIe (AER) errors during them: "
+                + counted.stream().mapToLong(Link::getCorrectableErrors).sum()
+                + " correctable, "
+                + counted.stream().mapToLong(Link::getUncorrectableErrors).sum()
+                + " uncorrectable.");
+  }
+
+  private List<Pair> log() {
+    return Stream.concat(
+            history.getChangesList().stream()
+                .map(change -> Map.entry(change.getTimeUnixMillis(), FindingText.change(change))),
+            history.getEventsList().stream()
+                .map(
+                    event ->
+                        Map.entry(event.getTimeUnixMillis(), FindingText.withoutSubject(event))))
+        .sorted(Map.Entry.<Long, String>comparingByKey().reversed())
+        .limit(MOST_LOG_LINES)
+        .map(line -> new Pair(FindingText.minute(line.getKey()), line.getValue()))
+        .toList();
+  }
+
+  /** People paste it into a shell, so an address goes into it only if it is plainly one. */
+  private String command() {
+    String cards = history.getPci().matches("[\\w:.]+") ? " --cards " + history.getPci() : "";
+    long size = Headline.of(measured, DIRECTION_HOST_TO_DEVICE).getSeries().getSizeBytes();
+    return "busgauge-agent bench --profile full"
+        + cards
+        + (size > 0 ? " --size " + Units.size(size) : "")
+        + (measured.getCard().getType() == DEVICE_TYPE_CPU ? " --device-type cpu" : "")
+        + Pcie.address(history.getPci())
+            .map(pci -> "\nbusgauge-agent link --pci " + pci)
+            .orElse("");
+  }
+}

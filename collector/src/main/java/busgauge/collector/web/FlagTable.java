@@ -1,0 +1,103 @@
+package busgauge.collector.web;
+
+import static busgauge.v1.Method.METHOD_LATENCY;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
+
+import busgauge.collector.detect.Bound;
+import busgauge.collector.insight.Overview;
+import busgauge.state.CardState;
+import busgauge.v1.Measurement;
+import busgauge.v1.MemoryFlag;
+import busgauge.v1.Run;
+import busgauge.v1.Series;
+import busgauge.words.SeriesNames;
+import busgauge.words.Units;
+import busgauge.words.Vocabulary;
+import com.google.common.collect.Maps;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run's figures, with a row for each method and direction and a column for each memory flag.
+ */
+record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
+  private static final double LOW = 0.9;
+
+  /** {@code series} is empty for a cell with no rate to chart. */
+  record Cell(String figure, String detail, String series, boolean low) {}
+
+  record Row(String method, String direction, String size, List<Cell> cells) {}
+
+  static FlagTable of(Run run, CardState card) {
+    List<Measurement> known =
+        run.getMeasurementsList().stream()
+            .filter(row -> SeriesNames.known(row.getSeries()))
+            .toList();
+    List<MemoryFlag> flags =
+        known.stream().map(row -> row.getSeries().getMemoryFlag()).distinct().sorted().toList();
+    Map<Series, Measurement> bySeries = Maps.uniqueIndex(known, Measurement::getSeries);
+    List<Row> rows =
+        known.stream()
+            .map(row -> row.getSeries().toBuilder().clearMemoryFlag().build())
+            .distinct()
+            .sorted(
+                comparing(Series::getMethod)
+                    .thenComparing(Series::getDirection)
+                    .thenComparing(Series::getSizeBytes))
+            .map(
+                series ->
+                    new Row(
+                        Vocabulary.METHOD.word(series.getMethod()),
+                        Vocabulary.DIRECTION.word(series.getDirection()),
+                        Units.size(series.getSizeBytes()),
+                        flags.stream()
+                            .map(
+                                flag ->
+                                    cell(
+                                        bySeries.get(
+                                            series.toBuilder().setMemoryFlag(flag).build()),
+                                        run,
+                                        card))
+                            .toList()))
+            .toList();
+    List<String> placements =
+        flags.stream()
+            .map(
+                flag ->
+                    known.stream()
+                        .filter(row -> row.getSeries().getMemoryFlag() == flag)
+                        .map(row -> Vocabulary.PLACEMENT.word(row.getPlacement()))
+                        .filter(word -> !word.isEmpty())
+                        .distinct()
+                        .collect(joining(", ")))
+            .toList();
+    return new FlagTable(
+        flags.stream().map(Vocabulary.MEMORY_FLAG::word).toList(), rows, placements);
+  }
+
+  private static Cell cell(@Nullable Measurement row, Run run, CardState card) {
+    if (row == null || !row.hasBytesPerSecond()) {
+      return new Cell(
+          "",
+          row == null ? "" : Vocabulary.OUTCOME.word(row.getOutcome()).replace('_', ' '),
+          "",
+          false);
+    }
+    Series series = row.getSeries();
+    if (series.getMethod() == METHOD_LATENCY) {
+      return new Cell(
+          Units.seconds(series.getSizeBytes() / row.getBytesPerSecond()), "", "", false);
+    }
+    double ratio = row.getBytesPerSecond() / Overview.baseline(card, series);
+    boolean low = ratio < LOW && Bound.of(run.getCard(), series, row.getPlacement()).crossesLink();
+    return new Cell(
+        Units.gigabytes(row.getBytesPerSecond()),
+        low ? "−" + Units.percent(1 - ratio) : "",
+        URLEncoder.encode(SeriesNames.name(series), UTF_8),
+        low);
+  }
+}
