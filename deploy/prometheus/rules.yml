@@ -117,6 +117,23 @@ groups:
           summary: "The agent on {{ $labels.host }} is silent"
           runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugeagentsilent'
 
+      - alert: BusgaugeNameClash
+        expr: busgauge:finding_open{kind="name_clash"}
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Two machines report as {{ $labels.host }}"
+          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugenameclash'
+
+      - alert: BusgaugeCertificateExpiring
+        expr: min(busgauge_collector_certificate_expiry_timestamp_seconds) - time() < 21 * 86400
+        labels:
+          severity: warning
+        annotations:
+          summary: "A collector's certificate expires within three weeks"
+          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugecertificateexpiring'
+
       - alert: BusgaugeRunsDropped
         expr: max by (host) (increase(busgauge_agent_dropped_runs_total[1h])) > 0
         labels:

@@ -276,3 +276,39 @@ tests:
       - eval_time: 13m
         alertname: BusgaugeCollectorDown
         exp_alerts: []
+
+  - name: two machines under one name
+    interval: 1m
+    input_series:
+      - series: 'busgauge_collector_database_up{instance="a"}'
+        values: 1x30
+      - series: 'busgauge_finding_open{instance="a", host="h1", kind="name_clash", cause="unknown"}'
+        values: 1x10 stale
+    alert_rule_test:
+      - eval_time: 8m
+        alertname: BusgaugeNameClash
+        exp_alerts:
+          - exp_labels: {severity: warning, host: h1, kind: name_clash, cause: unknown}
+            exp_annotations:
+              summary: "Two machines report as h1"
+              runbook_url: docs/runbook.md#busgaugenameclash
+      - eval_time: 15m
+        alertname: BusgaugeNameClash
+        exp_alerts: []
+
+  - name: a certificate that is renewed late
+    interval: 1m
+    input_series:
+      - series: 'busgauge_collector_certificate_expiry_timestamp_seconds{instance="a"}'
+        values: 1000000x10 70000000x10
+    alert_rule_test:
+      - eval_time: 8m
+        alertname: BusgaugeCertificateExpiring
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: "A collector's certificate expires within three weeks"
+              runbook_url: docs/runbook.md#busgaugecertificateexpiring
+      - eval_time: 15m
+        alertname: BusgaugeCertificateExpiring
+        exp_alerts: []

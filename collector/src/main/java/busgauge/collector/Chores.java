@@ -13,7 +13,9 @@ import java.util.logging.Logger;
 final class Chores implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Chores.class.getName());
 
-  interface Chore {
+  private static final long FIRST_MILLIS = 2000;
+
+interface Chore {
     void run() throws IOException;
   }
 
@@ -34,8 +36,7 @@ final class Chores implements AutoCloseable {
             }
           }
         },
-        period.toMillis(),
-        period.toMillis(),
+        Math.min(period.toMillis(), FIRST_MILLIS), period.toMillis(),
         TimeUnit.MILLISECONDS);
   }
 

@@ -25,7 +25,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Reads a flat YAML mapping. Values stay as typed, so {@code 580.10} never becomes 580.1. */
 final class ConfigFile {
-  private static final int MAX_CHARACTERS = 1 << 20;
+  private static final int MOST_BYTES = 1 << 20;
 
   /** A list's items are joined with commas, as on the command line. */
   record Entry(String value, int line) {}
@@ -69,10 +69,10 @@ final class ConfigFile {
   }
 
   private static @Nullable Node parse(Path file) {
-    LoaderOptions limits = new LoaderOptions();
-    limits.setCodePointLimit(MAX_CHARACTERS);
-    try (Reader reader = new UnicodeReader(Files.newInputStream(file))) {
-      return new Yaml(limits).compose(reader);
+    try (InputStream in = Files.newInputStream(file)) {
+byte[] content = in.readNBytes(MOST_BYTES + 1);
+if (content.length > MOST_BYTES) { throw new IOException("it exceeds the limit of " + MOST_BYTES + " bytes"); }
+return new Yaml().compose(new UnicodeReader(new ByteArrayInputStream(content)));
     } catch (MarkedYAMLException e) {
       throw new IllegalArgumentException(
           file

@@ -50,7 +50,7 @@ class ShipperTest {
     spool = new Spool(state, 64 * Units.MIB);
 
     server =
-        NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0))
+        NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
             .addService(
                 new IngestGrpc.IngestImplBase() {
                   @Override

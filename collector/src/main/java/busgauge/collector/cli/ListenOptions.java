@@ -1,6 +1,6 @@
 package busgauge.collector.cli;
 
-import java.security.Security;
+
 
 import busgauge.collector.Settings;
 import busgauge.collector.access.SecretsFolder;
