@@ -45,7 +45,8 @@ import javax.net.ssl.SSLContext;
 /** A running collector: its ledger, its two servers and its chores. */
 public final class Collector implements AutoCloseable {
   private static final int LARGEST_MESSAGE_BYTES = 1 << 20;
-  private static final int CALL_THREADS = 16;
+  private static final int UNREAD_BYTES_A_STREAM = 16 << 10;
+private static final int CALL_THREADS = 16;
   private static final int CALLS_A_CONNECTION = 16;
 
   private final Ledger ledger;
@@ -138,7 +139,7 @@ public final class Collector implements AutoCloseable {
         .addService(ProtoReflectionServiceV1.newInstance())
         .executor(calls)
         .maxInboundMessageSize(LARGEST_MESSAGE_BYTES)
-        .maxConcurrentCallsPerConnection(CALLS_A_CONNECTION)
+        .flowControlWindow(UNREAD_BYTES_A_STREAM).maxConcurrentCallsPerConnection(CALLS_A_CONNECTION)
         .maxConnectionIdle(5, TimeUnit.MINUTES)
         // By default a server cuts off a client that pings more often than every five minutes.
         .permitKeepAliveTime(30, TimeUnit.SECONDS)

@@ -1,5 +1,8 @@
 package busgauge.console;
 
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;

@@ -1,5 +1,7 @@
 package busgauge.agent.ship;
 
+import java.net.InetAddress;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 

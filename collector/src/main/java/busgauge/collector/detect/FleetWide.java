@@ -1,5 +1,8 @@
 package busgauge.collector.detect;
 
+import busgauge.v1.FindingOrBuilder;
+import busgauge.words.SeriesNames;
+
 import static busgauge.v1.Cause.CAUSE_BIOS;
 import static busgauge.v1.Cause.CAUSE_CHIPSET;
 import static busgauge.v1.Cause.CAUSE_DRIVER;
@@ -61,13 +64,12 @@ final class FleetWide {
                     + Changes.noun(finding.getCause())
                     + " "
                     + finding.getCulprit()
-                    + " is blamed on "
+                    + " harms "
                     + Units.count(blaming.size(), "card")
                     + " in "
                     + Units.count(hosts, "host")
-                    + ": "
-                    + String.join(", ", Iterables.limit(blaming.elementSet(), HOSTS_NAMED))
-                    + (hosts > HOSTS_NAMED ? " and others." : "."));
+                    + " (" + String.join(", ", Iterables.limit(blaming.elementSet(), HOSTS_NAMED))
+                    + (hosts > HOSTS_NAMED ? " and others)" : ")") + example(finding) + ".");
         fleet.put(key, Subject.newBuilder().setFleetFinding(finding).build());
         if (!open.hasFleetFinding()) {
           events.add(Review.event(EVENT_TYPE_OPENED, nowMillis, finding.build(), ""));
@@ -76,7 +78,10 @@ final class FleetWide {
     }
   }
 
-  /** The earliest card's finding lends its onset and figures. */
+  private static String example(FindingOrBuilder finding) {
+return !finding.hasSeries() ? "" : "; on the first, " + SeriesNames.name(finding.getSeries()) + " reached " + Units.gigabytes(finding.getAfterBytesPerSecond()) + " GB/s instead of " + Units.gigabytes(finding.getBeforeBytesPerSecond()); }
+
+/** The earliest card's finding lends its onset and figures. */
   private static Finding.Builder first(Fleet fleet, SubjectKey key) {
     Finding.Builder finding =
         fleet.blaming(key).elementSet().stream()

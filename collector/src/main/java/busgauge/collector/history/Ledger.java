@@ -1,5 +1,7 @@
 package busgauge.collector.history;
 
+import java.util.concurrent.LinkedBlockingQueue;
+
 import busgauge.collector.detect.Detector;
 import busgauge.collector.detect.Fleet;
 import busgauge.collector.detect.SubjectKey;
@@ -63,7 +65,7 @@ public final class Ledger implements AutoCloseable {
   private final Detector detector;
   private final Clock clock;
   private final Committed committed;
-  private final Queue<Task<?>> waiting = new ConcurrentLinkedQueue<>();
+  private final Queue<Task<?>> waiting = new LinkedBlockingQueue<>();
   private final ScheduledExecutorService writer =
       Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "ledger"));
   private @Nullable Store store;
@@ -87,7 +89,10 @@ public final class Ledger implements AutoCloseable {
     return healthy;
   }
 
-  /** The work may run twice, if a task beside it fails, so it must touch only its transaction. */
+  /** True while more tasks wait than the next transaction will take. */
+public boolean behind() { return waiting.size() > LARGEST_BATCH; }
+
+/** The work may run twice, if a task beside it fails, so it must touch only its transaction. */
   public <T> CompletableFuture<T> submit(Function<Transaction, T> work) {
     Task<T> task = new Task<>(work);
     waiting.add(task);

@@ -1,5 +1,7 @@
 package busgauge.collector.ingest;
 
+import com.google.common.primitives.Ints;
+
 import busgauge.collector.access.Caller;
 import busgauge.console.CommandFailure;
 import busgauge.v1.AgentMessage;
@@ -20,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** One agent's stream. gRPC calls it from one thread and the ledger from another. */
 final class AgentStream implements StreamObserver<AgentMessage> {
   /** Messages of one agent that may wait for the ledger, so that none can starve the others. */
-  private static final int WINDOW = 64;
+private static final int WIDEST_WINDOW = 64;
+
+/** What each gets while the ledger is behind, as when a whole fleet returns with its backlog. */
+private static final int NARROWEST_WINDOW = 1;
 
   private final ServerCallStreamObserver<CollectorMessage> out;
   private final Intake intake;
@@ -28,7 +33,8 @@ final class AgentStream implements StreamObserver<AgentMessage> {
   private final Caller caller = Caller.current();
   private volatile Intake.@Nullable Sender sender;
   private int pending;
-  private int unrequested = WINDOW;
+  private int window = NARROWEST_WINDOW;
+private int unrequested = NARROWEST_WINDOW;
   private boolean inputEnded;
   private boolean closed;
 
@@ -119,7 +125,9 @@ final class AgentStream implements StreamObserver<AgentMessage> {
 
   private synchronized void finished() {
     pending--;
-    unrequested++;
+    int resized = Ints.constrainToRange(window + (intake.behind() ? -1 : 1), NARROWEST_WINDOW, WIDEST_WINDOW);
+unrequested += 1 + resized - window;
+window = resized;
     requestMore();
     completeIfDone();
   }

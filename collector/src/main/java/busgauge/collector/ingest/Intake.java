@@ -65,7 +65,9 @@ public final class Intake {
         Timer.builder("commit").description("From a run's arrival to its commit.").register(meters);
   }
 
-  Sender sender(Heartbeat heartbeat, Caller caller) {
+  boolean behind() { return ledger.behind(); }
+
+Sender sender(Heartbeat heartbeat, Caller caller) {
     return new Sender(heartbeat.getHost(), caller, AgentClock.of(heartbeat, clock.millis()));
   }
 

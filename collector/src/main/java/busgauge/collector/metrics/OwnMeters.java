@@ -1,5 +1,8 @@
 package busgauge.collector.metrics;
 
+import java.time.Duration;
+
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -11,7 +14,10 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 
 /** Micrometer meters about the collector itself, all under {@code busgauge_collector_}. */
 public final class OwnMeters {
-  private OwnMeters() {}
+  /** Held here, because a meter holds its subject only weakly. */
+private static final ProcessHandle SELF = ProcessHandle.current();
+
+private OwnMeters() {}
 
   public static MeterRegistry in(PrometheusRegistry registry) {
     MeterRegistry meters =
@@ -28,6 +34,7 @@ public final class OwnMeters {
             });
     new JvmMemoryMetrics().bindTo(meters);
     new UptimeMetrics().bindTo(meters);
-    return meters;
+    FunctionCounter.builder("cpu", SELF, process -> process.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1e3).baseUnit("seconds").description("Processor time that the collector has used.").register(meters);
+return meters;
   }
 }

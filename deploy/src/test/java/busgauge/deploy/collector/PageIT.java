@@ -49,7 +49,7 @@ class PageIT {
     odd.facts.getCardBuilder().setDriver(MARKUP);
     lab.rounds(3, List.of(odd));
     ChromeOptions options = new ChromeOptions().addArguments("--headless", "--disable-gpu", "--disable-quic", "--disable-background-networking",
-        "--disable-component-update", "--disable-dev-shm-usage", "--window-size=1280,1000");
+        "--disable-component-update", "--disable-dev-shm-usage", "--window-size=1280,2000");
     if (System.getProperty("user.name").equals("root")) {
       options.addArguments("--no-sandbox");
     }

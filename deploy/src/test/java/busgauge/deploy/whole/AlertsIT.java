@@ -1,5 +1,7 @@
 package busgauge.deploy.whole;
 
+import java.net.InetAddress;
+
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.deploy.rig.Child;
 import busgauge.deploy.rig.Lab;
