@@ -1,5 +1,9 @@
 package busgauge.metrics;
 
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Stream;
+
 import static busgauge.v1.Method.METHOD_LATENCY;
 
 import busgauge.v1.Link;
@@ -11,7 +15,6 @@ import busgauge.words.Fact;
 import busgauge.words.Pcie;
 import busgauge.words.SeriesNames;
 import busgauge.words.Vocabulary;
-import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,21 +32,20 @@ public final class RunMetrics {
 
   private RunMetrics() {}
 
-  public static Labels slot(Run run) {
-    return Labels.of("host", run.getHost(), "pci", run.getCard().getPci());
+  public static LabelSet slot(Run run) {
+    return LabelSet.of("host", run.getHost(), "pci", run.getCard().getPci());
   }
 
   /** {@code measured} is the empty run for a card that has never been measured. */
   public static void addState(Run last, Run measured, Samples samples) {
-    Labels slot = slot(last);
+    LabelSet slot = slot(last);
     if (!last.getCard().getPci().equals(Pcie.NO_CARD)) {
       // A skipped run knows little, so the facts are those of the latest figures.
-      Labels.Builder info = Labels.builder();
-      INFO.forEach(fact -> info.label(fact.word(), fact.of(measured.hasCard() ? measured : last)));
-      samples.add(Metric.CARD_INFO, info.build().merge(slot), 1);
+      Run facts = measured.hasCard() ? measured : last;
+samples.add(Metric.CARD_INFO, slot.and(INFO.stream().flatMap(fact -> Stream.of(fact.word(), fact.of(facts))).toArray(String[]::new)), 1);
     }
     samples.add(
-        Metric.CARD_STATUS, slot.add("status", Vocabulary.STATUS.word(last.getStatus())), 1);
+        Metric.CARD_STATUS, slot.and("status", Vocabulary.STATUS.word(last.getStatus())), 1);
     if (measured.hasCard()) {
       samples.add(
           Metric.CARD_LAST_MEASURED_TIMESTAMP_SECONDS, slot, measured.getTimeUnixMillis() / 1e3);
@@ -51,46 +53,29 @@ public final class RunMetrics {
   }
 
   /** {@code rated} gets each measurement that gave a bandwidth, with its labels. */
-  public static void addFigures(Run run, Samples samples, BiConsumer<Measurement, Labels> rated) {
-    Labels slot = slot(run);
-    addLink(run.getLink(), slot, samples);
+  public static void addFigures(Run run, Samples samples, BiConsumer<Measurement, LabelSet> rated) {
+    LabelSet slot = slot(run);
+    LabelSet card = slot.and("card", run.getCard().getName(), "driver", run.getCard().getDriver());
+addLink(run.getLink(), slot, samples);
     Link link =
         Pcie.carriesTheData(run.getLink(), run.getMeasurementsList())
             ? run.getLink()
             : Link.getDefaultInstance();
-    Map<Labels, Placement> placements = new HashMap<>();
+    Map<List<String>, Placement> placements = new LinkedHashMap<>();
     for (Measurement measurement : run.getMeasurementsList()) {
       Series series = measurement.getSeries();
       if (!SeriesNames.known(series)) {
         continue;
       }
-      String flag = Vocabulary.MEMORY_FLAG.word(series.getMemoryFlag());
-      String size = String.valueOf(series.getSizeBytes());
+      
       if (Vocabulary.PLACEMENT.knows(measurement.getPlacement())) {
         placements.put(
-            Labels.of("memory_flag", flag, "size_bytes", size), measurement.getPlacement());
+            List.of(Vocabulary.MEMORY_FLAG.word(series.getMemoryFlag()), String.valueOf(series.getSizeBytes())), measurement.getPlacement());
       }
       if (!measurement.hasBytesPerSecond()) {
         continue;
       }
-      Labels labels =
-          Labels.of(
-              "card",
-              run.getCard().getName(),
-              "direction",
-              Vocabulary.DIRECTION.word(series.getDirection()),
-              "driver",
-              run.getCard().getDriver(),
-              "host",
-              run.getHost(),
-              "memory_flag",
-              flag,
-              "method",
-              Vocabulary.METHOD.word(series.getMethod()),
-              "pci",
-              run.getCard().getPci(),
-              "size_bytes",
-              size);
+      LabelSet labels = card.and(samples.labels(series));
       if (series.getMethod() == METHOD_LATENCY) {
         samples.add(
             Metric.TRANSFER_LATENCY_SECONDS,
@@ -117,22 +102,22 @@ public final class RunMetrics {
         (buffer, placement) ->
             samples.add(
                 Metric.BUFFER_PLACEMENT_INFO,
-                buffer.merge(slot).add("placement", Vocabulary.PLACEMENT.word(placement)),
+                slot.and("memory_flag", buffer.get(0), "size_bytes", buffer.get(1), "placement", Vocabulary.PLACEMENT.word(placement)),
                 1));
   }
 
-  private static void addLink(Link link, Labels slot, Samples samples) {
+  private static void addLink(Link link, LabelSet slot, Samples samples) {
     samples.add(Metric.LINK_CEILING_BYTES_PER_SECOND, slot, Pcie.ceiling(link));
     if (link.hasCorrectableErrors()) {
       samples.add(
           Metric.LINK_ERRORS,
-          slot.add("severity", "correctable"),
+          slot.and("severity", "correctable"),
           (double) link.getCorrectableErrors());
     }
     if (link.hasUncorrectableErrors()) {
       samples.add(
           Metric.LINK_ERRORS,
-          slot.add("severity", "uncorrectable"),
+          slot.and("severity", "uncorrectable"),
           (double) link.getUncorrectableErrors());
     }
   }

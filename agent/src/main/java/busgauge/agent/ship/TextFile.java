@@ -5,7 +5,6 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import busgauge.metrics.RunMetrics;
 import busgauge.metrics.Samples;
 import busgauge.v1.Run;
-import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -44,7 +43,7 @@ public final class TextFile {
         .forEach(figures -> RunMetrics.addFigures(figures, samples, (measurement, labels) -> {}));
     Path unfinished = file.resolveSibling(file.getFileName() + ".tmp");
     try (OutputStream out = Files.newOutputStream(unfinished)) {
-      PrometheusTextFormatWriter.create().write(out, samples.snapshots());
+      samples.write(out);
     }
     Files.setPosixFilePermissions(unfinished, PosixFilePermissions.fromString("rw-r--r--"));
     Files.move(unfinished, file, StandardCopyOption.ATOMIC_MOVE);

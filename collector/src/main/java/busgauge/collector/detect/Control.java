@@ -39,11 +39,10 @@ record Control(Change change, int harmed, int wellAlike, int well) {
     Set<String> well = new HashSet<>();
     review
         .fleet
-        .cards()
-        .filter(
+        .witnesses(
             other ->
                 !other.getHost().equals(review.card.getHost())
-                    && !other.getVacated()
+                    
                     && fact.of(other.getJudged()).equals(change.getTo()))
         .forEach(
             other -> {

@@ -1,5 +1,9 @@
 package busgauge.collector.detect;
 
+import java.util.Comparator;
+import java.util.function.Predicate;
+import static java.util.Comparator.naturalOrder;
+
 import static java.util.Objects.requireNonNull;
 
 import busgauge.state.CardState;
@@ -19,8 +23,15 @@ import java.util.stream.Stream;
 
 /** All that the detector knows: every subject's state, and indexes of them. Not thread-safe. */
 public final class Fleet {
+/** Enough to tell what a change does. More would make a fleet-wide fault cost the fleet squared. */
+private static final int MOST_WITNESSES = 512;
+
+/** Always the same order, but not that of racks, so the first hosts stand for all. */
+private static final Comparator<String> SHUFFLED = Comparator.comparingInt((String host) -> host.hashCode() * 0x9e3779b9).thenComparing(naturalOrder());
+
+
   private final Map<SubjectKey, Subject> subjects = new HashMap<>();
-  private final Map<String, NavigableMap<String, CardState>> cardsByHost = new HashMap<>();
+  private final Map<String, NavigableMap<String, CardState>> cardsByHost = new TreeMap<>(SHUFFLED);
   private final Map<SubjectKey, TreeMultiset<String>> blamingHosts = new HashMap<>();
   private final SetMultimap<String, SubjectKey> slotsByUuid = HashMultimap.create();
   private final PeerIndex peers = new PeerIndex();
@@ -84,10 +95,9 @@ public final class Fleet {
     put(SubjectKey.host(host.getHost()), Subject.newBuilder().setHost(host).build());
   }
 
-  /** In no particular order. */
-  Stream<CardState> cards() {
-    return subjects.values().stream().filter(Subject::hasCard).map(Subject::getCard);
-  }
+  /** Cards that fit, or in a large fleet a sample of them. */
+Stream<CardState> witnesses(Predicate<CardState> fit) {
+return cardsByHost.values().stream().flatMap(cards -> cards.values().stream()).filter(card -> !card.getVacated() && fit.test(card)).limit(MOST_WITNESSES); }
 
   List<HostState> hosts() {
     return subjects.values().stream().filter(Subject::hasHost).map(Subject::getHost).toList();

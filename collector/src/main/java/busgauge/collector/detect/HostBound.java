@@ -94,8 +94,7 @@ final class HostBound {
     Map<String, Boolean> fellByHost = new HashMap<>(Map.of(review.card.getHost(), true));
     review
         .fleet
-        .cards()
-        .filter(
+        .witnesses(
             other ->
                 !other.getHost().equals(review.card.getHost())
                     && Changes.includes(other.getChangesList(), change))

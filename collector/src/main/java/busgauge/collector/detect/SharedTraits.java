@@ -25,21 +25,11 @@ final class SharedTraits {
   private SharedTraits() {}
 
   static Blame blame(Review review) {
-    List<CardState> others =
-        review
-            .fleet
-            .cards()
-            .filter(
-                other ->
-                    other.hasPeerShortfall()
-                        && !other.getVacated()
-                        && !(other.getHost().equals(review.card.getHost())
-                            && other.getPci().equals(review.card.getPci())))
-            .toList();
+    
     Map<Cause, Blame> fitting = new EnumMap<>(Cause.class);
     Changes.SHARED.forEach(
         (cause, fact) ->
-            separates(review, others, cause, fact).ifPresent(blame -> fitting.put(cause, blame)));
+            separates(review, cause, fact).ifPresent(blame -> fitting.put(cause, blame)));
     // Boards of one chipset have BIOS versions of their own, which then prove nothing more.
     if (fitting.containsKey(CAUSE_CHIPSET)) {
       fitting.remove(CAUSE_BIOS);
@@ -57,48 +47,26 @@ final class SharedTraits {
                 + ", which nothing tells apart yet");
   }
 
-  private static Optional<Blame> separates(
-      Review review, List<CardState> others, Cause cause, Fact fact) {
-    String value = fact.of(review.card.getJudged());
-    Set<String> slowHosts = new HashSet<>(Set.of(review.card.getHost()));
-    boolean wellWithout = false;
-    for (CardState other : others) {
-      String theirs = fact.of(other.getJudged());
-      boolean slow = other.getPeerShortfall() >= SLOW;
-      boolean alike = PeerIndex.alike(review.card, other);
-      if (!theirs.equals(value)) {
-        wellWithout |= alike && !slow && !theirs.isEmpty();
-      } else if (slow) {
-        slowHosts.add(other.getHost());
-      } else if (alike) {
-        return Optional.empty();
-      }
-    }
-    return !value.isEmpty()
-            && wellWithout
-            && slowHosts.size() >= FEWEST_HOSTS
-            && !mostlyWell(others, fact, value, slowHosts.size())
-        ? Optional.of(
-            new Blame(
-                cause,
-                value,
-                "and like cards are slow on all "
-                    + slowHosts.size()
-                    + " hosts with "
-                    + Changes.noun(cause)
-                    + " "
-                    + value
-                    + " and well on others"))
-        : Optional.empty();
-  }
+  private static Optional<Blame> separates(Review review, Cause cause, Fact fact) {
+String value = fact.of(review.card.getJudged());
+if (value.isEmpty()) { return Optional.empty(); }
+List<CardState> sharing = review.fleet.witnesses(other -> other.hasPeerShortfall() && fact.of(other.getJudged()).equals(value)
+  && !(other.getHost().equals(review.card.getHost()) && other.getPci().equals(review.card.getPci()))).toList();
+Set<String> slowHosts = new HashSet<>(Set.of(review.card.getHost()));
+sharing.stream().filter(other -> other.getPeerShortfall() >= SLOW).forEach(other -> slowHosts.add(other.getHost()));
+boolean separated = slowHosts.size() >= FEWEST_HOSTS && sharing.stream().noneMatch(other -> wellAlike(review, other)) && !mostlyWell(sharing, slowHosts.size())
+  && review.fleet.witnesses(other -> wellAlike(review, other) && !fact.of(other.getJudged()).isEmpty() && !fact.of(other.getJudged()).equals(value)).findAny().isPresent();
+return separated ? Optional.of(new Blame(cause, value, "and like cards are slow on all " + slowHosts.size() + " compared hosts with " + Changes.noun(cause) + " " + value + " and well on others")) : Optional.empty();
+}
 
-  /** Two slow cards share a common trait by chance, as the many well ones with it then show. */
-  private static boolean mostlyWell(
-      List<CardState> others, Fact fact, String value, int slowHosts) {
-    return others.stream()
+private static boolean wellAlike(Review review, CardState other) {
+return other.hasPeerShortfall() && other.getPeerShortfall() < SLOW && PeerIndex.alike(review.card, other); }
+
+/** Two slow cards share a common trait by chance, as the many well ones with it then show. */
+  private static boolean mostlyWell(List<CardState> sharing, int slowHosts) { return sharing.stream()
             .filter(
                 other ->
-                    other.getPeerShortfall() < SLOW && fact.of(other.getJudged()).equals(value))
+                    other.getPeerShortfall() < SLOW)
             .map(CardState::getHost)
             .distinct()
             .count()

@@ -1,5 +1,9 @@
 package busgauge.collector.metrics;
 
+import busgauge.collector.detect.Bound;
+
+import busgauge.metrics.LabelSet;
+
 import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
 
 import busgauge.collector.insight.Overview;
@@ -14,7 +18,6 @@ import busgauge.v1.Series;
 import busgauge.words.SeriesNames;
 import busgauge.words.Vocabulary;
 import com.google.common.collect.Maps;
-import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.Map;
 
 /** The samples that one card's state gives. */
@@ -27,7 +30,7 @@ final class CardMetrics {
       if (card.containsRunsByStatus(status.getNumber())) {
         samples.add(
             Metric.CARD_RUNS_TOTAL,
-            RunMetrics.slot(card.getLast()).add("status", Vocabulary.STATUS.word(status)),
+            RunMetrics.slot(card.getLast()).and("status", Vocabulary.STATUS.word(status)),
             (double) card.getRunsByStatusOrThrow(status.getNumber()));
       }
     }
@@ -45,12 +48,12 @@ final class CardMetrics {
     samples.add(
         Metric.FINDING_OPEN,
         blame(finding)
-            .merge(Labels.of("host", finding.getHost(), "pci", finding.getPci(), "card", cardName)),
+            .and("host", finding.getHost(), "pci", finding.getPci(), "card", cardName),
         1);
   }
 
-  static Labels blame(Finding finding) {
-    return Labels.of(
+  static LabelSet blame(Finding finding) {
+    return LabelSet.of(
         "kind",
         Vocabulary.KIND.word(finding.getKind()),
         "cause",
@@ -68,15 +71,16 @@ final class CardMetrics {
         (measurement, labels) -> {
           SeriesState state =
               states.getOrDefault(measurement.getSeries(), SeriesState.getDefaultInstance());
-          if (state.getBaseline() > 0) {
+          boolean pinned = SeriesNames.isPinned(measurement.getSeries());
+// Host-bound figures wander by a third, so a ratio to their baseline would only mislead.
+if (state.getBaseline() > 0 && (pinned || Bound.of(card.getMeasured().getCard(), measurement.getSeries(), measurement.getPlacement()) != Bound.HOST)) {
             samples.add(Metric.BASELINE_BYTES_PER_SECOND, labels, state.getBaseline());
             samples.add(
                 Metric.BASELINE_RATIO,
                 labels,
                 measurement.getBytesPerSecond() / state.getBaseline());
           }
-          if (SeriesNames.isPinned(measurement.getSeries())
-              && state.getPeerRatio() > 0
+          if (pinned && state.getPeerRatio() > 0
               && state.getLastUnixMillis() == card.getMeasured().getTimeUnixMillis()) {
             samples.add(Metric.PEER_RATIO, labels, state.getPeerRatio());
           }

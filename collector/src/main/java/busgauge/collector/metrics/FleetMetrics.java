@@ -1,28 +1,24 @@
 package busgauge.collector.metrics;
 
+import busgauge.metrics.LabelSet;
+
 import busgauge.collector.history.Committed;
 import busgauge.metrics.Metric;
 import busgauge.metrics.Samples;
 import busgauge.state.HostState;
-import io.prometheus.metrics.model.registry.MultiCollector;
-import io.prometheus.metrics.model.snapshots.Labels;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 
 /** Makes each scrape afresh from the committed state, so that a series ends with its subject. */
-public final class FleetMetrics implements MultiCollector {
+public final class FleetMetrics  {
   private final Committed state;
 
   public FleetMetrics(Committed state) {
     this.state = state;
   }
 
-  @Override
-  public MetricSnapshots collect() {
-    return collect(new Shard(0, 1));
-  }
+  
 
   /** Fleet-wide findings belong to the first shard. */
-  public MetricSnapshots collect(Shard shard) {
+  public Samples collect(Shard shard) {
     Samples samples = new Samples();
     state.cards().stream()
         .filter(card -> shard.has(card.getHost()))
@@ -36,14 +32,14 @@ public final class FleetMetrics implements MultiCollector {
             finding ->
                 samples.add(
                     Metric.FLEET_FINDING_HOSTS, CardMetrics.blame(finding), finding.getHosts()));
-    return samples.snapshots();
+    return samples;
   }
 
   private static void add(HostState host, Samples samples) {
-    Labels labels = Labels.of("host", host.getHost());
+    LabelSet labels = LabelSet.of("host", host.getHost());
     samples.add(
         Metric.HOST_LAST_CONTACT_TIMESTAMP_SECONDS, labels, host.getLastContactUnixMillis() / 1e3);
-    samples.add(Metric.AGENT_INFO, labels.add("version", host.getHeartbeat().getAgentVersion()), 1);
+    samples.add(Metric.AGENT_INFO, labels.and("version", host.getHeartbeat().getAgentVersion()), 1);
     samples.add(Metric.AGENT_SPOOLED_RUNS, labels, (double) host.getHeartbeat().getSpooledRuns());
     samples.add(
         Metric.AGENT_DROPPED_RUNS_TOTAL, labels, (double) host.getHeartbeat().getDroppedRuns());

@@ -1,5 +1,7 @@
 package busgauge.collector.web;
 
+import busgauge.metrics.Samples;
+
 import busgauge.collector.metrics.FleetMetrics;
 import busgauge.collector.metrics.Shard;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -33,9 +35,9 @@ public final class Scrape {
     Shard shard = new Shard(exchange.number("shard", 0, 0, shards - 1), shards);
     turns.acquireUninterruptibly();
     try {
-      MetricSnapshots snapshots = fleet.collect(shard);
-      OutputStream body = exchange.begin(200, format.getContentType());
-      format.write(body, snapshots);
+      Samples samples = fleet.collect(shard);
+      OutputStream body = exchange.begin(200, Samples.CONTENT_TYPE);
+      samples.write(body);
       format.write(body, own.scrape());
       body.close();
     } finally {

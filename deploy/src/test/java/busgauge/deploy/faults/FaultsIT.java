@@ -73,7 +73,7 @@ class FaultsIT {
       site.agent().awaitLog("cannot store runs now");
       data.free();
       site.verify(0);
-      assertThat(site.metrics(0)).contains("busgauge_agent_dropped_runs_total{host=\"node1\"} " + site.dropped() + ".0");
+      assertThat(site.metrics(0)).contains("busgauge_agent_dropped_runs_total{host=\"node1\"} " + site.dropped() + "\n");
     }
   }
 
