@@ -4,7 +4,7 @@
 
   <groupId>busgauge</groupId>
   <artifactId>busgauge-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>Watches the transfer bandwidth of a fleet of GPUs.</description>
 
@@ -159,6 +159,27 @@
               </manifest>
             </archive>
           </configuration>
+        </plugin>
+        <!-- Gathers a program's own libraries, named as the Class-Path above names them. -->
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.9.0</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+              </goals>
+              <configuration>
+                <outputDirectory>${project.build.directory}/lib</outputDirectory>
+                <includeScope>runtime</includeScope>
+                <stripVersion>true</stripVersion>
+                <stripClassifier>true</stripClassifier>
+                <overWriteReleases>true</overWriteReleases>
+                <silent>true</silent>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>

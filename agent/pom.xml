@@ -4,7 +4,7 @@
   <parent>
     <groupId>busgauge</groupId>
     <artifactId>busgauge-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>busgauge-agent</artifactId>
@@ -20,4 +20,12 @@
       <artifactId>grpc-netty-shaded</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

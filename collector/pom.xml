@@ -4,7 +4,7 @@
   <parent>
     <groupId>busgauge</groupId>
     <artifactId>busgauge-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>busgauge-collector</artifactId>
@@ -116,6 +116,9 @@
             </goals>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

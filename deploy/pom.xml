@@ -4,7 +4,7 @@
   <parent>
     <groupId>busgauge</groupId>
     <artifactId>busgauge-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>busgauge-deploy</artifactId>
@@ -56,8 +56,28 @@
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <version>3.8.0</version>
+        <configuration>
+          <attach>false</attach>
+          <tarLongFileMode>posix</tarLongFileMode>
+        </configuration>
         <executions>
           <execution>
+            <id>parts</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>part</finalName>
+              <appendAssemblyId>true</appendAssemblyId>
+              <descriptors>
+                <descriptor>src/assembly/agent.xml</descriptor>
+                <descriptor>src/assembly/collector.xml</descriptor>
+              </descriptors>
+            </configuration>
+          </execution>
+          <execution>
+            <id>distribution</id>
             <phase>package</phase>
             <goals>
               <goal>single</goal>
@@ -65,14 +85,169 @@
             <configuration>
               <finalName>busgauge</finalName>
               <appendAssemblyId>false</appendAssemblyId>
-              <attach>false</attach>
               <descriptors>
                 <descriptor>src/assembly/distribution.xml</descriptor>
               </descriptors>
+            </configuration>
+          </execution>
+          <execution>
+            <id>tarball</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>busgauge-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <descriptors>
+                <descriptor>src/assembly/tarball.xml</descriptor>
+              </descriptors>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.vafer</groupId>
+        <artifactId>jdeb</artifactId>
+        <version>1.15</version>
+        <configuration>
+          <attach>false</attach>
+        </configuration>
+        <executions>
+          <execution>
+            <id>agent</id>
+            <phase>package</phase>
+            <goals>
+              <goal>jdeb</goal>
+            </goals>
+            <configuration>
+              <name>busgauge-agent</name>
+              <deb>[[buildDir]]/busgauge-agent_[[version]]_all.deb</deb>
+              <controlDir>${basedir}/debian/agent</controlDir>
+              <dataSet>
+                <data>
+                  <type>directory</type>
+                  <src>${basedir}/target/part-agent</src>
+                  <excludes>bin/*,libexec/*,share/slurm/*</excludes>
+                  <mapper><type>perm</type><prefix>/usr/lib/busgauge-agent</prefix><user>root</user><group>root</group><filemode>644</filemode></mapper>
+                </data>
+                <data>
+                  <type>directory</type>
+                  <src>${basedir}/target/part-agent</src>
+                  <includes>bin/*,libexec/*,share/slurm/*</includes>
+                  <mapper><type>perm</type><prefix>/usr/lib/busgauge-agent</prefix><user>root</user><group>root</group><filemode>755</filemode></mapper>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>${basedir}/debian/agent.yml</src>
+                  <conffile>true</conffile>
+                  <mapper><type>perm</type><prefix>/etc/busgauge</prefix><user>root</user><group>root</group><filemode>644</filemode></mapper>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>${basedir}/systemd/busgauge-agent.service</src>
+                  <mapper><type>perm</type><prefix>/usr/lib/systemd/system</prefix><user>root</user><group>root</group><filemode>644</filemode></mapper>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>${basedir}/debian/completion</src>
+                  <dst>busgauge-agent</dst>
+                  <mapper><type>perm</type><prefix>/usr/share/bash-completion/completions</prefix><user>root</user><group>root</group><filemode>644</filemode></mapper>
+                </data>
+                <data>
+                  <type>link</type>
+                  <linkName>/usr/bin/busgauge-agent</linkName>
+                  <linkTarget>../lib/busgauge-agent/bin/busgauge-agent</linkTarget>
+                </data>
+              </dataSet>
+            </configuration>
+          </execution>
+          <execution>
+            <id>collector</id>
+            <phase>package</phase>
+            <goals>
+              <goal>jdeb</goal>
+            </goals>
+            <configuration>
+              <name>busgauge-collector</name>
+              <deb>[[buildDir]]/busgauge-collector_[[version]]_all.deb</deb>
+              <controlDir>${basedir}/debian/collector</controlDir>
+              <dataSet>
+                <data>
+                  <type>directory</type>
+                  <src>${basedir}/target/part-collector</src>
+                  <excludes>bin/*,libexec/*,share/slurm/*</excludes>
+                  <mapper><type>perm</type><prefix>/usr/lib/busgauge-collector</prefix><user>root</user><group>root</group><filemode>644</filemode></mapper>
+                </data>
+                <data>
+                  <type>directory</type>
+                  <src>${basedir}/target/part-collector</src>
+                  <includes>bin/*,libexec/*,share/slurm/*</includes>
+                  <mapper><type>perm</type><prefix>/usr/lib/busgauge-collector</prefix><user>root</user><group>root</group><filemode>755</filemode></mapper>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>${basedir}/debian/collector.yml</src>
+                  <conffile>true</conffile>
+                  <mapper><type>perm</type><prefix>/etc/busgauge</prefix><user>root</user><group>root</group><filemode>644</filemode></mapper>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>${basedir}/systemd/busgauge-collector.service</src>
+                  <mapper><type>perm</type><prefix>/usr/lib/systemd/system</prefix><user>root</user><group>root</group><filemode>644</filemode></mapper>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>${basedir}/debian/completion</src>
+                  <dst>busgauge</dst>
+                  <mapper><type>perm</type><prefix>/usr/share/bash-completion/completions</prefix><user>root</user><group>root</group><filemode>644</filemode></mapper>
+                </data>
+                <data>
+                  <type>link</type>
+                  <linkName>/usr/bin/busgauge</linkName>
+                  <linkTarget>../lib/busgauge-collector/bin/busgauge</linkTarget>
+                </data>
+                <data>
+                  <type>link</type>
+                  <linkName>/usr/bin/busgauge-collector</linkName>
+                  <linkTarget>../lib/busgauge-collector/bin/busgauge-collector</linkTarget>
+                </data>
+              </dataSet>
             </configuration>
           </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- mvn package -Pruntime: also a tarball with its own Java, cut from the JDK that builds it. -->
+    <profile>
+      <id>runtime</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${basedir}/src/assembly/with-runtime</executable>
+                  <arguments>
+                    <argument>${java.home}</argument>
+                    <argument>${project.build.directory}/busgauge-${project.version}.tar.gz</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>busgauge</groupId>
     <artifactId>busgauge-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>busgauge-kernels</artifactId>
@@ -26,4 +26,12 @@
       <version>5.19.1</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

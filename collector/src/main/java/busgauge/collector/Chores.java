@@ -15,7 +15,7 @@ final class Chores implements AutoCloseable {
 
   private static final long FIRST_MILLIS = 2000;
 
-interface Chore {
+  interface Chore {
     void run() throws IOException;
   }
 
@@ -36,7 +36,8 @@ interface Chore {
             }
           }
         },
-        Math.min(period.toMillis(), FIRST_MILLIS), period.toMillis(),
+        Math.min(period.toMillis(), FIRST_MILLIS),
+        period.toMillis(),
         TimeUnit.MILLISECONDS);
   }
 

@@ -46,7 +46,7 @@ import javax.net.ssl.SSLContext;
 public final class Collector implements AutoCloseable {
   private static final int LARGEST_MESSAGE_BYTES = 1 << 20;
   private static final int UNREAD_BYTES_A_STREAM = 16 << 10;
-private static final int CALL_THREADS = 16;
+  private static final int CALL_THREADS = 16;
   private static final int CALLS_A_CONNECTION = 16;
 
   private final Ledger ledger;
@@ -139,7 +139,8 @@ private static final int CALL_THREADS = 16;
         .addService(ProtoReflectionServiceV1.newInstance())
         .executor(calls)
         .maxInboundMessageSize(LARGEST_MESSAGE_BYTES)
-        .flowControlWindow(UNREAD_BYTES_A_STREAM).maxConcurrentCallsPerConnection(CALLS_A_CONNECTION)
+        .flowControlWindow(UNREAD_BYTES_A_STREAM)
+        .maxConcurrentCallsPerConnection(CALLS_A_CONNECTION)
         .maxConnectionIdle(5, TimeUnit.MINUTES)
         // By default a server cuts off a client that pings more often than every five minutes.
         .permitKeepAliveTime(30, TimeUnit.SECONDS)

@@ -1,8 +1,8 @@
 package busgauge.client;
 
 import busgauge.console.CommandFailure;
-import busgauge.console.Table;
 import busgauge.secrets.Secret;
+import busgauge.text.Table;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.grpc.ChannelCredentials;

@@ -1,12 +1,10 @@
 package busgauge.console;
 
-import java.io.ByteArrayInputStream;
-import java.io.InputStream;
-
 import static java.util.stream.Collectors.joining;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.Reader;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -14,7 +12,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
@@ -73,9 +70,11 @@ final class ConfigFile {
 
   private static @Nullable Node parse(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
-byte[] content = in.readNBytes(MOST_BYTES + 1);
-if (content.length > MOST_BYTES) { throw new IOException("it exceeds the limit of " + MOST_BYTES + " bytes"); }
-return new Yaml().compose(new UnicodeReader(new ByteArrayInputStream(content)));
+      byte[] content = in.readNBytes(MOST_BYTES + 1);
+      if (content.length > MOST_BYTES) {
+        throw new IOException("it exceeds the limit of " + MOST_BYTES + " bytes");
+      }
+      return new Yaml().compose(new UnicodeReader(new ByteArrayInputStream(content)));
     } catch (MarkedYAMLException e) {
       throw new IllegalArgumentException(
           file

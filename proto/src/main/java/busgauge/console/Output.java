@@ -1,5 +1,7 @@
 package busgauge.console;
 
+import busgauge.text.JsonObject;
+import busgauge.text.Table;
 import java.io.PrintWriter;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;

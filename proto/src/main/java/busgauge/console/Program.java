@@ -2,6 +2,7 @@ package busgauge.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import busgauge.text.Table;
 import busgauge.words.Units;
 import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;

@@ -1,15 +1,21 @@
 package busgauge.metrics;
 
-import java.nio.ByteBuffer;
-import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.escape.Escaper;
 import com.google.common.escape.Escapers;
+import java.nio.ByteBuffer;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
 /** A sample's labels, as text that is made once however many samples share all or part of it. */
 public final class LabelSet {
-  private static final Escaper ESCAPER = Escapers.builder().addEscape('\\', "\\\\").addEscape('"', "\\\"").addEscape('\n', "\\n").build();
+  private static final Escaper ESCAPER =
+      Escapers.builder()
+          .addEscape('\\', "\\\\")
+          .addEscape('"', "\\\"")
+          .addEscape('\n', "\\n")
+          .build();
 
   private final @Nullable LabelSet before;
   private final byte[] text;

@@ -1,9 +1,5 @@
 package busgauge.metrics;
 
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.stream.Stream;
-
 import static busgauge.v1.Method.METHOD_LATENCY;
 
 import busgauge.v1.Link;
@@ -16,10 +12,12 @@ import busgauge.words.Pcie;
 import busgauge.words.SeriesNames;
 import busgauge.words.Vocabulary;
 import java.util.EnumSet;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /**
  * The samples that runs give by themselves, to a collector's scrape and an agent's text file alike.
@@ -42,7 +40,13 @@ public final class RunMetrics {
     if (!last.getCard().getPci().equals(Pcie.NO_CARD)) {
       // A skipped run knows little, so the facts are those of the latest figures.
       Run facts = measured.hasCard() ? measured : last;
-samples.add(Metric.CARD_INFO, slot.and(INFO.stream().flatMap(fact -> Stream.of(fact.word(), fact.of(facts))).toArray(String[]::new)), 1);
+      samples.add(
+          Metric.CARD_INFO,
+          slot.and(
+              INFO.stream()
+                  .flatMap(fact -> Stream.of(fact.word(), fact.of(facts)))
+                  .toArray(String[]::new)),
+          1);
     }
     samples.add(
         Metric.CARD_STATUS, slot.and("status", Vocabulary.STATUS.word(last.getStatus())), 1);
@@ -56,7 +60,7 @@ samples.add(Metric.CARD_INFO, slot.and(INFO.stream().flatMap(fact -> Stream.of(f
   public static void addFigures(Run run, Samples samples, BiConsumer<Measurement, LabelSet> rated) {
     LabelSet slot = slot(run);
     LabelSet card = slot.and("card", run.getCard().getName(), "driver", run.getCard().getDriver());
-addLink(run.getLink(), slot, samples);
+    addLink(run.getLink(), slot, samples);
     Link link =
         Pcie.carriesTheData(run.getLink(), run.getMeasurementsList())
             ? run.getLink()
@@ -67,10 +71,13 @@ addLink(run.getLink(), slot, samples);
       if (!SeriesNames.known(series)) {
         continue;
       }
-      
+
       if (Vocabulary.PLACEMENT.knows(measurement.getPlacement())) {
         placements.put(
-            List.of(Vocabulary.MEMORY_FLAG.word(series.getMemoryFlag()), String.valueOf(series.getSizeBytes())), measurement.getPlacement());
+            List.of(
+                Vocabulary.MEMORY_FLAG.word(series.getMemoryFlag()),
+                String.valueOf(series.getSizeBytes())),
+            measurement.getPlacement());
       }
       if (!measurement.hasBytesPerSecond()) {
         continue;
@@ -102,7 +109,13 @@ addLink(run.getLink(), slot, samples);
         (buffer, placement) ->
             samples.add(
                 Metric.BUFFER_PLACEMENT_INFO,
-                slot.and("memory_flag", buffer.get(0), "size_bytes", buffer.get(1), "placement", Vocabulary.PLACEMENT.word(placement)),
+                slot.and(
+                    "memory_flag",
+                    buffer.get(0),
+                    "size_bytes",
+                    buffer.get(1),
+                    "placement",
+                    Vocabulary.PLACEMENT.word(placement)),
                 1));
   }
 

@@ -2,8 +2,8 @@ package busgauge.words;
 
 import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 
-import busgauge.console.JsonObject;
-import busgauge.console.Table;
+import busgauge.text.JsonObject;
+import busgauge.text.Table;
 import busgauge.v1.FactChange;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;

@@ -3,7 +3,7 @@ package busgauge.words;
 import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
 import static busgauge.v1.Method.METHOD_READ_WRITE;
 
-import busgauge.console.JsonObject;
+import busgauge.text.JsonObject;
 import busgauge.v1.Direction;
 import busgauge.v1.MemoryFlag;
 import busgauge.v1.Method;

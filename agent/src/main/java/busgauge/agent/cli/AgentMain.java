@@ -38,7 +38,7 @@ public final class AgentMain {
     program(probes).exitAfter(args);
   }
 
-  static Program program(Probes probes) {
+  public static Program program(Probes probes) {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
     commands.put("run", () -> new RunCommand(probes));
     commands.put("bench", () -> new BenchCommand(probes));

@@ -3,7 +3,7 @@ package busgauge.agent.cli;
 import busgauge.agent.probe.Probes;
 import busgauge.agent.survey.Selection;
 import busgauge.console.Output;
-import busgauge.console.Table;
+import busgauge.text.Table;
 import busgauge.v1.Card;
 import busgauge.words.Units;
 import busgauge.words.Vocabulary;

@@ -1,6 +1,8 @@
 package busgauge.agent.cli;
 
 import static busgauge.probe.Problem.PROBLEM_NO_LOADER;
+import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
 import busgauge.agent.doctor.Advice;
 import busgauge.agent.doctor.Installation;
@@ -14,9 +16,9 @@ import busgauge.agent.survey.Observer;
 import busgauge.agent.survey.Plan;
 import busgauge.agent.survey.Profile;
 import busgauge.agent.survey.Survey;
-import busgauge.console.JsonObject;
 import busgauge.console.Output;
 import busgauge.probe.Inventory;
+import busgauge.text.JsonObject;
 import busgauge.v1.Run;
 import busgauge.words.Units;
 import busgauge.words.Vocabulary;

@@ -1,8 +1,8 @@
 package busgauge.agent.cli;
 
-import busgauge.console.JsonObject;
 import busgauge.console.Output;
-import busgauge.console.Table;
+import busgauge.text.JsonObject;
+import busgauge.text.Table;
 import busgauge.v1.Hop;
 import busgauge.v1.Link;
 import busgauge.words.Pcie;

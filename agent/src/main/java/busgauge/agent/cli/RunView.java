@@ -6,9 +6,9 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
-import busgauge.console.JsonObject;
 import busgauge.console.Output;
-import busgauge.console.Table;
+import busgauge.text.JsonObject;
+import busgauge.text.Table;
 import busgauge.v1.Card;
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;

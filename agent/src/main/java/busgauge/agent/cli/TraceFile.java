@@ -3,8 +3,8 @@ package busgauge.agent.cli;
 import static java.util.Objects.requireNonNull;
 
 import busgauge.console.CommandFailure;
-import busgauge.console.JsonObject;
 import busgauge.probe.TracedCommand;
+import busgauge.text.JsonObject;
 import busgauge.v1.Card;
 import java.io.IOException;
 import java.io.PrintWriter;

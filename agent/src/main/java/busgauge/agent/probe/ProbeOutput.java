@@ -2,9 +2,9 @@ package busgauge.agent.probe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import busgauge.console.Table;
 import busgauge.probe.Reply;
 import busgauge.probe.Wire;
+import busgauge.text.Table;
 import com.google.common.base.Ascii;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.ByteArrayOutputStream;

@@ -2,7 +2,7 @@ package busgauge.agent.ship;
 
 import busgauge.agent.spool.Expectations;
 import busgauge.agent.spool.Spool;
-import busgauge.console.Table;
+import busgauge.text.Table;
 import busgauge.v1.Ack;
 import busgauge.v1.AgentMessage;
 import busgauge.v1.CollectorMessage;

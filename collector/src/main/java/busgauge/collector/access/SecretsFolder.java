@@ -11,7 +11,9 @@ import busgauge.words.Vocabulary;
 import com.google.common.collect.ImmutableMap;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileOwnerAttributeView;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.cert.X509Certificate;
@@ -70,6 +72,20 @@ public record SecretsFolder(Path folder) {
     for (Role role : TOKENS.keySet()) {
       if (Files.notExists(token(role))) {
         Secret.random().write(token(role));
+      }
+    }
+    // Root may renew the files of a service's user, who must still be able to read them.
+    if (System.getProperty("user.name").equals("root")) {
+      for (Path file :
+          List.of(
+              authorityKey,
+              authority(),
+              key(),
+              certificate(),
+              token(ROLE_JOIN),
+              token(ROLE_OPERATOR))) {
+        Files.getFileAttributeView(file, FileOwnerAttributeView.class, LinkOption.NOFOLLOW_LINKS)
+            .setOwner(Files.getOwner(folder));
       }
     }
     return certificate.getNotAfter().toInstant();

@@ -3,9 +3,9 @@ package busgauge.collector.cli;
 import static busgauge.v1.Verdict.VERDICT_NO_REGRESSION;
 import static busgauge.v1.Verdict.VERDICT_REGRESSION;
 
-import busgauge.console.JsonObject;
 import busgauge.console.Output;
-import busgauge.console.Table;
+import busgauge.text.JsonObject;
+import busgauge.text.Table;
 import busgauge.v1.CompareRequest;
 import busgauge.v1.Comparison;
 import busgauge.v1.SeriesComparison;

@@ -1,10 +1,10 @@
 package busgauge.collector.cli;
 
 import busgauge.console.CommandFailure;
-import busgauge.console.JsonObject;
 import busgauge.console.Output;
-import busgauge.console.Table;
 import busgauge.secrets.Secret;
+import busgauge.text.JsonObject;
+import busgauge.text.Table;
 import busgauge.v1.AdmitRequest;
 import busgauge.v1.Credential;
 import busgauge.v1.GrantRequest;

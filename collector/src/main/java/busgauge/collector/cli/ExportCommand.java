@@ -6,7 +6,6 @@ import busgauge.v1.ListRunsRequest;
 import busgauge.v1.Run;
 import busgauge.words.Pcie;
 import busgauge.words.Units;
-import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
@@ -56,7 +55,7 @@ final class ExportCommand implements Callable<Integer> {
     try (Remote.Session session = remote.open()) {
       List<Run> page = page(session, request);
       RunTableWriter table = new RunTableWriter(out);
-      for (; !page.isEmpty(); page = page(session, request.setAfter(Iterables.getLast(page)))) {
+      for (; !page.isEmpty(); page = page(session, request.setAfter(page.get(page.size() - 1)))) {
         for (Run run : page) {
           table.write(run);
         }

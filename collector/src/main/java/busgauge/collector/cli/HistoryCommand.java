@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.collector.history.Summaries;
-import busgauge.console.JsonObject;
 import busgauge.console.Output;
-import busgauge.console.Table;
+import busgauge.text.JsonObject;
+import busgauge.text.Table;
 import busgauge.v1.FactChange;
 import busgauge.v1.History;
 import busgauge.v1.HistoryRequest;
@@ -20,7 +20,6 @@ import busgauge.words.Headline;
 import busgauge.words.Pcie;
 import busgauge.words.SeriesNames;
 import busgauge.words.Vocabulary;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import java.io.IOException;
@@ -159,7 +158,7 @@ final class HistoryCommand implements Callable<Integer> {
             + " "
             + history.getPci()
             + "  "
-            + Iterables.getLast(history.getEntriesList()).getTypical().getCard().getName()
+            + history.getEntries(history.getEntriesCount() - 1).getTypical().getCard().getName()
             + "  pinned transfers in GB/s");
     table.print(output.out());
     if (history.getEventsCount() > 0) {

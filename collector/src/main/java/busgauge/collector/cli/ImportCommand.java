@@ -2,8 +2,8 @@ package busgauge.collector.cli;
 
 import busgauge.collector.table.RunTable;
 import busgauge.console.CommandFailure;
-import busgauge.console.JsonObject;
 import busgauge.console.Output;
+import busgauge.text.JsonObject;
 import busgauge.v1.ImportRequest;
 import busgauge.v1.ImportResult;
 import busgauge.words.Units;

@@ -5,9 +5,9 @@ import static busgauge.v1.Role.ROLE_OPERATOR;
 
 import busgauge.collector.access.SecretsFolder;
 import busgauge.console.CommandFailure;
-import busgauge.console.JsonObject;
 import busgauge.console.Output;
 import busgauge.linux.KernelFiles;
+import busgauge.text.JsonObject;
 import com.google.common.net.InetAddresses;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,7 +1,5 @@
 package busgauge.collector.cli;
 
-
-
 import busgauge.collector.Settings;
 import busgauge.collector.access.SecretsFolder;
 import busgauge.collector.access.ServerIdentity;

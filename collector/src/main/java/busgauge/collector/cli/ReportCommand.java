@@ -1,7 +1,7 @@
 package busgauge.collector.cli;
 
-import busgauge.console.JsonObject;
 import busgauge.console.Output;
+import busgauge.text.JsonObject;
 import busgauge.v1.HistoryRequest;
 import busgauge.v1.Report;
 import java.io.IOException;

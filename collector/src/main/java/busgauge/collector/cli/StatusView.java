@@ -5,9 +5,9 @@ import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.collector.insight.Overview;
-import busgauge.console.JsonObject;
 import busgauge.console.Output;
-import busgauge.console.Table;
+import busgauge.text.JsonObject;
+import busgauge.text.Table;
 import busgauge.v1.CardStatus;
 import busgauge.v1.Finding;
 import busgauge.v1.Health;

@@ -42,7 +42,6 @@ record Control(Change change, int harmed, int wellAlike, int well) {
         .witnesses(
             other ->
                 !other.getHost().equals(review.card.getHost())
-                    
                     && fact.of(other.getJudged()).equals(change.getTo()))
         .forEach(
             other -> {

@@ -1,9 +1,6 @@
 package busgauge.collector.detect;
 
-import java.util.Comparator;
-import java.util.function.Predicate;
 import static java.util.Comparator.naturalOrder;
-
 import static java.util.Objects.requireNonNull;
 
 import busgauge.state.CardState;
@@ -13,22 +10,27 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.SortedMultiset;
 import com.google.common.collect.TreeMultiset;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** All that the detector knows: every subject's state, and indexes of them. Not thread-safe. */
 public final class Fleet {
-/** Enough to tell what a change does. More would make a fleet-wide fault cost the fleet squared. */
-private static final int MOST_WITNESSES = 512;
+  /**
+   * Enough to tell what a change does. More would make a fleet-wide fault cost the fleet squared.
+   */
+  private static final int MOST_WITNESSES = 512;
 
-/** Always the same order, but not that of racks, so the first hosts stand for all. */
-private static final Comparator<String> SHUFFLED = Comparator.comparingInt((String host) -> host.hashCode() * 0x9e3779b9).thenComparing(naturalOrder());
-
+  /** Always the same order, but not that of racks, so the first hosts stand for all. */
+  private static final Comparator<String> SHUFFLED =
+      Comparator.comparingInt((String host) -> host.hashCode() * 0x9e3779b9)
+          .thenComparing(naturalOrder());
 
   private final Map<SubjectKey, Subject> subjects = new HashMap<>();
   private final Map<String, NavigableMap<String, CardState>> cardsByHost = new TreeMap<>(SHUFFLED);
@@ -96,8 +98,12 @@ private static final Comparator<String> SHUFFLED = Comparator.comparingInt((Stri
   }
 
   /** Cards that fit, or in a large fleet a sample of them. */
-Stream<CardState> witnesses(Predicate<CardState> fit) {
-return cardsByHost.values().stream().flatMap(cards -> cards.values().stream()).filter(card -> !card.getVacated() && fit.test(card)).limit(MOST_WITNESSES); }
+  Stream<CardState> witnesses(Predicate<CardState> fit) {
+    return cardsByHost.values().stream()
+        .flatMap(cards -> cards.values().stream())
+        .filter(card -> !card.getVacated() && fit.test(card))
+        .limit(MOST_WITNESSES);
+  }
 
   List<HostState> hosts() {
     return subjects.values().stream().filter(Subject::hasHost).map(Subject::getHost).toList();

@@ -1,8 +1,5 @@
 package busgauge.collector.detect;
 
-import busgauge.v1.FindingOrBuilder;
-import busgauge.words.SeriesNames;
-
 import static busgauge.v1.Cause.CAUSE_BIOS;
 import static busgauge.v1.Cause.CAUSE_CHIPSET;
 import static busgauge.v1.Cause.CAUSE_DRIVER;
@@ -16,6 +13,8 @@ import busgauge.state.Subject;
 import busgauge.v1.Cause;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
+import busgauge.v1.FindingOrBuilder;
+import busgauge.words.SeriesNames;
 import busgauge.words.Units;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.SortedMultiset;
@@ -68,8 +67,11 @@ final class FleetWide {
                     + Units.count(blaming.size(), "card")
                     + " in "
                     + Units.count(hosts, "host")
-                    + " (" + String.join(", ", Iterables.limit(blaming.elementSet(), HOSTS_NAMED))
-                    + (hosts > HOSTS_NAMED ? " and others)" : ")") + example(finding) + ".");
+                    + " ("
+                    + String.join(", ", Iterables.limit(blaming.elementSet(), HOSTS_NAMED))
+                    + (hosts > HOSTS_NAMED ? " and others)" : ")")
+                    + example(finding)
+                    + ".");
         fleet.put(key, Subject.newBuilder().setFleetFinding(finding).build());
         if (!open.hasFleetFinding()) {
           events.add(Review.event(EVENT_TYPE_OPENED, nowMillis, finding.build(), ""));
@@ -79,9 +81,17 @@ final class FleetWide {
   }
 
   private static String example(FindingOrBuilder finding) {
-return !finding.hasSeries() ? "" : "; on the first, " + SeriesNames.name(finding.getSeries()) + " reached " + Units.gigabytes(finding.getAfterBytesPerSecond()) + " GB/s instead of " + Units.gigabytes(finding.getBeforeBytesPerSecond()); }
+    return !finding.hasSeries()
+        ? ""
+        : "; on the first, "
+            + SeriesNames.name(finding.getSeries())
+            + " reached "
+            + Units.gigabytes(finding.getAfterBytesPerSecond())
+            + " GB/s instead of "
+            + Units.gigabytes(finding.getBeforeBytesPerSecond());
+  }
 
-/** The earliest card's finding lends its onset and figures. */
+  /** The earliest card's finding lends its onset and figures. */
   private static Finding.Builder first(Fleet fleet, SubjectKey key) {
     Finding.Builder finding =
         fleet.blaming(key).elementSet().stream()

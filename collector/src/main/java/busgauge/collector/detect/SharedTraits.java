@@ -25,7 +25,7 @@ final class SharedTraits {
   private SharedTraits() {}
 
   static Blame blame(Review review) {
-    
+
     Map<Cause, Blame> fitting = new EnumMap<>(Cause.class);
     Changes.SHARED.forEach(
         (cause, fact) ->
@@ -48,25 +48,62 @@ final class SharedTraits {
   }
 
   private static Optional<Blame> separates(Review review, Cause cause, Fact fact) {
-String value = fact.of(review.card.getJudged());
-if (value.isEmpty()) { return Optional.empty(); }
-List<CardState> sharing = review.fleet.witnesses(other -> other.hasPeerShortfall() && fact.of(other.getJudged()).equals(value)
-  && !(other.getHost().equals(review.card.getHost()) && other.getPci().equals(review.card.getPci()))).toList();
-Set<String> slowHosts = new HashSet<>(Set.of(review.card.getHost()));
-sharing.stream().filter(other -> other.getPeerShortfall() >= SLOW).forEach(other -> slowHosts.add(other.getHost()));
-boolean separated = slowHosts.size() >= FEWEST_HOSTS && sharing.stream().noneMatch(other -> wellAlike(review, other)) && !mostlyWell(sharing, slowHosts.size())
-  && review.fleet.witnesses(other -> wellAlike(review, other) && !fact.of(other.getJudged()).isEmpty() && !fact.of(other.getJudged()).equals(value)).findAny().isPresent();
-return separated ? Optional.of(new Blame(cause, value, "and like cards are slow on all " + slowHosts.size() + " compared hosts with " + Changes.noun(cause) + " " + value + " and well on others")) : Optional.empty();
-}
-
-private static boolean wellAlike(Review review, CardState other) {
-return other.hasPeerShortfall() && other.getPeerShortfall() < SLOW && PeerIndex.alike(review.card, other); }
-
-/** Two slow cards share a common trait by chance, as the many well ones with it then show. */
-  private static boolean mostlyWell(List<CardState> sharing, int slowHosts) { return sharing.stream()
-            .filter(
+    String value = fact.of(review.card.getJudged());
+    if (value.isEmpty()) {
+      return Optional.empty();
+    }
+    List<CardState> sharing =
+        review
+            .fleet
+            .witnesses(
                 other ->
-                    other.getPeerShortfall() < SLOW)
+                    other.hasPeerShortfall()
+                        && fact.of(other.getJudged()).equals(value)
+                        && !(other.getHost().equals(review.card.getHost())
+                            && other.getPci().equals(review.card.getPci())))
+            .toList();
+    Set<String> slowHosts = new HashSet<>(Set.of(review.card.getHost()));
+    sharing.stream()
+        .filter(other -> other.getPeerShortfall() >= SLOW)
+        .forEach(other -> slowHosts.add(other.getHost()));
+    boolean separated =
+        slowHosts.size() >= FEWEST_HOSTS
+            && sharing.stream().noneMatch(other -> wellAlike(review, other))
+            && !mostlyWell(sharing, slowHosts.size())
+            && review
+                .fleet
+                .witnesses(
+                    other ->
+                        wellAlike(review, other)
+                            && !fact.of(other.getJudged()).isEmpty()
+                            && !fact.of(other.getJudged()).equals(value))
+                .findAny()
+                .isPresent();
+    return separated
+        ? Optional.of(
+            new Blame(
+                cause,
+                value,
+                "and like cards are slow on all "
+                    + slowHosts.size()
+                    + " compared hosts with "
+                    + Changes.noun(cause)
+                    + " "
+                    + value
+                    + " and well on others"))
+        : Optional.empty();
+  }
+
+  private static boolean wellAlike(Review review, CardState other) {
+    return other.hasPeerShortfall()
+        && other.getPeerShortfall() < SLOW
+        && PeerIndex.alike(review.card, other);
+  }
+
+  /** Two slow cards share a common trait by chance, as the many well ones with it then show. */
+  private static boolean mostlyWell(List<CardState> sharing, int slowHosts) {
+    return sharing.stream()
+            .filter(other -> other.getPeerShortfall() < SLOW)
             .map(CardState::getHost)
             .distinct()
             .count()

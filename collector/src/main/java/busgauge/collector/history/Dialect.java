@@ -18,8 +18,7 @@ enum Dialect {
       config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
       config.setBusyTimeout(10_000);
       config.setGetGeneratedKeys(false);
-      // A state of several kilobytes then fits one page, and a run leaves little of one unused.
-      config.setPageSize(16_384);
+
       config.setJournalSizeLimit(64 << 20);
       SQLiteDataSource source = new SQLiteDataSource(config);
       source.setUrl(url);

@@ -1,7 +1,5 @@
 package busgauge.collector.history;
 
-import java.util.concurrent.LinkedBlockingQueue;
-
 import busgauge.collector.detect.Detector;
 import busgauge.collector.detect.Fleet;
 import busgauge.collector.detect.SubjectKey;
@@ -22,8 +20,8 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -90,9 +88,11 @@ public final class Ledger implements AutoCloseable {
   }
 
   /** True while more tasks wait than the next transaction will take. */
-public boolean behind() { return waiting.size() > LARGEST_BATCH; }
+  public boolean behind() {
+    return waiting.size() > LARGEST_BATCH;
+  }
 
-/** The work may run twice, if a task beside it fails, so it must touch only its transaction. */
+  /** The work may run twice, if a task beside it fails, so it must touch only its transaction. */
   public <T> CompletableFuture<T> submit(Function<Transaction, T> work) {
     Task<T> task = new Task<>(work);
     waiting.add(task);

@@ -1,7 +1,5 @@
 package busgauge.collector.ingest;
 
-import com.google.common.primitives.Ints;
-
 import busgauge.collector.access.Caller;
 import busgauge.console.CommandFailure;
 import busgauge.v1.AgentMessage;
@@ -11,6 +9,7 @@ import busgauge.v1.MeasureNow;
 import busgauge.v1.Run;
 import busgauge.words.Pcie;
 import com.google.common.base.Throwables;
+import com.google.common.primitives.Ints;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
@@ -22,10 +21,10 @@ import org.jspecify.annotations.Nullable;
 /** One agent's stream. gRPC calls it from one thread and the ledger from another. */
 final class AgentStream implements StreamObserver<AgentMessage> {
   /** Messages of one agent that may wait for the ledger, so that none can starve the others. */
-private static final int WIDEST_WINDOW = 64;
+  private static final int WIDEST_WINDOW = 64;
 
-/** What each gets while the ledger is behind, as when a whole fleet returns with its backlog. */
-private static final int NARROWEST_WINDOW = 1;
+  /** What each gets while the ledger is behind, as when a whole fleet returns with its backlog. */
+  private static final int NARROWEST_WINDOW = 1;
 
   private final ServerCallStreamObserver<CollectorMessage> out;
   private final Intake intake;
@@ -34,7 +33,7 @@ private static final int NARROWEST_WINDOW = 1;
   private volatile Intake.@Nullable Sender sender;
   private int pending;
   private int window = NARROWEST_WINDOW;
-private int unrequested = NARROWEST_WINDOW;
+  private int unrequested = NARROWEST_WINDOW;
   private boolean inputEnded;
   private boolean closed;
 
@@ -125,9 +124,10 @@ private int unrequested = NARROWEST_WINDOW;
 
   private synchronized void finished() {
     pending--;
-    int resized = Ints.constrainToRange(window + (intake.behind() ? -1 : 1), NARROWEST_WINDOW, WIDEST_WINDOW);
-unrequested += 1 + resized - window;
-window = resized;
+    int resized =
+        Ints.constrainToRange(window + (intake.behind() ? -1 : 1), NARROWEST_WINDOW, WIDEST_WINDOW);
+    unrequested += 1 + resized - window;
+    window = resized;
     requestMore();
     completeIfDone();
   }

@@ -65,9 +65,11 @@ public final class Intake {
         Timer.builder("commit").description("From a run's arrival to its commit.").register(meters);
   }
 
-  boolean behind() { return ledger.behind(); }
+  boolean behind() {
+    return ledger.behind();
+  }
 
-Sender sender(Heartbeat heartbeat, Caller caller) {
+  Sender sender(Heartbeat heartbeat, Caller caller) {
     return new Sender(heartbeat.getHost(), caller, AgentClock.of(heartbeat, clock.millis()));
   }
 

@@ -1,12 +1,10 @@
 package busgauge.collector.metrics;
 
-import busgauge.collector.detect.Bound;
-
-import busgauge.metrics.LabelSet;
-
 import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
 
+import busgauge.collector.detect.Bound;
 import busgauge.collector.insight.Overview;
+import busgauge.metrics.LabelSet;
 import busgauge.metrics.Metric;
 import busgauge.metrics.RunMetrics;
 import busgauge.metrics.Samples;
@@ -47,8 +45,7 @@ final class CardMetrics {
   static void add(Finding finding, String cardName, Samples samples) {
     samples.add(
         Metric.FINDING_OPEN,
-        blame(finding)
-            .and("host", finding.getHost(), "pci", finding.getPci(), "card", cardName),
+        blame(finding).and("host", finding.getHost(), "pci", finding.getPci(), "card", cardName),
         1);
   }
 
@@ -72,15 +69,22 @@ final class CardMetrics {
           SeriesState state =
               states.getOrDefault(measurement.getSeries(), SeriesState.getDefaultInstance());
           boolean pinned = SeriesNames.isPinned(measurement.getSeries());
-// Host-bound figures wander by a third, so a ratio to their baseline would only mislead.
-if (state.getBaseline() > 0 && (pinned || Bound.of(card.getMeasured().getCard(), measurement.getSeries(), measurement.getPlacement()) != Bound.HOST)) {
+          // Host-bound figures wander by a third, so a ratio to their baseline would only mislead.
+          if (state.getBaseline() > 0
+              && (pinned
+                  || Bound.of(
+                          card.getMeasured().getCard(),
+                          measurement.getSeries(),
+                          measurement.getPlacement())
+                      != Bound.HOST)) {
             samples.add(Metric.BASELINE_BYTES_PER_SECOND, labels, state.getBaseline());
             samples.add(
                 Metric.BASELINE_RATIO,
                 labels,
                 measurement.getBytesPerSecond() / state.getBaseline());
           }
-          if (pinned && state.getPeerRatio() > 0
+          if (pinned
+              && state.getPeerRatio() > 0
               && state.getLastUnixMillis() == card.getMeasured().getTimeUnixMillis()) {
             samples.add(Metric.PEER_RATIO, labels, state.getPeerRatio());
           }

@@ -1,21 +1,18 @@
 package busgauge.collector.metrics;
 
-import busgauge.metrics.LabelSet;
-
 import busgauge.collector.history.Committed;
+import busgauge.metrics.LabelSet;
 import busgauge.metrics.Metric;
 import busgauge.metrics.Samples;
 import busgauge.state.HostState;
 
 /** Makes each scrape afresh from the committed state, so that a series ends with its subject. */
-public final class FleetMetrics  {
+public final class FleetMetrics {
   private final Committed state;
 
   public FleetMetrics(Committed state) {
     this.state = state;
   }
-
-  
 
   /** Fleet-wide findings belong to the first shard. */
   public Samples collect(Shard shard) {

@@ -1,7 +1,5 @@
 package busgauge.collector.metrics;
 
-import java.time.Duration;
-
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -11,13 +9,14 @@ import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import java.time.Duration;
 
 /** Micrometer meters about the collector itself, all under {@code busgauge_collector_}. */
 public final class OwnMeters {
   /** Held here, because a meter holds its subject only weakly. */
-private static final ProcessHandle SELF = ProcessHandle.current();
+  private static final ProcessHandle SELF = ProcessHandle.current();
 
-private OwnMeters() {}
+  private OwnMeters() {}
 
   public static MeterRegistry in(PrometheusRegistry registry) {
     MeterRegistry meters =
@@ -34,7 +33,13 @@ private OwnMeters() {}
             });
     new JvmMemoryMetrics().bindTo(meters);
     new UptimeMetrics().bindTo(meters);
-    FunctionCounter.builder("cpu", SELF, process -> process.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1e3).baseUnit("seconds").description("Processor time that the collector has used.").register(meters);
-return meters;
+    FunctionCounter.builder(
+            "cpu",
+            SELF,
+            process -> process.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1e3)
+        .baseUnit("seconds")
+        .description("Processor time that the collector has used.")
+        .register(meters);
+    return meters;
   }
 }

@@ -1,12 +1,10 @@
 package busgauge.collector.web;
 
-import busgauge.metrics.Samples;
-
 import busgauge.collector.metrics.FleetMetrics;
 import busgauge.collector.metrics.Shard;
+import busgauge.metrics.Samples;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.Semaphore;

@@ -1,12 +1,14 @@
 package busgauge.deploy.load;
 
+import static java.util.Objects.requireNonNull;
+
 import busgauge.client.Route;
 import busgauge.client.RouteOptions;
 import busgauge.console.CommandFailure;
-import busgauge.console.JsonObject;
 import busgauge.console.Output;
 import busgauge.console.Program;
 import busgauge.console.Version;
+import busgauge.text.JsonObject;
 import busgauge.words.Quantiles;
 import busgauge.words.Units;
 import com.google.common.base.Stopwatch;
@@ -32,11 +34,16 @@ import java.util.stream.LongStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import static java.util.Objects.requireNonNull;
 
 /** The load generator behind docs/performance.md. */
-@Command(name = "load", mixinStandardHelpOptions = true, versionProvider = Version.class, showDefaultValues = true,
-    description = "Connect a simulated fleet to empty collectors, drain a backlog, hold the steady rate, and time the scrapes.")
+@Command(
+    name = "load",
+    mixinStandardHelpOptions = true,
+    versionProvider = Version.class,
+    showDefaultValues = true,
+    description =
+        "Connect a simulated fleet to empty collectors, drain a backlog, hold the steady rate, and"
+            + " time the scrapes.")
 public final class LoadMain implements Callable<Integer> {
   private static final Duration EVERY = Duration.ofMinutes(15);
   private static final Duration LONGEST_DRAIN = Duration.ofMinutes(30);
@@ -46,10 +53,17 @@ public final class LoadMain implements Callable<Integer> {
   @Mixin RouteOptions routes;
   @Mixin Output output;
 
-  @Option(names = "--http", split = ",", defaultValue = "127.0.0.1:9470", description = "Each collector's HTTP address.")
+  @Option(
+      names = "--http",
+      split = ",",
+      defaultValue = "127.0.0.1:9470",
+      description = "Each collector's HTTP address.")
   List<HostAndPort> http;
 
-  @Option(names = "--hosts", defaultValue = "1000", description = "Each has a connection of its own.")
+  @Option(
+      names = "--hosts",
+      defaultValue = "1000",
+      description = "Each has a connection of its own.")
   int hostCount;
 
   @Option(names = "--cards", defaultValue = "8", description = "A host's cards.")
@@ -58,10 +72,16 @@ public final class LoadMain implements Callable<Integer> {
   @Option(names = "--backlog", defaultValue = "8", description = "Spooled runs of each card.")
   int backlog;
 
-  @Option(names = "--steady", defaultValue = "2m", description = "How long to hold the rate of a run every 15 minutes and a scrape a minute.")
+  @Option(
+      names = "--steady",
+      defaultValue = "2m",
+      description = "How long to hold the rate of a run every 15 minutes and a scrape a minute.")
   Duration steady;
 
-  @Option(names = "--shards", defaultValue = "1", description = "Parts of a scrape, taken from the collectors in turn.")
+  @Option(
+      names = "--shards",
+      defaultValue = "1",
+      description = "Parts of a scrape, taken from the collectors in turn.")
   int shards;
 
   private final SimulatedHost.Tally tally = new SimulatedHost.Tally();
@@ -96,13 +116,17 @@ public final class LoadMain implements Callable<Integer> {
     report("scrape_median_seconds", Quantiles.median(seconds));
     report("scrape_slowest_seconds", Collections.max(seconds));
     report("fleet_page_seconds", Quantiles.median(pages));
+    hosts.forEach(SimulatedHost::close);
     return 0;
   }
 
   /** Some hosts get a bad driver three runs before the end, so that the detector has work. */
   private void drain() throws InterruptedException {
     Instant now = Instant.now();
-    List<Instant> times = IntStream.range(0, backlog).mapToObj(i -> now.minus(EVERY.multipliedBy(backlog - i))).toList();
+    List<Instant> times =
+        IntStream.range(0, backlog)
+            .mapToObj(i -> now.minus(EVERY.multipliedBy(backlog - i)))
+            .toList();
     int healthy = backlog > 5 ? backlog - 3 : backlog;
     Stopwatch watch = Stopwatch.createStarted();
     for (int i = 0; i < hostCount; i++) {
@@ -118,7 +142,8 @@ public final class LoadMain implements Callable<Integer> {
         throw CommandFailure.failed(tally.outstanding + " runs are still unacknowledged");
       }
     }
-    report("drained_runs_per_second", 1e9 * hostCount * cards * backlog / watch.elapsed().toNanos());
+    report(
+        "drained_runs_per_second", 1e9 * hostCount * cards * backlog / watch.elapsed().toNanos());
   }
 
   private void holdSteady() throws IOException, InterruptedException, ExecutionException {
@@ -126,12 +151,28 @@ public final class LoadMain implements Callable<Integer> {
     ScheduledExecutorService timer = Executors.newScheduledThreadPool(2);
     Iterator<SimulatedHost> measuring = Iterators.cycle(hosts);
     Iterator<SimulatedHost> beating = Iterators.cycle(hosts);
-    List<Future<?>> work = new ArrayList<>(List.of(
-        timer.scheduleAtFixedRate(() -> requireNonNull(measuring.next()).spool(List.of(Instant.now())), 0, EVERY.toNanos() / hostCount, TimeUnit.NANOSECONDS),
-        timer.scheduleAtFixedRate(() -> requireNonNull(beating.next()).beat(), 0, Duration.ofMinutes(1).toNanos() / hostCount, TimeUnit.NANOSECONDS)));
-    List<Future<List<Double>>> scrapes = LongStream.range(0, steady.toMinutes()).<Future<List<Double>>>mapToObj(minute -> timer.schedule(this::scrape, minute, TimeUnit.MINUTES)).toList();
+    List<Future<?>> work =
+        new ArrayList<>(
+            List.of(
+                timer.scheduleAtFixedRate(
+                    () -> requireNonNull(measuring.next()).spool(List.of(Instant.now())),
+                    0,
+                    EVERY.toNanos() / hostCount,
+                    TimeUnit.NANOSECONDS),
+                timer.scheduleAtFixedRate(
+                    () -> requireNonNull(beating.next()).beat(),
+                    0,
+                    Duration.ofMinutes(1).toNanos() / hostCount,
+                    TimeUnit.NANOSECONDS)));
+    List<Future<List<Double>>> scrapes =
+        LongStream.range(0, steady.toMinutes())
+            .<Future<List<Double>>>mapToObj(
+                minute -> timer.schedule(this::scrape, minute, TimeUnit.MINUTES))
+            .toList();
     long mostOutstanding = 0;
-    for (Stopwatch watch = Stopwatch.createStarted(); watch.elapsed().compareTo(steady) < 0; pause()) {
+    for (Stopwatch watch = Stopwatch.createStarted();
+        watch.elapsed().compareTo(steady) < 0;
+        pause()) {
       mostOutstanding = Math.max(mostOutstanding, tally.outstanding.get());
     }
     for (Future<List<Double>> scrape : scrapes) {
@@ -141,13 +182,17 @@ public final class LoadMain implements Callable<Integer> {
     timer.shutdown();
     report("steady_runs_per_second", (double) hostCount * cards / EVERY.toSeconds());
     report("steady_most_runs_waiting", (double) mostOutstanding);
-    report("steady_cores_per_1000_hosts", (total("cpu_seconds_total") - cpuBefore) / steady.toSeconds() * 1000 / hostCount);
+    report(
+        "steady_cores_per_1000_hosts",
+        (total("cpu_seconds_total") - cpuBefore) / steady.toSeconds() * 1000 / hostCount);
   }
 
   private List<Double> scrape() throws IOException, InterruptedException {
     List<Double> seconds = new ArrayList<>();
     for (int shard = 0; shard < shards; shard++) {
-      seconds.add(new Scraper(http.get(shard % http.size())).seconds("/metrics?shards=" + shards + "&shard=" + shard));
+      seconds.add(
+          new Scraper(http.get(shard % http.size()))
+              .seconds("/metrics?shards=" + shards + "&shard=" + shard));
     }
     return seconds;
   }
@@ -169,6 +214,8 @@ public final class LoadMain implements Callable<Integer> {
   }
 
   private void report(String figure, double value) {
-    output.either(new JsonObject().put("figure", figure).put("value", value), figure + " " + Units.decimal(value, 3));
+    output.either(
+        new JsonObject().put("figure", figure).put("value", value),
+        figure + " " + Units.decimal(value, 3));
   }
 }

@@ -11,12 +11,18 @@ import java.net.http.HttpResponse;
 
 /** Times a collector's HTTP side, and reads its own meters. */
 record Scraper(HostAndPort address) {
-  private static final HttpClient CLIENT = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final HttpClient CLIENT =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   /** Asks for gzip, as Prometheus does. */
   double seconds(String path) throws IOException, InterruptedException {
     Stopwatch watch = Stopwatch.createStarted();
-    int status = CLIENT.send(request(path).header("Accept-Encoding", "gzip").build(), HttpResponse.BodyHandlers.discarding()).statusCode();
+    int status =
+        CLIENT
+            .send(
+                request(path).header("Accept-Encoding", "gzip").build(),
+                HttpResponse.BodyHandlers.discarding())
+            .statusCode();
     if (status != 200) {
       throw new IOException(address + path + " answered " + status);
     }
@@ -24,7 +30,12 @@ record Scraper(HostAndPort address) {
   }
 
   double meter(String name) throws IOException, InterruptedException {
-    String smallestShard = CLIENT.send(request("/metrics?shards=1024&shard=1").build(), HttpResponse.BodyHandlers.ofString()).body();
+    String smallestShard =
+        CLIENT
+            .send(
+                request("/metrics?shards=1024&shard=1").build(),
+                HttpResponse.BodyHandlers.ofString())
+            .body();
     return Double.parseDouble(KernelFiles.field(smallestShard, "busgauge_collector_" + name + " "));
   }
 

@@ -1,5 +1,7 @@
 package busgauge.deploy.load;
 
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
+
 import busgauge.client.Route;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.console.CommandFailure;
@@ -7,6 +9,7 @@ import busgauge.v1.AgentMessage;
 import busgauge.v1.CollectorMessage;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.IngestGrpc;
+import io.grpc.ManagedChannel;
 import io.grpc.stub.ClientCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
@@ -19,9 +22,10 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
 
-/** One host's connection and stream, with the window and heartbeats of a real agent. Thread-safe. */
+/**
+ * One host's connection and stream, with the window and heartbeats of a real agent. Thread-safe.
+ */
 final class SimulatedHost implements StreamObserver<CollectorMessage> {
   private static final int WINDOW = 128;
 
@@ -29,6 +33,7 @@ final class SimulatedHost implements StreamObserver<CollectorMessage> {
   private final List<SimulatedCard> cards;
   private final Random random;
   private final Tally tally;
+  private final ManagedChannel channel;
   private final ClientCallStreamObserver<AgentMessage> stream;
   private final Deque<Instant> rounds = new ArrayDeque<>();
   private int unacknowledged;
@@ -43,14 +48,36 @@ final class SimulatedHost implements StreamObserver<CollectorMessage> {
     name = String.format(Locale.ROOT, "sim-%05d", number);
     random = new Random(number);
     this.tally = tally;
-    cards = IntStream.range(0, cardCount).mapToObj(slot -> new SimulatedCard(name, String.format("0000:%02x:00.0", 16 + slot), "Simulated Gen5 card", 5, 16)).toList();
-    cards.forEach(card -> cards.forEach(other -> card.facts.addHostCards(other.facts.getCard().getPci())));
-    stream = (ClientCallStreamObserver<AgentMessage>) IngestGrpc.newStub(route.open()).withWaitForReady().connect(this);
+    cards =
+        IntStream.range(0, cardCount)
+            .mapToObj(
+                slot ->
+                    new SimulatedCard(
+                        name,
+                        String.format("0000:%02x:00.0", 16 + slot),
+                        "Simulated Gen5 card",
+                        5,
+                        16))
+            .toList();
+    cards.forEach(
+        card -> cards.forEach(other -> card.facts.addHostCards(other.facts.getCard().getPci())));
+    channel = route.open();
+    stream =
+        (ClientCallStreamObserver<AgentMessage>)
+            IngestGrpc.newStub(channel).withWaitForReady().connect(this);
     beat();
   }
 
+  void close() {
+    channel.shutdownNow();
+  }
+
   synchronized void beat() {
-    stream.onNext(AgentMessage.newBuilder().setHeartbeat(Heartbeat.newBuilder().setHost(name).setEverySeconds(900).setAgentVersion("load")).build());
+    stream.onNext(
+        AgentMessage.newBuilder()
+            .setHeartbeat(
+                Heartbeat.newBuilder().setHost(name).setEverySeconds(900).setAgentVersion("load"))
+            .build());
   }
 
   synchronized void installBadDriver() {
@@ -71,7 +98,10 @@ final class SimulatedHost implements StreamObserver<CollectorMessage> {
     while (unacknowledged < WINDOW && !rounds.isEmpty()) {
       Instant time = rounds.remove();
       for (SimulatedCard card : cards) {
-        stream.onNext(AgentMessage.newBuilder().setRun(card.run(time, series -> 1 - random.nextDouble() / 50)).build());
+        stream.onNext(
+            AgentMessage.newBuilder()
+                .setRun(card.run(time, series -> 1 - random.nextDouble() / 50))
+                .build());
         unacknowledged++;
       }
     }

@@ -1,5 +1,10 @@
 package busgauge.deploy.collector;
 
+import static busgauge.v1.Role.ROLE_JOIN;
+import static busgauge.v1.Role.ROLE_OPERATOR;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import busgauge.agent.ship.Membership;
 import busgauge.agent.ship.Shipper;
 import busgauge.agent.spool.Expectations;
@@ -29,10 +34,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static busgauge.v1.Role.ROLE_JOIN;
-import static busgauge.v1.Role.ROLE_OPERATOR;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Each refusal, with the agent's own shipping code and real TLS. */
 class AccessIT {
@@ -52,12 +53,17 @@ class AccessIT {
   }
 
   private SecretsFolder init(String name, String... more) {
-    Result.of(CollectorMain.program(), "init", "--secrets", folder.resolve(name), List.of(more)).expect(0);
+    Result.of(CollectorMain.program(), "init", "--secrets", folder.resolve(name), List.of(more))
+        .expect(0);
     return new SecretsFolder(folder.resolve(name));
   }
 
   private Lab secured(boolean httpTls, Secret httpSecret) throws IOException {
-    return new Lab(Lab.sqlite(folder), new Settings.Security(new ServerIdentity(secrets.certificate(), secrets.key()), secrets, httpTls), httpSecret);
+    return new Lab(
+        Lab.sqlite(folder),
+        new Settings.Security(
+            new ServerIdentity(secrets.certificate(), secrets.key()), secrets, httpTls),
+        httpSecret);
   }
 
   private Result as(Path token, Object... args) {
@@ -73,8 +79,14 @@ class AccessIT {
     lab.pass(Duration.ofSeconds(1));
     try (Spool spool = new Spool(folder.resolve(state), Units.MIB)) {
       spool.add(Lab.card(host).run(lab.now(), series -> 1));
-      return new Shipper(List.of(lab.route(authority)), authority == null ? null : new Membership(folder.resolve(state), joinToken), spool,
-          new Expectations(folder.resolve(state)), lab.heartbeat(host).build()).shipOnce().orElse("");
+      return new Shipper(
+              List.of(lab.route(authority)),
+              authority == null ? null : new Membership(folder.resolve(state), joinToken),
+              spool,
+              new Expectations(folder.resolve(state)),
+              lab.heartbeat(host).build())
+          .shipOnce()
+          .orElse("");
     }
   }
 
@@ -83,7 +95,10 @@ class AccessIT {
   }
 
   private AgentLink connect(String state, String host) throws IOException {
-    return lab.connect(lab.route(secrets.authority()), Secret.read(folder.resolve(state + "/credential")), lab.heartbeat(host));
+    return lab.connect(
+        lab.route(secrets.authority()),
+        Secret.read(folder.resolve(state + "/credential")),
+        lab.heartbeat(host));
   }
 
   @Test
@@ -91,15 +106,26 @@ class AccessIT {
     assertThat(ship("a", "h1")).isEmpty();
     assertThat(ship("a", "h1", secrets.authority(), null)).isEmpty();
     assertThat(operator("credentials").expect(0).out()).containsPattern("host +h1");
-    for (Path secret : List.of(folder.resolve("a/credential"), secrets.key(), secrets.token(ROLE_JOIN), secrets.token(ROLE_OPERATOR))) {
-      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(secret))).isEqualTo("rw-------");
+    for (Path secret :
+        List.of(
+            folder.resolve("a/credential"),
+            secrets.key(),
+            secrets.token(ROLE_JOIN),
+            secrets.token(ROLE_OPERATOR))) {
+      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(secret)))
+          .isEqualTo("rw-------");
     }
   }
 
   @Test
   void noCredentialIsRefused() throws Exception {
-    assertThat(lab.connect(lab.route(secrets.authority()), null, lab.heartbeat("h1")).awaitEnd().getCode()).isEqualTo(Status.Code.UNAUTHENTICATED);
-    assertThat(ship("a", "h1", secrets.authority(), null)).contains("--join-token-file", "1 run kept");
+    assertThat(
+            lab.connect(lab.route(secrets.authority()), null, lab.heartbeat("h1"))
+                .awaitEnd()
+                .getCode())
+        .isEqualTo(Status.Code.UNAUTHENTICATED);
+    assertThat(ship("a", "h1", secrets.authority(), null))
+        .contains("--join-token-file", "1 run kept");
     assertThat(ship("b", "h1", null, null)).contains("give --ca");
     lab.busgauge("status", "--ca", secrets.authority()).refused(1, "--token-file");
   }
@@ -110,7 +136,9 @@ class AccessIT {
     AgentLink open = connect("a", "h1");
     open.deliver(Lab.card("h1").run(lab.now(), series -> 1));
     operator("revoke", "host", "h1").expect(0);
-    assertThatThrownBy(() -> open.deliver(Lab.card("h1").run(lab.now().plusSeconds(9), series -> 1))).hasMessageContaining("revoked");
+    assertThatThrownBy(
+            () -> open.deliver(Lab.card("h1").run(lab.now().plusSeconds(9), series -> 1)))
+        .hasMessageContaining("revoked");
     assertThat(ship("a", "h1")).contains("revoked");
     assertThat(ship("reinstalled", "h1")).contains("busgauge admit h1");
     operator("admit", "h1").expect(0);
@@ -124,7 +152,11 @@ class AccessIT {
     operator("grant", "operator", "cron", token).expect(0);
     as(token, "status").expect(0);
     operator("revoke", "token", "cron").expect(0);
-    operator("revoke", "token", "join-" + Secret.read(secrets.token(ROLE_JOIN)).sha256().substring(0, 8)).expect(0);
+    operator(
+            "revoke",
+            "token",
+            "join-" + Secret.read(secrets.token(ROLE_JOIN)).sha256().substring(0, 8))
+        .expect(0);
     lab.restart();
     as(token, "status").refused(1, "revoked");
     assertThat(ship("a", "h1")).contains("cannot join", "revoked");
@@ -134,7 +166,8 @@ class AccessIT {
   void aHostCannotReportAsAnother() throws Exception {
     assertThat(ship("a", "h1")).isEmpty();
     assertThat(connect("a", "h2").awaitEnd().getDescription()).contains("only as h1");
-    assertThat(connect("a", "h1").deliver(Lab.card("h2").run(lab.now(), series -> 1)).getRefusal()).contains("credential is h1's");
+    assertThat(connect("a", "h1").deliver(Lab.card("h2").run(lab.now(), series -> 1)).getRefusal())
+        .contains("credential is h1's");
     operator("status", "h2").refused(2, "no host is called h2");
   }
 
@@ -143,12 +176,14 @@ class AccessIT {
     assertThat(ship("a", "h1")).isEmpty();
     as(folder.resolve("a/credential"), "retire", "h1").refused(1, "not a host credential");
     as(secrets.token(ROLE_JOIN), "admit", "h1").refused(1, "not a join credential");
-    assertThat(ship("b", "h2", secrets.authority(), secrets.token(ROLE_OPERATOR))).contains("needs a join token");
+    assertThat(ship("b", "h2", secrets.authority(), secrets.token(ROLE_OPERATOR)))
+        .contains("needs a join token");
   }
 
   @Test
   void anUntrustedCollectorGetsNothing() throws Exception {
-    assertThat(ship("a", "h1", init("other").authority(), secrets.token(ROLE_JOIN))).contains("certificate is not trusted");
+    assertThat(ship("a", "h1", init("other").authority(), secrets.token(ROLE_JOIN)))
+        .contains("certificate is not trusted");
     assertThat(operator("credentials").out()).doesNotContain("h1");
     lab.busgauge("status", "--token-file", secrets.token(ROLE_OPERATOR)).refused(2, "needs --ca");
   }
@@ -156,22 +191,43 @@ class AccessIT {
   @Test
   void aSitesOwnCertificateLoadsWithoutARestart() throws Exception {
     Path certificate = folder.resolve("site.pem");
-    Child.run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=site", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", secrets.key(), "-out", certificate).expect(0);
+    Child.run(
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "rsa:2048",
+            "-nodes",
+            "-subj",
+            "/CN=site",
+            "-addext",
+            "subjectAltName=IP:127.0.0.1",
+            "-keyout",
+            secrets.key(),
+            "-out",
+            certificate)
+        .expect(0);
     Files.copy(certificate, secrets.certificate(), StandardCopyOption.REPLACE_EXISTING);
-    Wait.untilAsserted(() -> lab.busgauge("status", "--ca", certificate, "--token-file", secrets.token(ROLE_OPERATOR)).expect(0));
+    Wait.untilAsserted(
+        () ->
+            lab.busgauge(
+                    "status", "--ca", certificate, "--token-file", secrets.token(ROLE_OPERATOR))
+                .expect(0));
     var unused = init("secrets");
     Wait.untilAsserted(() -> operator("status").expect(0));
   }
 
   @Test
   void aSecretThatAllCanReadIsRefused() throws Exception {
-    Files.setPosixFilePermissions(secrets.token(ROLE_OPERATOR), PosixFilePermissions.fromString("rw-r--r--"));
+    Files.setPosixFilePermissions(
+        secrets.token(ROLE_OPERATOR), PosixFilePermissions.fromString("rw-r--r--"));
     operator("status").refused(2, "chmod 600");
   }
 
   @Test
   void offLoopbackTheCollectorSaysWhatItNeeds() {
-    Result.of(CollectorMain.program(), "--grpc", "0.0.0.0:0", "--data", folder).refused(2, "busgauge-collector init", "--insecure");
+    Result.of(CollectorMain.program(), "--grpc", "0.0.0.0:0", "--data", folder)
+        .refused(2, "busgauge-collector init", "--insecure");
   }
 
   @Test
@@ -179,8 +235,20 @@ class AccessIT {
     assertThat(Http.send(Http.to(lab.httpPort(), "/").DELETE()).statusCode()).isEqualTo(405);
     try (Lab guarded = secured(true, new Secret("sesame"))) {
       List<String> statuses = new ArrayList<>();
-      for (String how : List.of("-sS", "-uany:wrong", "-uany:sesame", "-HAuthorization: Bearer sesame")) {
-        statuses.add(Child.run("curl", how, "--noproxy", "*", "-o/dev/null", "-w%{http_code}", "--cacert", secrets.authority(), "https://localhost:" + guarded.httpPort() + "/metrics").out());
+      for (String how :
+          List.of("-sS", "-uany:wrong", "-uany:sesame", "-HAuthorization: Bearer sesame")) {
+        statuses.add(
+            Child.run(
+                    "curl",
+                    how,
+                    "--noproxy",
+                    "*",
+                    "-o/dev/null",
+                    "-w%{http_code}",
+                    "--cacert",
+                    secrets.authority(),
+                    "https://localhost:" + guarded.httpPort() + "/metrics")
+                .out());
       }
       assertThat(statuses).containsExactly("401", "401", "200", "200");
     }

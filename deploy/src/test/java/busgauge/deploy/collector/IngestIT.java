@@ -1,5 +1,8 @@
 package busgauge.deploy.collector;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.deploy.rig.AgentLink;
 import busgauge.deploy.rig.Http;
@@ -14,6 +17,9 @@ import io.grpc.ManagedChannel;
 import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthCheckResponse;
 import io.grpc.health.v1.HealthGrpc;
+import io.grpc.reflection.v1.ServerReflectionGrpc;
+import io.grpc.reflection.v1.ServerReflectionRequest;
+import io.grpc.reflection.v1.ServerReflectionResponse;
 import io.grpc.stub.BlockingClientCall;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,12 +38,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.grpc.reflection.v1.ServerReflectionGrpc;
-import io.grpc.reflection.v1.ServerReflectionRequest;
-import io.grpc.reflection.v1.ServerReflectionResponse;
 class IngestIT {
   @TempDir Path folder;
   private final SimulatedCard card = Lab.card("h1");
@@ -61,18 +62,21 @@ class IngestIT {
   @Test
   void anInvalidRunIsRefusedByIdAndBlocksNoOther() throws Exception {
     AgentLink agent = lab.connect("h1");
-    Map<String, Consumer<Run.Builder>> faults = Map.of(
-        "twice", run -> run.addMeasurements(run.getMeasurements(0)),
-        "impossible rate", run -> run.getMeasurementsBuilder(0).setBytesPerSecond(Double.NaN),
-        "driver is longer than 253", run -> run.getCardBuilder().setDriver("x".repeat(254)),
-        "control character", run -> run.getCardBuilder().setName("a\0b"),
-        "no status", Run.Builder::clearStatus,
-        "512 measurements", run -> run.addAllMeasurements(Collections.nCopies(512, run.getMeasurements(0))));
-    faults.forEach((reason, fault) -> {
-      Run.Builder run = run();
-      fault.accept(run);
-      assertThat(agent.deliver(run.build()).getRefusal()).contains(reason);
-    });
+    Map<String, Consumer<Run.Builder>> faults =
+        Map.of(
+            "twice", run -> run.addMeasurements(run.getMeasurements(0)),
+            "impossible rate", run -> run.getMeasurementsBuilder(0).setBytesPerSecond(Double.NaN),
+            "driver is longer than 253", run -> run.getCardBuilder().setDriver("x".repeat(254)),
+            "control character", run -> run.getCardBuilder().setName("a\0b"),
+            "no status", Run.Builder::clearStatus,
+            "512 measurements",
+                run -> run.addAllMeasurements(Collections.nCopies(512, run.getMeasurements(0))));
+    faults.forEach(
+        (reason, fault) -> {
+          Run.Builder run = run();
+          fault.accept(run);
+          assertThat(agent.deliver(run.build()).getRefusal()).contains(reason);
+        });
     Run good = run().build();
     agent.deliver(good);
     assertThat(Stored.runs(lab.route(null))).containsExactly(good);
@@ -93,7 +97,9 @@ class IngestIT {
     card.scale(series -> true, 0.8);
     Ack ack = agent.deliver(run().build());
     assertThat(agent.commands.take().getPci()).isEqualTo("0000:17:00.0");
-    assertThat(ack.getExpectation().getBaselinesList()).extracting(Baseline::getSeries).containsExactly(SimulatedCard.PINNED_UP, SimulatedCard.PINNED_DOWN);
+    assertThat(ack.getExpectation().getBaselinesList())
+        .extracting(Baseline::getSeries)
+        .containsExactly(SimulatedCard.PINNED_UP, SimulatedCard.PINNED_DOWN);
   }
 
   @Test
@@ -102,7 +108,9 @@ class IngestIT {
       lab.pass(Duration.ofMinutes(15));
       Instant claimed = lab.now().plus(Duration.ofDays(days));
       card.facts.getCardBuilder().setDriver("days" + days);
-      lab.connect(lab.route(null), null, lab.heartbeat("h1").setTimeUnixMillis(claimed.toEpochMilli())).deliver(card.run(claimed, series -> 1));
+      lab.connect(
+              lab.route(null), null, lab.heartbeat("h1").setTimeUnixMillis(claimed.toEpochMilli()))
+          .deliver(card.run(claimed, series -> 1));
       assertThat(lab.get("/metrics")).contains("driver=\"days" + days + "\"");
     }
   }
@@ -110,7 +118,8 @@ class IngestIT {
   @Test
   void twoMachinesUnderOneNameAreReported() throws Exception {
     for (String instance : List.of("a", "b", "a")) {
-      lab.connect(lab.route(null), null, lab.heartbeat("h1").setInstance(instance)).deliver(run().build());
+      lab.connect(lab.route(null), null, lab.heartbeat("h1").setInstance(instance))
+          .deliver(run().build());
     }
     assertThat(lab.busgauge("status").expect(1).out()).contains("name_clash");
   }
@@ -118,12 +127,18 @@ class IngestIT {
   @Test
   void aHostIsHeldToItsLimitsAndOthersAreNot() throws Exception {
     AgentLink agent = lab.connect("h1");
-    List<String> refusals = IntStream.range(0, 65).mapToObj(i -> {
-      card.facts.getCardBuilder().setPci("gpu" + i);
-      return agent.deliver(run().build()).getRefusal();
-    }).filter(refusal -> !refusal.isEmpty()).toList();
+    List<String> refusals =
+        IntStream.range(0, 65)
+            .mapToObj(
+                i -> {
+                  card.facts.getCardBuilder().setPci("gpu" + i);
+                  return agent.deliver(run().build()).getRefusal();
+                })
+            .filter(refusal -> !refusal.isEmpty())
+            .toList();
     assertThat(refusals).singleElement().asString().contains("64 cards");
-    assertThatThrownBy(() -> agent.deliver(run().setDetail("x".repeat(2 << 20)).build())).hasMessageMatching("(?s)(RESOURCE_EXHAUSTED|CANCELLED).*");
+    assertThatThrownBy(() -> agent.deliver(run().setDetail("x".repeat(2 << 20)).build()))
+        .hasMessageMatching("(?s)(RESOURCE_EXHAUSTED|CANCELLED).*");
     AgentLink oldest = lab.connect("h3");
     oldest.deliver(Lab.card("h3").run(lab.now(), series -> 1));
     for (int i = 0; i < 8; i++) {
@@ -163,7 +178,8 @@ class IngestIT {
       assertThat(together.addAll(lab.samples("?shards=3&shard=" + shard))).isTrue();
     }
     assertThat(together.stream().sorted()).isEqualTo(lab.samples("").stream().sorted().toList());
-    assertThat(Http.get(lab.httpPort(), "/metrics?shards=3&shard=3").body()).contains("from 0 to 2");
+    assertThat(Http.get(lab.httpPort(), "/metrics?shards=3&shard=3").body())
+        .contains("from 0 to 2");
   }
 
   @Test
@@ -171,8 +187,13 @@ class IngestIT {
     assertThat(lab.get("/-/healthy") + lab.get("/-/ready")).isEqualTo("healthy\nready\n");
     ManagedChannel channel = lab.route(null).open();
     try {
-      assertThat(HealthGrpc.newBlockingStub(channel).check(HealthCheckRequest.getDefaultInstance()).getStatus()).isEqualTo(HealthCheckResponse.ServingStatus.SERVING);
-      BlockingClientCall<ServerReflectionRequest, ServerReflectionResponse> call = ServerReflectionGrpc.newBlockingV2Stub(channel).serverReflectionInfo();
+      assertThat(
+              HealthGrpc.newBlockingStub(channel)
+                  .check(HealthCheckRequest.getDefaultInstance())
+                  .getStatus())
+          .isEqualTo(HealthCheckResponse.ServingStatus.SERVING);
+      BlockingClientCall<ServerReflectionRequest, ServerReflectionResponse> call =
+          ServerReflectionGrpc.newBlockingV2Stub(channel).serverReflectionInfo();
       call.write(ServerReflectionRequest.newBuilder().setListServices("").build());
       assertThat(call.read().toString()).contains("busgauge.v1.Ingest", "busgauge.v1.Operator");
     } finally {

@@ -2,11 +2,10 @@ package busgauge.deploy.collector;
 
 import busgauge.deploy.rig.Postgres;
 import java.io.IOException;
+import java.sql.SQLException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 
-import java.sql.DriverManager;
-import java.sql.SQLException;
 /** Its backups are SQLite files, so the contract covers the way from one database to the other. */
 class PostgresIT extends StoreContract {
   private static Postgres server;

@@ -1,5 +1,7 @@
 package busgauge.deploy.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import busgauge.deploy.rig.Lab;
 import busgauge.deploy.rig.Postgres;
 import busgauge.deploy.rig.Relay;
@@ -11,10 +13,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+
 /** The short fault run. {@code -Dfaults=long} makes it the full one, and {@code -Dseed} another. */
 class FaultsIT {
   private static final boolean LONG = "long".equals(System.getProperty("faults"));
@@ -45,7 +46,8 @@ class FaultsIT {
 
   @Test
   void aPartitionLosesNothing() throws Exception {
-    try (Site site = onSqlite(folder.resolve("state"), folder.resolve("data")); Relay relay = new Relay(site.grpcPorts[0])) {
+    try (Site site = onSqlite(folder.resolve("state"), folder.resolve("data"));
+        Relay relay = new Relay(site.grpcPorts[0])) {
       site.routeThrough(relay);
       site.restartAgent();
       relay.partition(true);
@@ -61,7 +63,9 @@ class FaultsIT {
 
   @Test
   void aFullDiskOnEitherSideEndsNoProcessAndHidesNoLoss() throws Exception {
-    try (SmallDisk state = SmallDisk.at(folder.resolve("state")); SmallDisk data = SmallDisk.at(folder.resolve("data")); Site site = onSqlite(state.folder(), data.folder())) {
+    try (SmallDisk state = SmallDisk.at(folder.resolve("state"));
+        SmallDisk data = SmallDisk.at(folder.resolve("data"));
+        Site site = onSqlite(state.folder(), data.folder())) {
       site.restartAgent();
       site.awaitNewRun(0);
       state.fill();
@@ -73,13 +77,15 @@ class FaultsIT {
       site.agent().awaitLog("cannot store runs now");
       data.free();
       site.verify(0);
-      assertThat(site.metrics(0)).contains("busgauge_agent_dropped_runs_total{host=\"node1\"} " + site.dropped() + "\n");
+      assertThat(site.metrics(0))
+          .contains("busgauge_agent_dropped_runs_total{host=\"node1\"} " + site.dropped() + "\n");
     }
   }
 
   @Test
   void aDatabaseRestartAndTheLossOfACollectorLoseNothing() throws Exception {
-    try (Postgres postgres = new Postgres(); Site site = new Site(folder, 2, SEED, "--database", postgres.newDatabase())) {
+    try (Postgres postgres = new Postgres();
+        Site site = new Site(folder, 2, SEED, "--database", postgres.newDatabase())) {
       site.restartAgent();
       postgres.crash();
       site.agent().awaitLog("runs are kept");

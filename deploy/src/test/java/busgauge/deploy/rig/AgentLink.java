@@ -1,5 +1,7 @@
 package busgauge.deploy.rig;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import busgauge.client.Route;
 import busgauge.secrets.Secret;
 import busgauge.v1.Ack;
@@ -19,7 +21,6 @@ import java.io.IOException;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** One agent's stream, driven by a test. */
 public final class AgentLink implements AutoCloseable {
@@ -34,27 +35,33 @@ public final class AgentLink implements AutoCloseable {
   public AgentLink(Route route, Secret secret, Heartbeat heartbeat) throws IOException {
     host = heartbeat.getHost();
     channel = route.open();
-    stream = IngestGrpc.newStub(secret == null ? channel : ClientInterceptors.intercept(channel, Route.presenting(secret))).connect(new StreamObserver<>() {
-      @Override
-      public void onNext(CollectorMessage message) {
-        if (message.hasAck()) {
-          acks.add(message.getAck());
-        } else {
-          commands.add(message.getMeasureNow());
-        }
-      }
+    stream =
+        IngestGrpc.newStub(
+                secret == null
+                    ? channel
+                    : ClientInterceptors.intercept(channel, Route.presenting(secret)))
+            .connect(
+                new StreamObserver<>() {
+                  @Override
+                  public void onNext(CollectorMessage message) {
+                    if (message.hasAck()) {
+                      acks.add(message.getAck());
+                    } else {
+                      commands.add(message.getMeasureNow());
+                    }
+                  }
 
-      @Override
-      public void onError(Throwable error) {
-        end.complete(Status.fromThrowable(error));
-        acks.add(Ack.getDefaultInstance());
-      }
+                  @Override
+                  public void onError(Throwable error) {
+                    end.complete(Status.fromThrowable(error));
+                    acks.add(Ack.getDefaultInstance());
+                  }
 
-      @Override
-      public void onCompleted() {
-        end.complete(Status.OK);
-      }
-    });
+                  @Override
+                  public void onCompleted() {
+                    end.complete(Status.OK);
+                  }
+                });
     send(heartbeat);
   }
 

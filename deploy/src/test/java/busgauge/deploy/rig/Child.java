@@ -1,5 +1,8 @@
 package busgauge.deploy.rig;
 
+import static java.util.Comparator.naturalOrder;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.base.Splitter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
@@ -11,8 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import static java.util.Comparator.naturalOrder;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A real process, whose output goes to files under target/. */
 public final class Child implements AutoCloseable {
@@ -24,9 +25,14 @@ public final class Child implements AutoCloseable {
 
   public Child(Map<String, String> environment, Object... command) throws IOException {
     List<String> words = Result.words(command);
-    out = Files.createTempFile(Files.createDirectories(Path.of("target/logs")), Path.of(words.get(0)).getFileName() + "-", ".out");
+    out =
+        Files.createTempFile(
+            Files.createDirectories(Path.of("target/logs")),
+            Path.of(words.get(0)).getFileName() + "-",
+            ".out");
     err = Path.of(out + ".err");
-    ProcessBuilder builder = new ProcessBuilder(words).redirectOutput(out.toFile()).redirectError(err.toFile());
+    ProcessBuilder builder =
+        new ProcessBuilder(words).redirectOutput(out.toFile()).redirectError(err.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("BUSGAUGE_"));
     // These processes are short-lived, and start sooner without the optimising compiler.
     builder.environment().put("BUSGAUGE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
@@ -50,7 +56,8 @@ public final class Child implements AutoCloseable {
   public static Path find(String name) throws IOException {
     for (Path root : List.of(Path.of("target/servers"), Path.of("/usr/lib/postgresql"))) {
       if (Files.isDirectory(root)) {
-        try (Stream<Path> found = Files.find(root, 6, (file, about) -> file.endsWith("bin/" + name))) {
+        try (Stream<Path> found =
+            Files.find(root, 6, (file, about) -> file.endsWith("bin/" + name))) {
           Optional<Path> program = found.max(naturalOrder());
           if (program.isPresent()) {
             return program.get().toAbsolutePath();
@@ -58,8 +65,13 @@ public final class Child implements AutoCloseable {
         }
       }
     }
-    return Splitter.on(':').splitToStream(System.getenv("PATH")).map(folder -> Path.of(folder, name)).filter(Files::isExecutable).findFirst()
-        .orElseThrow(() -> new IOException(name + " is missing; deploy/verify fetches what the tests need"));
+    return Splitter.on(':')
+        .splitToStream(System.getenv("PATH"))
+        .map(folder -> Path.of(folder, name))
+        .filter(Files::isExecutable)
+        .findFirst()
+        .orElseThrow(
+            () -> new IOException(name + " is missing; deploy/verify fetches what the tests need"));
   }
 
   public static int freePort() throws IOException {
@@ -70,9 +82,11 @@ public final class Child implements AutoCloseable {
 
   public Result finish() throws IOException {
     try {
-Wait.until(() -> !process.isAlive());
-} finally { close(); }
-return new Result(process.exitValue(), Files.readString(out), log());
+      Wait.until(() -> !process.isAlive());
+    } finally {
+      close();
+    }
+    return new Result(process.exitValue(), Files.readString(out), log());
   }
 
   public String log() throws IOException {

@@ -1,5 +1,8 @@
 package busgauge.deploy.rig;
 
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import busgauge.client.Route;
 import busgauge.collector.Collector;
 import busgauge.collector.Settings;
@@ -24,8 +27,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
-import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A collector inside this process, with real sockets and a clock that a test can move on. */
 public final class Lab implements AutoCloseable {
@@ -45,7 +46,9 @@ public final class Lab implements AutoCloseable {
 
   public Lab(String url, Settings.Security security, Secret httpSecret) throws IOException {
     this.url = url;
-    settings = new Settings(ANY_PORT, ANY_PORT, Thresholds.DEFAULT, Duration.ofDays(90), security, httpSecret);
+    settings =
+        new Settings(
+            ANY_PORT, ANY_PORT, Thresholds.DEFAULT, Duration.ofDays(90), security, httpSecret);
     start();
   }
 
@@ -94,14 +97,18 @@ public final class Lab implements AutoCloseable {
   }
 
   public Heartbeat.Builder heartbeat(String host) {
-    return Heartbeat.newBuilder().setHost(host).setEverySeconds(900).setTimeUnixMillis(now.toEpochMilli());
+    return Heartbeat.newBuilder()
+        .setHost(host)
+        .setEverySeconds(900)
+        .setTimeUnixMillis(now.toEpochMilli());
   }
 
   public AgentLink connect(String host) throws IOException {
     return connect(route(null), null, heartbeat(host));
   }
 
-  public AgentLink connect(Route route, Secret secret, Heartbeat.Builder heartbeat) throws IOException {
+  public AgentLink connect(Route route, Secret secret, Heartbeat.Builder heartbeat)
+      throws IOException {
     links.add(new AgentLink(route, secret, heartbeat.build()));
     return Iterables.getLast(links);
   }
@@ -112,8 +119,13 @@ public final class Lab implements AutoCloseable {
       pass(Duration.ofMinutes(15));
       for (SimulatedCard card : cards) {
         String host = card.facts.getHost();
-        Optional<AgentLink> open = links.stream().filter(link -> link.host().equals(host)).findFirst();
-        assertThat((open.isPresent() ? open.get() : connect(host)).deliver(card.run(now, series -> 1)).getRefusal()).isEmpty();
+        Optional<AgentLink> open =
+            links.stream().filter(link -> link.host().equals(host)).findFirst();
+        assertThat(
+                (open.isPresent() ? open.get() : connect(host))
+                    .deliver(card.run(now, series -> 1))
+                    .getRefusal())
+            .isEmpty();
       }
     }
   }
@@ -131,7 +143,10 @@ public final class Lab implements AutoCloseable {
 
   /** The samples about the fleet, without those about the collector itself. */
   public List<String> samples(String query) throws IOException, InterruptedException {
-    return get("/metrics" + query).lines().filter(line -> !line.startsWith("#") && !line.startsWith("busgauge_collector_")).toList();
+    return get("/metrics" + query)
+        .lines()
+        .filter(line -> !line.startsWith("#") && !line.startsWith("busgauge_collector_"))
+        .toList();
   }
 
   @Override

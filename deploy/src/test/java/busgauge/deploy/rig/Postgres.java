@@ -5,10 +5,10 @@ import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
+
 /** A PostgreSQL server of the tests' own, on loopback. */
 public final class Postgres implements AutoCloseable {
   private final Path folder = Files.createTempDirectory("busgauge-postgres");
@@ -22,21 +22,44 @@ public final class Postgres implements AutoCloseable {
     Path unpacked = Path.of("target/servers").toAbsolutePath();
     if (initdb.startsWith(unpacked)) {
       // The checkout may be closed to the user that the server runs as.
-      Child.run("sh", "-c", "cd \"$0\" && cp -r --parents usr/lib/postgresql usr/share/postgresql \"$1\"", unpacked, folder).expect(0);
+      Child.run(
+              "sh",
+              "-c",
+              "cd \"$0\" && cp -r --parents usr/lib/postgresql usr/share/postgresql \"$1\"",
+              unpacked,
+              folder)
+          .expect(0);
       initdb = folder.resolve(unpacked.relativize(initdb));
     }
     bin = initdb.getParent();
     boolean root = System.getProperty("user.name").equals("root");
-    asUser = root ? List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "env", "--chdir=/") : List.of();
+    asUser =
+        root
+            ? List.of(
+                "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "env", "--chdir=/")
+            : List.of();
     if (root) {
       Child.run("chown", "-R", "65534", folder).expect(0);
     }
-    Child.run(asUser, initdb, "--no-sync", "--no-locale", "-E", "UTF8", "-A", "trust", "-U", "busgauge", folder.resolve("data")).expect(0);
+    Child.run(
+            asUser,
+            initdb,
+            "--no-sync",
+            "--no-locale",
+            "-E",
+            "UTF8",
+            "-A",
+            "trust",
+            "-U",
+            "busgauge",
+            folder.resolve("data"))
+        .expect(0);
     start();
   }
 
   public void start() throws IOException {
-    control("start", "-l", folder.resolve("log"), "-o", "-h 127.0.0.1 -p " + port + " -k " + folder);
+    control(
+        "start", "-l", folder.resolve("log"), "-o", "-h 127.0.0.1 -p " + port + " -k " + folder);
   }
 
   /** As a crash does, so that the next start recovers from the log. */
@@ -45,13 +68,15 @@ public final class Postgres implements AutoCloseable {
   }
 
   private void control(Object... args) throws IOException {
-    Child.run(asUser, bin.resolve("pg_ctl"), "-w", "-D", folder.resolve("data"), List.of(args)).expect(0);
+    Child.run(asUser, bin.resolve("pg_ctl"), "-w", "-D", folder.resolve("data"), List.of(args))
+        .expect(0);
   }
 
   /** The URL of an empty one. */
   public String newDatabase() throws SQLException {
     String name = "lab" + ++databases;
-    try (java.sql.Connection connection = DriverManager.getConnection(url("postgres")); java.sql.Statement statement = connection.createStatement()) {
+    try (java.sql.Connection connection = DriverManager.getConnection(url("postgres"));
+        java.sql.Statement statement = connection.createStatement()) {
       statement.execute("CREATE DATABASE " + name);
     }
     return url(name);

@@ -20,15 +20,16 @@ public final class Relay implements AutoCloseable {
   private volatile boolean cut;
 
   public Relay(int target) throws IOException {
-    threads.execute(() -> {
-      while (!server.isClosed()) {
-        try {
-          connect(server.accept(), target);
-        } catch (IOException targetIsAway) {
-          continue;
-        }
-      }
-    });
+    threads.execute(
+        () -> {
+          while (!server.isClosed()) {
+            try {
+              connect(server.accept(), target);
+            } catch (IOException targetIsAway) {
+              // The client has been dropped, as by a real refusal.
+            }
+          }
+        });
   }
 
   public int port() {
@@ -67,7 +68,9 @@ public final class Relay implements AutoCloseable {
   private void pump(Socket from, Socket to) {
     byte[] bytes = new byte[16_384];
     try {
-      for (int count = from.getInputStream().read(bytes); count >= 0; count = from.getInputStream().read(bytes)) {
+      for (int count = from.getInputStream().read(bytes);
+          count >= 0;
+          count = from.getInputStream().read(bytes)) {
         if (!deaf.contains(from)) {
           to.getOutputStream().write(bytes, 0, count);
         }

@@ -1,5 +1,9 @@
 package busgauge.deploy.rig;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import busgauge.console.Program;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.jr.ob.JSON;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -11,10 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.console.Program;
-import com.fasterxml.jackson.databind.JsonNode;
 /** How a command ended. */
 public record Result(int status, String out, String err) {
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -23,13 +24,24 @@ public record Result(int status, String out, String err) {
   public static Result of(Program program, Object... args) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    int status = program.execute(Map.of(), new PrintWriter(out), new PrintWriter(err), words(args).toArray(String[]::new));
+    int status =
+        program.execute(
+            Map.of(),
+            new PrintWriter(out),
+            new PrintWriter(err),
+            words(args).toArray(String[]::new));
     return new Result(status, out.toString(), err.toString());
   }
 
   /** Each argument as text, with lists spread out. */
   public static List<String> words(Object... args) {
-    return Arrays.stream(args).flatMap(arg -> arg instanceof List<?> list ? words(list.toArray()).stream() : Stream.of(arg.toString())).toList();
+    return Arrays.stream(args)
+        .flatMap(
+            arg ->
+                arg instanceof List<?> list
+                    ? words(list.toArray()).stream()
+                    : Stream.of(arg.toString()))
+        .toList();
   }
 
   public static JsonNode parse(String json) {

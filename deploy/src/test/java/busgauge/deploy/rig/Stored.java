@@ -15,15 +15,23 @@ import java.util.List;
 public final class Stored {
   private Stored() {}
 
-  public static List<Run> runs(Route route) throws IOException { return runsSince(route, 0); }
+  public static List<Run> runs(Route route) throws IOException {
+    return runsSince(route, 0);
+  }
 
-public static List<Run> runsSince(Route route, long unixMillis) throws IOException {
+  public static List<Run> runsSince(Route route, long unixMillis) throws IOException {
     ManagedChannel channel = route.open();
     try {
       List<Run> runs = new ArrayList<>();
       RunPage page;
       do {
-        page = OperatorGrpc.newBlockingStub(channel).listRuns(ListRunsRequest.newBuilder().setSinceUnixMillis(unixMillis).setAfter(Iterables.getLast(runs, Run.getDefaultInstance())).build());
+        page =
+            OperatorGrpc.newBlockingStub(channel)
+                .listRuns(
+                    ListRunsRequest.newBuilder()
+                        .setSinceUnixMillis(unixMillis)
+                        .setAfter(Iterables.getLast(runs, Run.getDefaultInstance()))
+                        .build());
       } while (runs.addAll(page.getRunsList()));
       return runs;
     } finally {

@@ -1,5 +1,7 @@
 package busgauge.deploy.whole;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.spool.Expectations;
 import busgauge.collector.simulate.SimulatedCard;
@@ -17,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The on-machine commands, through the real launcher and probe on PoCL. */
 class AgentCommandsIT {
@@ -28,12 +29,31 @@ class AgentCommandsIT {
 
   @Test
   void theFullProfileMeasuresTwoCardsAloneAndTogether() throws Exception {
-    List<JsonNode> rows = new Child(Map.of("POCL_DEVICES", "pthread pthread"), AGENT, "bench", CPU, "--profile", "full", "--size", "1MiB", "--json").finish().expect(0).json();
+    List<JsonNode> rows =
+        new Child(
+                Map.of("POCL_DEVICES", "pthread pthread"),
+                AGENT,
+                "bench",
+                CPU,
+                "--profile",
+                "full",
+                "--size",
+                "1MiB",
+                "--json")
+            .finish()
+            .expect(0)
+            .json();
     for (String pci : List.of("cpu0", "cpu1")) {
-      assertThat(rows.stream().filter(row -> row.get("pci").asText().equals(pci) && row.get("verified").asBoolean()).map(row -> row.get("method").asText()))
+      assertThat(
+              rows.stream()
+                  .filter(
+                      row -> row.get("pci").asText().equals(pci) && row.get("verified").asBoolean())
+                  .map(row -> row.get("method").asText()))
           .containsAll(Vocabulary.METHOD.values().stream().map(Vocabulary.METHOD::word).toList());
     }
-    assertThat(rows).extracting(row -> row.get("outcome").asText()).containsOnly("measured", "nothing_moved", "unsupported");
+    assertThat(rows)
+        .extracting(row -> row.get("outcome").asText())
+        .containsOnly("measured", "nothing_moved", "unsupported");
   }
 
   @Test
@@ -41,7 +61,10 @@ class AgentCommandsIT {
     Path file = folder.resolve("lock");
     Child bench;
     try (HostLock unused = HostLock.acquire(file, () -> {})) {
-      bench = Child.start(AGENT, "bench", CPU, "--profile", "quick", "--size", "1MiB", "--lock-file", file).awaitLog("waiting for another busgauge process");
+      bench =
+          Child.start(
+                  AGENT, "bench", CPU, "--profile", "quick", "--size", "1MiB", "--lock-file", file)
+              .awaitLog("waiting for another busgauge process");
     }
     assertThat(bench.finish().expect(0).out()).contains("alloc_host_ptr");
   }
@@ -49,47 +72,110 @@ class AgentCommandsIT {
   @Test
   void phasesTimesEachStepAndTracesItsCommands() throws Exception {
     Path trace = folder.resolve("trace.json");
-    assertThat(Child.run(AGENT, "phases", CPU, "--size", "1MiB", "--input-flags", "CL_MEM_READ_ONLY|CL_MEM_ALLOC_HOST_PTR", "--trace", trace, "--json").expect(0).json())
-        .extracting(row -> row.get("step").asText()).containsExactly("map", "host_access", "unmap", "kernel", "kernel", "map", "host_access", "unmap");
-    assertThat(Result.parse(Files.readString(trace)).get("traceEvents")).anyMatch(event -> event.get("name").asText().equals("clEnqueueMapBuffer") && event.at("/args/bytes").asInt() == 1 << 20);
+    assertThat(
+            Child.run(
+                    AGENT,
+                    "phases",
+                    CPU,
+                    "--size",
+                    "1MiB",
+                    "--input-flags",
+                    "CL_MEM_READ_ONLY|CL_MEM_ALLOC_HOST_PTR",
+                    "--trace",
+                    trace,
+                    "--json")
+                .expect(0)
+                .json())
+        .extracting(row -> row.get("step").asText())
+        .containsExactly(
+            "map", "host_access", "unmap", "kernel", "kernel", "map", "host_access", "unmap");
+    assertThat(Result.parse(Files.readString(trace)).get("traceEvents"))
+        .anyMatch(
+            event ->
+                event.get("name").asText().equals("clEnqueueMapBuffer")
+                    && event.at("/args/bytes").asInt() == 1 << 20);
   }
 
   @Test
   void sweepPlotsInTheTerminalAndAsSvg() throws Exception {
     Path svg = folder.resolve("sweep.svg");
-    assertThat(Child.run(AGENT, "sweep", CPU, "--from", "64KiB", "--to", "256KiB", "--svg", svg).expect(0).out()).contains("128KiB", "+-----");
-    assertThat(javax.xml.parsers.DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(svg.toFile()).getElementsByTagName("circle").getLength()).isEqualTo(12);
+    assertThat(
+            Child.run(AGENT, "sweep", CPU, "--from", "64KiB", "--to", "256KiB", "--svg", svg)
+                .expect(0)
+                .out())
+        .contains("128KiB", "+-----");
+    assertThat(
+            javax.xml.parsers.DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .parse(svg.toFile())
+                .getElementsByTagName("circle")
+                .getLength())
+        .isEqualTo(12);
   }
 
   @Test
   void adviseNamesTheCallsToUse() throws Exception {
-    assertThat(Child.run(AGENT, "advise", CPU, "--size", "1MiB").expect(0).out()).contains("pinned read/write", "With buffers that you reuse, choose", "clEnqueue");
+    assertThat(Child.run(AGENT, "advise", CPU, "--size", "1MiB").expect(0).out())
+        .contains("pinned read/write", "With buffers that you reuse, choose", "clEnqueue");
   }
 
   @Test
   void cliffSearchesTheRangeItWasGiven() throws Exception {
-    JsonNode result = Child.run(AGENT, "cliff", CPU, "--from", "8MiB", "--to", "9MiB", "--beside", "none", "--json").expect(0).json().get(0);
-    assertThat(List.of(result.get("to_bytes").asInt(), result.get("cliffs").isArray())).containsExactly(9 << 20, true);
+    JsonNode result =
+        Child.run(
+                AGENT, "cliff", CPU, "--from", "8MiB", "--to", "9MiB", "--beside", "none", "--json")
+            .expect(0)
+            .json()
+            .get(0);
+    assertThat(List.of(result.get("to_bytes").asInt(), result.get("cliffs").isArray()))
+        .containsExactly(9 << 20, true);
   }
 
   @Test
   void checkJudgesByTheKeptBaselineWithNoCollector() throws Exception {
     List<Object> check = List.of(AGENT, "check", CPU, "--size", "1MiB", "--state", folder);
-    assertThat(Child.run(check).expect(0).out()).isEqualTo("busgauge: ok, 1 card measured, 1 with no baseline\n");
+    assertThat(Child.run(check).expect(0).out())
+        .isEqualTo("busgauge: ok, 1 card measured, 1 with no baseline\n");
     JsonNode card = Child.run(AGENT, "devices", CPU, "--json").json().get(0);
-    new Expectations(folder).keep("cpu0", Expectation.newBuilder().setUuid(card.get("uuid").asText("")).setMethodVersion(Bench.METHOD_VERSION)
-        .addBaselines(Baseline.newBuilder().setSeries(SimulatedCard.PINNED_UP.toBuilder().setSizeBytes(Units.MIB)).setBytesPerSecond(1e14).setFloorBytesPerSecond(9e13)).build());
-    assertThat(Child.run(check).expect(1).out()).matches("busgauge: cpu0 host_to_device .* below its baseline 100000.00\n");
+    new Expectations(folder)
+        .keep(
+            "cpu0",
+            Expectation.newBuilder()
+                .setUuid(card.get("uuid").asText(""))
+                .setMethodVersion(Bench.METHOD_VERSION)
+                .addBaselines(
+                    Baseline.newBuilder()
+                        .setSeries(SimulatedCard.PINNED_UP.toBuilder().setSizeBytes(Units.MIB))
+                        .setBytesPerSecond(1e14)
+                        .setFloorBytesPerSecond(9e13))
+                .build());
+    assertThat(Child.run(check).expect(1).out())
+        .matches("busgauge: cpu0 host_to_device .* below its baseline 100000.00\n");
   }
 
   @Test
   void linkReadsAnotherSysfs() throws Exception {
     Path device = Files.createDirectories(folder.resolve("devices/pci0000:00/0000:00:06.0"));
-    for (Map.Entry<String, String> file : Map.of("current_link_speed", "16.0 GT/s PCIe", "max_link_speed", "16.0 GT/s PCIe", "current_link_width", "4", "max_link_width", "16").entrySet()) {
+    for (Map.Entry<String, String> file :
+        Map.of(
+                "current_link_speed",
+                "16.0 GT/s PCIe",
+                "max_link_speed",
+                "16.0 GT/s PCIe",
+                "current_link_width",
+                "4",
+                "max_link_width",
+                "16")
+            .entrySet()) {
       Files.writeString(device.resolve(file.getKey()), file.getValue());
     }
-    Files.createSymbolicLink(Files.createDirectories(folder.resolve("bus/pci/devices")).resolve("0000:00:06.0"), device);
-    assertThat(Child.run(AGENT, "link", "--pci", "00:06.0", "--sysfs", folder, "--json").expect(0).out())
-        .contains("\"generation\":4,\"width\":4,\"capable_generation\":4,\"capable_width\":16,\"degraded\":true");
+    Files.createSymbolicLink(
+        Files.createDirectories(folder.resolve("bus/pci/devices")).resolve("0000:00:06.0"), device);
+    assertThat(
+            Child.run(AGENT, "link", "--pci", "00:06.0", "--sysfs", folder, "--json")
+                .expect(0)
+                .out())
+        .contains(
+            "\"generation\":4,\"width\":4,\"capable_generation\":4,\"capable_width\":16,\"degraded\":true");
   }
 }

@@ -1,5 +1,7 @@
 package busgauge.deploy.whole;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.deploy.rig.Child;
 import busgauge.deploy.rig.Lab;
@@ -18,11 +20,26 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class DashboardsIT {
-  private static final Map<String, String> VARIABLES = Map.of("$host", ".*", "$card", ".*", "$driver", ".*", "$pci", ".*", "$memory_flag", ".*",
-      "$__rate_interval", "1m", "$__range", "1m", "offset 5m", "offset 2s");
+  private static final Map<String, String> VARIABLES =
+      Map.of(
+          "$host",
+          ".*",
+          "$card",
+          ".*",
+          "$driver",
+          ".*",
+          "$pci",
+          ".*",
+          "$memory_flag",
+          ".*",
+          "$__rate_interval",
+          "1m",
+          "$__range",
+          "1m",
+          "offset 5m",
+          "offset 2s");
 
   @TempDir Path folder;
 
@@ -31,7 +48,9 @@ class DashboardsIT {
     Set<String> queries = new TreeSet<>();
     for (Path file : KernelFiles.list(Path.of("grafana/dashboards"))) {
       JsonNode dashboard = Result.parse(Files.readString(file));
-      for (String query : Iterables.concat(dashboard.findValuesAsText("expr"), dashboard.findValuesAsText("query"))) {
+      for (String query :
+          Iterables.concat(
+              dashboard.findValuesAsText("expr"), dashboard.findValuesAsText("query"))) {
         for (Map.Entry<String, String> variable : VARIABLES.entrySet()) {
           query = query.replace(variable.getKey(), variable.getValue());
         }
@@ -45,7 +64,10 @@ class DashboardsIT {
   @Test
   void everyQueryReturnsDataAndCountsNothingTwiceWithAReplica() throws Exception {
     String url = Lab.sqlite(folder);
-    try (Lab lab = new Lab(url); Lab replica = new Lab(url); Prometheus prometheus = new Prometheus(folder, Child.freePort(), lab.httpPort(), replica.httpPort())) {
+    try (Lab lab = new Lab(url);
+        Lab replica = new Lab(url);
+        Prometheus prometheus =
+            new Prometheus(folder, Child.freePort(), lab.httpPort(), replica.httpPort())) {
       List<SimulatedCard> cards = Lab.cards(6);
       cards.forEach(card -> card.facts.getLinkBuilder().setCorrectableErrors(0));
       lab.rounds(6, cards);
@@ -56,10 +78,18 @@ class DashboardsIT {
 
       assertThat(queries()).hasSizeGreaterThan(40);
       for (String query : queries()) {
-        assertThat(prometheus.query("last_over_time((" + query + ")[1m:1s])")).as(query).isNotEmpty();
-        if (!query.contains("busgauge_collector_") && !query.contains("time()") && !query.matches(".*(top|bottom)k\\(15.*")) {
-          String alone = query.replaceAll("(busgauge_\\w+)(?![\\w{])", "$1{}").replace("{", "{instance='127.0.0.1:" + lab.httpPort() + "',");
-          assertThat(prometheus.query("(" + query + ") unless (" + query + ") == (" + alone + ")")).as(query)
+        assertThat(prometheus.query("last_over_time((" + query + ")[1m:1s])"))
+            .as(query)
+            .isNotEmpty();
+        if (!query.contains("busgauge_collector_")
+            && !query.contains("time()")
+            && !query.matches(".*(top|bottom)k\\(15.*")) {
+          String alone =
+              query
+                  .replaceAll("(busgauge_\\w+)(?![\\w{])", "$1{}")
+                  .replace("{", "{instance='127.0.0.1:" + lab.httpPort() + "',");
+          assertThat(prometheus.query("(" + query + ") unless (" + query + ") == (" + alone + ")"))
+              .as(query)
               .isEmpty();
         }
       }

@@ -1,5 +1,7 @@
 package busgauge.deploy.whole;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import busgauge.deploy.rig.Child;
 import busgauge.deploy.rig.Result;
 import java.net.InetAddress;
@@ -9,7 +11,6 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Each mistake gets a message that names its cause, and no stack trace. */
 class MistakesIT {
@@ -21,7 +22,9 @@ class MistakesIT {
   @Test
   void aMisspeltOptionOrKey() throws Exception {
     Child.run(AGENT, "bench", "--profle", "quick").refused(2, "--profle", "--profile");
-    Child.run(COLLECTOR, "--config", Files.writeString(folder.resolve("c.yml"), "data: x\ngprc: 1\n")).refused(2, "line 2", "unknown key 'gprc'");
+    Child.run(
+            COLLECTOR, "--config", Files.writeString(folder.resolve("c.yml"), "data: x\ngprc: 1\n"))
+        .refused(2, "line 2", "unknown key 'gprc'");
   }
 
   @Test
@@ -33,22 +36,29 @@ class MistakesIT {
   void aTakenPort() throws Exception {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String address = "127.0.0.1:" + taken.getLocalPort();
-      Child.run(COLLECTOR, "--data", folder, "--grpc", address, "--http", "127.0.0.1:0").refused(1, address, "--grpc", "in use");
+      Child.run(COLLECTOR, "--data", folder, "--grpc", address, "--http", "127.0.0.1:0")
+          .refused(1, address, "--grpc", "in use");
     }
   }
 
   @Test
   void aFolderThatCannotBeWritten() throws Exception {
     Child.run(COLLECTOR, "--data", "/proc/busgauge").refused(1, "--data folder /proc/busgauge");
-    Child.run(AGENT, "run", "--state", "/proc/busgauge").refused(1, "--state folder /proc/busgauge");
+    Child.run(AGENT, "run", "--state", "/proc/busgauge")
+        .refused(1, "--state folder /proc/busgauge");
   }
 
   @Test
   void aDatabaseThatIsAwayOrIsNone() throws Exception {
-    Result away = Child.run(COLLECTOR, "--database", "jdbc:postgresql://127.0.0.1:" + Child.freePort() + "/x?user=u&password=sesame");
+    Result away =
+        Child.run(
+            COLLECTOR,
+            "--database",
+            "jdbc:postgresql://127.0.0.1:" + Child.freePort() + "/x?user=u&password=sesame");
     away.refused(1, "refused", "--database-password-file");
     assertThat(away.err()).doesNotContain("sesame");
-    Files.writeString(folder.resolve("busgauge.db"), "text, and long enough to be taken for a header");
+    Files.writeString(
+        folder.resolve("busgauge.db"), "text, and long enough to be taken for a header");
     Child.run(COLLECTOR, "--data", folder).refused(1, "not a database");
   }
 
@@ -57,18 +67,27 @@ class MistakesIT {
     // The dynamic linker stops at a file of the right name that is no library.
     Files.writeString(folder.resolve("libOpenCL.so"), "");
     Files.writeString(folder.resolve("libOpenCL.so.1"), "");
-    new Child(Map.of("LD_LIBRARY_PATH", folder.toString()), AGENT, "bench").finish().refused(1, "no OpenCL loader", "ocl-icd-libopencl1");
+    new Child(Map.of("LD_LIBRARY_PATH", folder.toString()), AGENT, "bench")
+        .finish()
+        .refused(1, "no OpenCL loader", "ocl-icd-libopencl1");
   }
 
   @Test
   void aMissingDriver() throws Exception {
-    assertThat(new Child(Map.of("OCL_ICD_VENDORS", folder.toString()), AGENT, "doctor").finish().expect(1).out()).contains("no OpenCL driver (ICD) is registered");
+    assertThat(
+            new Child(Map.of("OCL_ICD_VENDORS", folder.toString()), AGENT, "doctor")
+                .finish()
+                .expect(1)
+                .out())
+        .contains("no OpenCL driver (ICD) is registered");
   }
 
   @Test
   void endlessInputUnderASmallHeap() throws Exception {
     Map<String, String> small = Map.of("BUSGAUGE_JAVA_OPTS", "-Xmx32m -XX:NewSize=8m");
-    new Child(small, Child.bin("busgauge"), "replay", "/dev/zero").finish().refused(2, "a row is longer than");
+    new Child(small, Child.bin("busgauge"), "replay", "/dev/zero")
+        .finish()
+        .refused(2, "a row is longer than");
     Path config = Files.writeString(folder.resolve("big.yml"), "host: " + "x ".repeat(20 << 20));
     new Child(small, AGENT, "run", "--config", config).finish().refused(2, "big.yml");
   }

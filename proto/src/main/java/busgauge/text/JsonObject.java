@@ -1,4 +1,4 @@
-package busgauge.console;
+package busgauge.text;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;

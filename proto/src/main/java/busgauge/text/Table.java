@@ -1,4 +1,4 @@
-package busgauge.console;
+package busgauge.text;
 
 import java.io.PrintWriter;
 import java.util.ArrayList;

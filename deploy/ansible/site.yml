@@ -1,0 +1,6 @@
+---
+- name: Set up busgauge
+  hosts: busgauge_collector:busgauge_agents
+  become: true
+  roles:
+    - busgauge

@@ -1,0 +1,88 @@
+package busgauge.deploy.promises;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import busgauge.collector.Settings;
+import busgauge.collector.access.SecretsFolder;
+import busgauge.collector.access.ServerIdentity;
+import busgauge.collector.cli.CollectorMain;
+import busgauge.deploy.rig.Lab;
+import busgauge.deploy.rig.Result;
+import busgauge.linux.KernelFiles;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Holds the reference pages to the code. */
+class DocsIT {
+  private static final Path DOCS = Path.of("../docs");
+
+  private static Set<String> found(String regex, String text) {
+    return Pattern.compile(regex)
+        .matcher(text)
+        .results()
+        .map(match -> match.group(1))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  @Test
+  void theMetricsPageListsEveryMetricAndLabelAndNoOther(@TempDir Path folder) throws Exception {
+    Result.of(CollectorMain.program(), "init", "--secrets", folder).expect(0);
+    SecretsFolder secrets = new SecretsFolder(folder);
+    String page = Files.readString(DOCS.resolve("metrics.md"));
+    try (Lab lab = new Lab(Lab.sqlite(folder));
+        Lab secured =
+            new Lab(
+                Lab.sqlite(folder),
+                new Settings.Security(
+                    new ServerIdentity(secrets.certificate(), secrets.key()), secrets, false),
+                null)) {
+      lab.rounds(3, Lab.cards(3));
+      String surface =
+          Surface.metrics(lab.get("/metrics") + secured.get("/metrics"))
+              .collect(joining("\n", "", "\n"));
+      assertThat(found("(?m)^\\| `(busgauge_\\w+)`", page))
+          .isEqualTo(found("metric (\\w+)", surface));
+      assertThat(found("`(\\w+)`", page)).containsAll(found("metric \\w+ (\\w+)", surface));
+    }
+  }
+
+  @Test
+  void theConfigurationPageListsEveryOptionAndNoOther() throws IOException {
+    String page = Files.readString(DOCS.resolve("configuration.md"));
+    for (String program : Surface.programs().keySet()) {
+      String section = page.replaceFirst("(?s).*?\n## " + program + "\n(.*?)(\n## .*|$)", "$1");
+      String options =
+          Surface.options()
+              .filter(line -> line.startsWith("option " + program + " "))
+              .collect(joining("\n"));
+      assertThat(found("`(--[a-z-]+)", section))
+          .as(program)
+          .isEqualTo(
+              Sets.difference(
+                  found(" (--[a-z-]+)", options),
+                  Set.of("--help", "--version", "--config", "--json")));
+    }
+  }
+
+  @Test
+  void everyLinkBetweenPagesLeadsSomewhere() throws IOException {
+    for (Path page : Iterables.concat(List.of(Path.of("../README.md")), KernelFiles.list(DOCS))) {
+      if (page.toString().endsWith(".md")) {
+        for (String link : found("]\\(([^)#:]+)[)#]", Files.readString(page))) {
+          assertThat(page.resolveSibling(link)).as(page.toString()).exists();
+        }
+      }
+    }
+  }
+}

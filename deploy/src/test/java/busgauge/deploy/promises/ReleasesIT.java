@@ -1,0 +1,154 @@
+package busgauge.deploy.promises;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import busgauge.agent.spool.Expectations;
+import busgauge.agent.spool.Spool;
+import busgauge.collector.cli.OperatorMain;
+import busgauge.collector.simulate.SimulatedCard;
+import busgauge.deploy.rig.Child;
+import busgauge.deploy.rig.Lab;
+import busgauge.deploy.rig.Result;
+import busgauge.deploy.rig.Stored;
+import busgauge.linux.KernelFiles;
+import busgauge.v1.Run;
+import busgauge.words.Units;
+import com.google.common.collect.Sets;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Holds this build to each release in src/test/resources/releases, whose files never change. */
+class ReleasesIT {
+  private static final Path RELEASES = Path.of("src/test/resources/releases");
+
+  @TempDir Path folder;
+
+  static List<Path> releases() {
+    return KernelFiles.list(RELEASES);
+  }
+
+  private Lab open(Path release) throws IOException {
+    try (InputStream in =
+        new GZIPInputStream(Files.newInputStream(release.resolve("busgauge.db.gz")))) {
+      Files.copy(in, folder.resolve("busgauge.db"));
+    }
+    return new Lab("jdbc:sqlite:" + folder.resolve("busgauge.db"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("releases")
+  void nothingThatProgramsRelyOnIsGone(Path release) throws Exception {
+    try (Lab lab = open(release)) {
+      assertThat(
+              Sets.difference(
+                  Set.copyOf(Files.readAllLines(release.resolve("surface.txt"))),
+                  Set.copyOf(Surface.of(lab))))
+          .isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("releases")
+  void itsDatabaseOpensWithHistoryBaselinesAndFindings(Path release) throws Exception {
+    try (Lab lab = open(release)) {
+      assertThat(lab.samples("")).containsAll(Files.readAllLines(release.resolve("h1.prom")));
+      assertThat(Stored.runs(lab.route(null))).hasSize(36);
+      assertThat(lab.busgauge("history", "h1").out())
+          .contains("driver 570.86.15 -> 575.51.03", "opened drop");
+      lab.pass(Duration.ofHours(3));
+      lab.rounds(3, Lab.cards(4));
+      lab.busgauge("status").expect(0);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("releases")
+  void itsStateFolderOpensWhole(Path release) throws Exception {
+    Child.run("cp", "-r", release.resolve("state"), folder).expect(0);
+    try (Spool spool = new Spool(folder.resolve("state"), Units.MIB)) {
+      Run run = spool.after(-1).orElseThrow().run();
+      assertThat(List.of(run.getHost(), run.getMeasurementsCount(), spool.size(), spool.dropped()))
+          .containsExactly("h1", 23, 1, 1L);
+    }
+    assertThat(new Expectations(folder.resolve("state")).of("0000:17:00.0").getBaselinesCount())
+        .isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @MethodSource("releases")
+  void itsConfigurationFilesStillWork(Path release) throws Exception {
+    String grpc = "127.0.0.1:" + Child.freePort();
+    try (Child collector =
+        Child.start(
+            Child.bin("busgauge-collector"),
+            "--config",
+            release.resolve("collector.yml"),
+            "--data",
+            folder,
+            "--grpc",
+            grpc)) {
+      collector.awaitLog("listening");
+      Child.run(
+              Child.bin("busgauge-agent"),
+              "run",
+              "--once",
+              "--config",
+              release.resolve("agent.yml"),
+              "--state",
+              folder.resolve("state"),
+              "--collector",
+              grpc)
+          .expect(0);
+      assertThat(Result.of(OperatorMain.program(), "export", "--collector", grpc).out())
+          .contains(",from-the-file,", ",1048576,", ",2097152,");
+    }
+  }
+
+  /**
+   * Writes a new release's files, but for the two configuration files, which are copied by hand.
+   */
+  @Test
+  @EnabledIfSystemProperty(named = "freeze", matches = ".+")
+  void freeze() throws Exception {
+    Path release = Files.createDirectories(RELEASES.resolve(System.getProperty("freeze")));
+    Path database = folder.resolve("busgauge.db");
+    try (Lab lab = new Lab("jdbc:sqlite:" + database);
+        Spool spool = new Spool(release.resolve("state"), 1)) {
+      List<SimulatedCard> cards = Lab.cards(4);
+      cards.forEach(card -> card.facts.getLinkBuilder().setCorrectableErrors(0));
+      lab.rounds(6, cards);
+      cards.subList(0, 3).forEach(Lab::installBadDriver);
+      lab.rounds(2, cards);
+      lab.rounds(1, cards.subList(1, 4));
+      Run last = cards.get(0).run(lab.now(), series -> 1);
+      new Expectations(release.resolve("state"))
+          .keep("0000:17:00.0", lab.connect("h1").deliver(last).getExpectation());
+      spool.add(last);
+      spool.add(last);
+      Files.write(release.resolve("surface.txt"), Surface.of(lab));
+      Files.write(
+          release.resolve("h1.prom"),
+          lab.samples("").stream().filter(line -> line.contains("\"h1\"")).toList());
+    }
+    try (OutputStream out =
+        new GZIPOutputStream(
+            Files.newOutputStream(
+                release.resolve("busgauge.db.gz"), StandardOpenOption.CREATE_NEW))) {
+      assertThat(Files.copy(database, out)).isPositive();
+    }
+  }
+}

@@ -1,0 +1,13 @@
+host: from-the-file
+state: /var/lib/busgauge-agent
+collector: [a.example.org:7470, b.example.org:7470]
+every: 30m
+minimum-gap: 5m
+spool-limit: 64MiB
+profile: quick
+size: [1MiB, 2MiB]
+device-type: cpu
+window: [Mon-Sun]
+gate: test -n "$CARD_PCI"
+timeout: 2m
+allow-exclusive: yes
