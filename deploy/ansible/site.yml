@@ -1,6 +1,6 @@
 ---
 - name: Set up busgauge
   hosts: busgauge_collector:busgauge_agents
-  become: true
+  become: "{{ ansible_user | default('') != 'root' }}"
   roles:
     - busgauge

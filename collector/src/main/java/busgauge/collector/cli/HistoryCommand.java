@@ -11,7 +11,6 @@ import busgauge.text.JsonObject;
 import busgauge.text.Table;
 import busgauge.v1.FactChange;
 import busgauge.v1.History;
-import busgauge.v1.HistoryRequest;
 import busgauge.v1.Run;
 import busgauge.v1.Summary;
 import busgauge.words.Fact;
@@ -40,13 +39,7 @@ import picocli.CommandLine.Option;
 final class HistoryCommand implements Callable<Integer> {
   private static final int FEW_ENTRIES = 50;
 
-  @Mixin TargetParameters card;
-
-  @Option(
-      names = "--since",
-      paramLabel = "WHEN",
-      description = "A date or time, or a span such as 7d. Default: the beginning.")
-  Moment since = Moment.UNSET;
+  @Mixin PastOptions past;
 
   @Option(
       names = "--all-runs",
@@ -58,14 +51,7 @@ final class HistoryCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    History history =
-        remote.operator(
-            collector ->
-                collector.getHistory(
-                    HistoryRequest.newBuilder()
-                        .setTarget(card.target())
-                        .setSinceUnixMillis(since.unixMillis())
-                        .build()));
+    History history = remote.operator(collector -> collector.getHistory(past.request()));
     if (history.getTruncated()) {
       output.remark("Older runs are left out; 'busgauge export' has them all.");
     }

@@ -1,8 +1,10 @@
 package busgauge.collector.cli;
 
+import busgauge.collector.table.Times;
 import busgauge.console.ConfigOption;
 import busgauge.console.Program;
 import busgauge.console.Version;
+import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -44,6 +46,8 @@ public final class OperatorMain {
     commands.put("revoke", CredentialCommands.Revoke::new);
     commands.put("admit", CredentialCommands.Admit::new);
     commands.put("demo", DemoCommand::new);
-    return new Program(new OperatorMain(), commands).convert(Moment.class, Moment::parse);
+    return new Program(new OperatorMain(), commands)
+        .convert(Moment.class, Moment::parse)
+        .convert(ZoneId.class, Times::parseZone);
   }
 }

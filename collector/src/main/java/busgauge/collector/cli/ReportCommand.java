@@ -2,7 +2,6 @@ package busgauge.collector.cli;
 
 import busgauge.console.Output;
 import busgauge.text.JsonObject;
-import busgauge.v1.HistoryRequest;
 import busgauge.v1.Report;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,13 +16,7 @@ import picocli.CommandLine.Option;
     name = "report",
     description = "Write one self-contained HTML file about a card, for a vendor's support.")
 final class ReportCommand implements Callable<Integer> {
-  @Mixin TargetParameters card;
-
-  @Option(
-      names = "--since",
-      paramLabel = "WHEN",
-      description = "A date or time, or a span such as 7d. Default: the beginning.")
-  Moment since = Moment.UNSET;
+  @Mixin PastOptions past;
 
   @Option(
       names = {"-o", "--output"},
@@ -36,19 +29,14 @@ final class ReportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Report report =
-        remote.operator(
-            collector ->
-                collector.getReport(
-                    HistoryRequest.newBuilder()
-                        .setTarget(card.target())
-                        .setSinceUnixMillis(since.unixMillis())
-                        .build()));
+    Report report = remote.operator(collector -> collector.getReport(past.request()));
     Path path =
         file != null
             ? file
             : Path.of(
-                ("busgauge " + card.name + " " + card.pci).strip().replaceAll("[^\\w.]+", "-")
+                ("busgauge " + past.card.name + " " + past.card.pci)
+                        .strip()
+                        .replaceAll("[^\\w.]+", "-")
                     + ".html");
     Files.writeString(path, report.getHtml());
     output.either(new JsonObject().put("file", path.toString()), path.toString());

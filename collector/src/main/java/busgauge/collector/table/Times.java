@@ -43,6 +43,20 @@ public record Times(@Nullable Order order, ZoneId zone) {
                       .withResolverStyle(ResolverStyle.STRICT))
           .toList();
 
+  /** Reads a zone's name in any letter case, or an offset. */
+  public static ZoneId parseZone(String text) {
+    try {
+      return ZoneId.of(
+          ZoneId.getAvailableZoneIds().stream()
+              .filter(text::equalsIgnoreCase)
+              .findFirst()
+              .orElse(text));
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException(
+          "'" + text + "' is not a time zone, such as Europe/Berlin or +01:00", e);
+    }
+  }
+
   /** Throws IllegalArgumentException, with what to do about it. */
   public long parse(String text) {
     Matcher parts = PARTS.matcher(text.replace('\u202f', ' '));
