@@ -136,7 +136,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-XX:+UseSerialGC</argLine>
+            <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 3m
@@ -204,6 +204,7 @@
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <forkCount>2</forkCount>
         </configuration>
         <executions>
           <execution>

@@ -68,6 +68,11 @@ install_missing() {
   missing=()
 }
 
+# Ubuntu 22.04's is 3.6, on which the protobuf plugin does not run.
+require_new_maven() {
+  [[ ! $(mvn --batch-mode --version) =~ Maven\ 3\.[0-7]\. ]] || die "put Maven 3.8 or later on the PATH; this one is older"
+}
+
 # unpack FOLDER PROGRAM PACKAGE: a server for the tests. Installing it would start a service.
 unpack() {
   [[ -z $(find "$1" -type f -name "$2" -perm -u+x 2>/dev/null) ]] || return 0

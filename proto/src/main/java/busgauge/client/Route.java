@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +73,9 @@ public record Route(HostAndPort address, @Nullable Path authority) {
     Throwable cause = status.getCause();
     String reason =
         Table.printable(
-            cause == null ? String.valueOf(status.getDescription()) : CommandFailure.reason(cause));
+            cause == null
+                ? Objects.requireNonNullElse(status.getDescription(), status.getCode().name())
+                : CommandFailure.reason(cause));
     if (cause != null
         && Throwables.getCausalChain(cause).stream()
             .anyMatch(CertificateException.class::isInstance)) {

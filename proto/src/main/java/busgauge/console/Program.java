@@ -106,6 +106,25 @@ public final class Program {
           }
           throw error;
         });
+    commandLine.setExecutionStrategy(
+        parsed -> {
+          for (CommandLine.Model.OptionSpec option : parsed.matchedOptions()) {
+            // It would be the root's, and the subcommand would go on with its own default.
+            if (parsed.hasSubcommand()
+                && !option.usageHelp()
+                && !option.versionHelp()
+                && !option.longestName().equals(ConfigOption.NAME)) {
+              throw new ParameterException(
+                  commandLine,
+                  "put "
+                      + option.longestName()
+                      + " after '"
+                      + parsed.subcommand().commandSpec().name()
+                      + "'");
+            }
+          }
+          return new CommandLine.RunLast().execute(parsed);
+        });
     return commandLine.execute(args);
   }
 

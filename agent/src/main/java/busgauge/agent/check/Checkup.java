@@ -3,6 +3,7 @@ package busgauge.agent.check;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
 import static busgauge.v1.RunStatus.RUN_STATUS_STUCK;
+import static busgauge.v1.RunStatus.RUN_STATUS_TIMED_OUT;
 
 import busgauge.v1.Card;
 import busgauge.v1.Expectation;
@@ -55,7 +56,7 @@ public final class Checkup {
                   Map.copyOf(results),
                   result ->
                       result.fault().isPresent()
-                          && !EnumSet.of(RUN_STATUS_CORRUPT, RUN_STATUS_STUCK)
+                          && !EnumSet.of(RUN_STATUS_CORRUPT, RUN_STATUS_TIMED_OUT, RUN_STATUS_STUCK)
                               .contains(result.run().getStatus()))
               .keySet();
       if (doubtful.isEmpty()) {
@@ -79,13 +80,22 @@ public final class Checkup {
               + bad.get(0).fault().orElseThrow();
       return Ascii.truncate(reason.replaceAll("[\"'`$\\\\]", ""), LONGEST_LINE, "...");
     }
-    long skipped =
-        results.stream().filter(result -> result.run().getStatus() == RUN_STATUS_BUSY).count();
+    List<Run> busy =
+        results.stream()
+            .map(Result::run)
+            .filter(run -> run.getStatus() == RUN_STATUS_BUSY)
+            .toList();
+    long skipped = busy.size();
     long unknown = results.stream().filter(result -> !result.hadBaseline()).count() - skipped;
     return "busgauge: ok, "
         + Units.count(results.size() - skipped, "card")
         + " measured"
         + (unknown > 0 ? ", " + unknown + " with no baseline" : "")
-        + (skipped > 0 ? ", " + skipped + " skipped as in use" : "");
+        + (skipped > 0
+            ? ", "
+                + skipped
+                + " skipped: "
+                + Ascii.truncate(busy.get(0).getDetail(), LONGEST_LINE, "...")
+            : "");
   }
 }

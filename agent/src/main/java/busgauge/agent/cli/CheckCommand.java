@@ -1,7 +1,6 @@
 package busgauge.agent.cli;
 
 import busgauge.agent.check.Checkup;
-import busgauge.agent.neighbour.Gate;
 import busgauge.agent.neighbour.UsageCheck;
 import busgauge.agent.neighbour.VendorUsage;
 import busgauge.agent.probe.HostLock;
@@ -43,6 +42,7 @@ final class CheckCommand implements Callable<Integer> {
 
   @Mixin SizeOptions sizes;
   @Mixin CardOptions cards;
+  @Mixin UnattendedOptions unattended;
   @Mixin Output output;
 
   CheckCommand(Probes probes) {
@@ -55,12 +55,7 @@ final class CheckCommand implements Callable<Integer> {
     probes.setDeadline(cards.timeout);
     UsageCheck usage = VendorUsage.ofThisHost();
     Survey survey =
-        new Survey(
-            probes,
-            Gate.unused(usage, cards.allowExclusive, false),
-            usage,
-            Observer.NONE,
-            Clock.systemUTC());
+        new Survey(probes, unattended.gate(usage, cards), usage, Observer.NONE, Clock.systemUTC());
     List<Checkup.Result> results;
     try (HostLock unused = cards.lock(output::remark)) {
       results =

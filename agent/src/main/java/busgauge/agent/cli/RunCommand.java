@@ -92,10 +92,7 @@ final class RunCommand implements Callable<Integer> {
           "Measure a card only if this shell command exits with 0. It gets CARD_PCI and CARD_UUID.")
   @Nullable String gateCommand;
 
-  @Option(
-      names = "--allow-unknown-use",
-      description = "Measure a card even where the agent cannot tell whether it is in use.")
-  boolean allowUnknown;
+  @Mixin UnattendedOptions unattended;
 
   @Mixin PlanOptions what;
   @Mixin CardOptions cards;
@@ -180,7 +177,7 @@ final class RunCommand implements Callable<Integer> {
     if (gateCommand != null) {
       gates.add(Gate.command(gateCommand, GATE_DEADLINE));
     }
-    gates.add(Gate.unused(usage, cards.allowExclusive, allowUnknown));
+    gates.add(unattended.gate(usage, cards));
     return Gate.all(gates);
   }
 

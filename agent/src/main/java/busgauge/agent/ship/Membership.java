@@ -24,7 +24,6 @@ public final class Membership {
   private final Path file;
   private final @Nullable Path joinTokenFile;
   private Secret secret;
-  private boolean denied;
 
   /** The secret is on disk before any collector hears of it, so a crash cannot lose a place. */
   public Membership(Path state, @Nullable Path joinTokenFile) throws IOException {
@@ -45,21 +44,27 @@ public final class Membership {
 
   /** Joins if that would answer the refusal, and returns OK. Otherwise returns what went wrong. */
   Status answer(Status refusal, Channel channel, String host) throws IOException {
-    denied |= refusal.getCode() == Status.Code.PERMISSION_DENIED;
+
     if (refusal.getCode() != Status.Code.UNAUTHENTICATED || joinTokenFile == null) {
       return refusal;
     }
-    if (denied) {
-      // The host was revoked and then admitted, and its old secret may be in other hands.
-      Secret fresh = Secret.random();
-      fresh.write(file);
-      secret = fresh;
-      denied = false;
+    Secret token = Secret.read(joinTokenFile);
+    Status joined = join(channel, token, host);
+    if (joined.getCode() != Status.Code.FAILED_PRECONDITION) {
+      return joined;
     }
+    // The host was revoked and then admitted, and its old secret may be in other hands.
+    Secret fresh = Secret.random();
+    fresh.write(file);
+    secret = fresh;
+    return join(channel, token, host);
+  }
+
+  private Status join(Channel channel, Secret token, String host) {
     try {
       Credential joined =
           AccessGrpc.newBlockingStub(channel)
-              .withInterceptors(Route.presenting(Secret.read(joinTokenFile)))
+              .withInterceptors(Route.presenting(token))
               .withDeadlineAfter(DEADLINE)
               .join(
                   JoinRequest.newBuilder().setHost(host).setSecretSha256(secret.sha256()).build());

@@ -3,6 +3,7 @@ package busgauge.collector.access;
 import static busgauge.v1.Role.ROLE_HOST;
 import static busgauge.v1.Role.ROLE_JOIN;
 import static busgauge.v1.Role.ROLE_OPERATOR;
+import static busgauge.v1.Role.ROLE_UNSPECIFIED;
 
 import busgauge.collector.history.Credentials;
 import busgauge.collector.history.Database;
@@ -73,6 +74,14 @@ public final class AccessService extends AccessGrpc.AccessImplBase {
   private Credential add(String sha256, Role role, String name, String taken) {
     if (!sha256.matches("[0-9a-f]{64}")) {
       throw new IllegalArgumentException("the secret's SHA-256 must be 64 lower-case hex digits");
+    }
+    if (database
+        .read(store -> store.credentials().find(sha256))
+        .filter(found -> found.getRole() == ROLE_UNSPECIFIED)
+        .isPresent()) {
+      throw Status.FAILED_PRECONDITION
+          .withDescription("that secret was once revoked; make a new one")
+          .asRuntimeException();
     }
     Optional<Credential> added =
         ledger.call(

@@ -3,6 +3,7 @@ package busgauge.collector.access;
 import static busgauge.v1.Role.ROLE_HOST;
 import static busgauge.v1.Role.ROLE_JOIN;
 import static busgauge.v1.Role.ROLE_OPERATOR;
+import static busgauge.v1.Role.ROLE_UNSPECIFIED;
 
 import busgauge.client.Route;
 import busgauge.collector.history.Database;
@@ -63,6 +64,7 @@ public record Gatekeeper(Database database) implements ServerInterceptor {
     Credential credential =
         database
             .read(store -> store.credentials().find(sha256))
+            .filter(found -> found.getRole() != ROLE_UNSPECIFIED)
             .orElseThrow(
                 () ->
                     Status.UNAUTHENTICATED

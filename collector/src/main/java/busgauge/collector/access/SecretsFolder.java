@@ -59,6 +59,12 @@ public record SecretsFolder(Path folder) {
     Files.createDirectories(folder);
     Path authorityKey = folder.resolve("ca.key");
     if (Files.notExists(authority())) {
+      if (Files.exists(authorityKey) || Files.exists(certificate())) {
+        throw new IOException(
+            authority()
+                + " is missing, and a new authority would shut every agent out; copy it back from"
+                + " one of them, or start over in an empty folder");
+      }
       Authority created = Authority.create(now);
       Pem.write(authorityKey, created.key());
       Pem.write(authority(), created.certificate());

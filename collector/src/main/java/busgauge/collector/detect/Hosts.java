@@ -42,7 +42,7 @@ final class Hosts {
     close(host, FINDING_KIND_SILENT, nowMillis, "the agent is back", events);
     // An agent that runs once beside the resident one, as from an epilog, does not speak for it.
     if (heartbeat != null
-        && (heartbeat.getEverySeconds() > 0 || host.getHeartbeat().getEverySeconds() == 0)) {
+        && (heartbeat.getEverySeconds() > 0 || !hasResident(host, thresholds, nowMillis))) {
       noteInstance(host, heartbeat, nowMillis, events);
       host.setHeartbeat(heartbeat)
           .setClockOffsetMillis(
@@ -53,6 +53,13 @@ final class Hosts {
     }
     fleet.put(host.build());
     return events;
+  }
+
+  private static boolean hasResident(
+      HostState.Builder host, Thresholds thresholds, long nowMillis) {
+    long heardMillis = host.getHeartbeat().getTimeUnixMillis() - host.getClockOffsetMillis();
+    return host.getHeartbeat().getEverySeconds() > 0
+        && (heardMillis == 0 || nowMillis - heardMillis <= thresholds.silentAfter().toMillis());
   }
 
   /** A restarted agent never comes back as its former self, so one that does was another. */

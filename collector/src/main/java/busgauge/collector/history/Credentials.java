@@ -22,7 +22,7 @@ public final class Credentials {
   }
 
   public List<Credential> all() {
-    return select("ORDER BY role, name").list();
+    return select("WHERE role > 0 ORDER BY role, name").list();
   }
 
   /** Hosts have names of their own; the two kinds of token share theirs. */
@@ -51,7 +51,13 @@ public final class Credentials {
         host);
   }
 
+  /** A revoked secret stays on record, under no role or name, so that it can never join again. */
   public void forgetHost(String name) {
+    handle.execute(
+        "UPDATE credentials SET role = 0, name = '' WHERE name = ? AND role = ? AND revoked_millis"
+            + " > 0",
+        name,
+        ROLE_HOST.getNumber());
     handle.execute(
         "DELETE FROM credentials WHERE name = ? AND role = ?", name, ROLE_HOST.getNumber());
   }

@@ -134,6 +134,13 @@ public final class OperatorService extends OperatorGrpc.OperatorImplBase {
                         + " there, so there is nothing to accept")
                 .asRuntimeException();
           }
+          // An agent learns of it, for its own check, with the ack of its next run.
+          ledger.call(
+              transaction -> {
+                cards.forEach(
+                    card -> transaction.detector().request(card.getHost(), card.getPci()));
+                return cards;
+              });
           return Closings.newBuilder().addAllEvents(closed).build();
         });
   }
@@ -198,6 +205,14 @@ public final class OperatorService extends OperatorGrpc.OperatorImplBase {
                               .map(Summary::getTypical)
                               .toList()
                           : store.runs().after(filter, request.getAfter(), RUNS_A_PAGE));
+          if (runs.isEmpty()
+              && !filter.host().isEmpty()
+              && database.read(
+                  store ->
+                      store.runs().addresses(filter.host()).isEmpty()
+                          && store.summaries().addresses(filter.host()).isEmpty())) {
+            throw Histories.unknown(Target.newBuilder().setName(filter.host()).build());
+          }
           return RunPage.newBuilder().addAllRuns(runs).build();
         });
   }

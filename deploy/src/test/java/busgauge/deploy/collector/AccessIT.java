@@ -147,6 +147,27 @@ class AccessIT {
   }
 
   @Test
+  void anAdmittedHostNeverUsesItsRevokedSecretAgain() throws Exception {
+    assertThat(ship("a", "h1")).isEmpty();
+    Secret leaked = Secret.read(folder.resolve("a/credential"));
+    operator("revoke", "host", "h1").expect(0);
+    operator("admit", "h1").expect(0);
+    assertThat(ship("a", "h1")).isEmpty();
+    assertThat(
+            lab.connect(lab.route(secrets.authority()), leaked, lab.heartbeat("h1"))
+                .awaitEnd()
+                .getCode())
+        .isEqualTo(Status.Code.UNAUTHENTICATED);
+  }
+
+  @Test
+  void aMislaidAuthorityIsNotReplaced() throws Exception {
+    Files.delete(secrets.authority());
+    Result.of(CollectorMain.program(), "init", "--secrets", secrets.folder())
+        .refused(1, "ca.pem is missing");
+  }
+
+  @Test
   void aRevokedTokenIsRefusedEvenAfterARestart() throws Exception {
     Path token = folder.resolve("cron.token");
     operator("grant", "operator", "cron", token).expect(0);

@@ -2,6 +2,7 @@ package busgauge.deploy.collector;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import busgauge.collector.cli.CollectorMain;
 import busgauge.collector.cli.OperatorMain;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.deploy.rig.Child;
@@ -44,8 +45,10 @@ class CommandsIT {
     lab.busgauge("compare", "driver", "570.86.15", "580.10")
         .refused(2, "580.10", "there is 570.86.15");
     lab.busgauge("accept", "h1", "--reason", "x").refused(1, "nothing to accept");
-    lab.busgauge("export", "--since", "01/02/2026")
-        .refused(2, "--since", "day first or month first");
+    lab.busgauge("export", "--since", "01/02/2026").refused(2, "--since", "write 2026-11-02");
+    lab.busgauge("export", "--host", "h2").refused(2, "is called h2");
+    Result.of(CollectorMain.program(), "--data", folder, "backup", folder.resolve("b"))
+        .refused(2, "put --data after 'backup'");
   }
 
   @Test

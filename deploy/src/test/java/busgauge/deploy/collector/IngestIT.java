@@ -116,6 +116,15 @@ class IngestIT {
   }
 
   @Test
+  void aHostThatGaveUpItsResidentAgentIsHeardThroughOneThatRunsOnce() throws Exception {
+    lab.connect("h1").deliver(run().build());
+    lab.pass(Duration.ofHours(1));
+    lab.connect(lab.route(null), null, lab.heartbeat("h1").setEverySeconds(0).setDroppedRuns(4))
+        .deliver(run().build());
+    assertThat(lab.samples("")).contains("busgauge_agent_dropped_runs_total{host=\"h1\"} 4");
+  }
+
+  @Test
   void twoMachinesUnderOneNameAreReported() throws Exception {
     for (String instance : List.of("a", "b", "a")) {
       lab.connect(lab.route(null), null, lab.heartbeat("h1").setInstance(instance))

@@ -66,6 +66,7 @@ class ArchitectureTest {
             "java.util.stream",
             "java.time..",
             "com.google.common.collect",
+            "com.google.protobuf",
             "com.google.errorprone..",
             "org.jspecify..",
             "")

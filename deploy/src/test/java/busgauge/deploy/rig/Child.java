@@ -36,6 +36,11 @@ public final class Child implements AutoCloseable {
     builder.environment().keySet().removeIf(name -> name.startsWith("BUSGAUGE_"));
     // These processes are short-lived, and start sooner without the optimising compiler.
     builder.environment().put("BUSGAUGE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+    builder
+        .environment()
+        .put(
+            "BUSGAUGE_LOCK_FILE",
+            Path.of("target/lock-" + ProcessHandle.current().pid()).toAbsolutePath().toString());
     builder.environment().putAll(environment);
     process = builder.start();
   }

@@ -26,10 +26,7 @@ class PipelineIT {
     Path config =
         Files.writeString(
             folder.resolve("agent.yml"),
-            "collector: "
-                + grpc
-                + "\nevery: 2s\nsize: 1MiB\ndevice-type: cpu\nlock-file: "
-                + folder.resolve("lock"));
+            "collector: " + grpc + "\nevery: 2s\nsize: 1MiB\ndevice-type: cpu");
     try (Child collector =
             Child.start(
                     Child.bin("busgauge-collector"),
