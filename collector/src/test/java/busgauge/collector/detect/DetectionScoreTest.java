@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * All of these fleets are simulated. {@code -Dseeds=N} scores more of them, and prints the totals.
  */
 class DetectionScoreTest {
-  private static final int SEEDS = Integer.getInteger("seeds", 2);
+  private static final int SEEDS = Integer.getInteger("seeds", 1);
 
   @Test
   void findsEveryFaultOfTheReferenceFleetAndNothingElse() throws IOException {

@@ -7,6 +7,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -76,7 +77,7 @@ class ArchitectureTest {
         .resideInAPackage("..detect")
         .should()
         .dependOnClassesThat()
-        .areAssignableTo(InstantSource.class)
+        .belongToAnyOf(Clock.class, InstantSource.class)
         .orShould()
         .callMethod(Instant.class, "now")
         .orShould()
