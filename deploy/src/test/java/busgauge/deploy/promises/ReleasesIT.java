@@ -2,6 +2,9 @@ package busgauge.deploy.promises;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import busgauge.agent.cli.AgentMain;
+import busgauge.agent.probe.ProbeCommand;
+import busgauge.agent.probe.Probes;
 import busgauge.agent.spool.Expectations;
 import busgauge.agent.spool.Spool;
 import busgauge.collector.cli.OperatorMain;
@@ -21,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.zip.GZIPInputStream;
@@ -59,6 +63,31 @@ class ReleasesIT {
                   Set.copyOf(Surface.of(lab))))
           .isEmpty();
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource("releases")
+  void scriptsGetTheSameStatusesFieldsColumnsAndRoutes(Path release) throws Exception {
+    assertThat(
+            Sets.difference(Set.copyOf(Files.readAllLines(release.resolve("calls.txt"))), calls()))
+        .isEmpty();
+  }
+
+  private Set<String> calls() throws Exception {
+    System.setProperty("busgauge.home", Child.HOME.toString());
+    ScriptedCalls calls = new ScriptedCalls(Files.createDirectories(folder.resolve("calls")));
+    calls.readArguments();
+    calls.callOperatorCommands(words -> Result.of(OperatorMain.program(), words));
+    calls.callAgentCommands(
+        words -> {
+          Probes probes = new Probes(new ProbeCommand(), Duration.ofSeconds(5));
+          try {
+            return Result.of(AgentMain.program(probes), words);
+          } finally {
+            probes.dismissSpare();
+          }
+        });
+    return calls.lines();
   }
 
   @ParameterizedTest
@@ -125,6 +154,7 @@ class ReleasesIT {
   @EnabledIfSystemProperty(named = "freeze", matches = ".+")
   void freeze() throws Exception {
     Path release = Files.createDirectories(RELEASES.resolve(System.getProperty("freeze")));
+    Files.write(release.resolve("calls.txt"), calls(), StandardOpenOption.CREATE_NEW);
     Path database = folder.resolve("busgauge.db");
     try (Lab lab = new Lab("jdbc:sqlite:" + database);
         Spool spool = new Spool(release.resolve("state"), 1)) {
@@ -144,11 +174,47 @@ class ReleasesIT {
           release.resolve("h1.prom"),
           lab.samples("").stream().filter(line -> line.contains("\"h1\"")).toList());
     }
+    compress(database, release.resolve("busgauge.db.gz"));
+  }
+
+  /** A database in which an operator has accepted and retired in every way that there is. */
+  @Test
+  @EnabledIfSystemProperty(named = "freeze", matches = ".+")
+  void freezeDecisions() throws Exception {
+    Path database = folder.resolve("busgauge.db");
+    try (Lab lab = new Lab("jdbc:sqlite:" + database)) {
+      List<SimulatedCard> cards = new ArrayList<>(Lab.cards(7));
+      cards.add(new SimulatedCard("h6", "0000:3d:00.0", "Simulated", 5, 16));
+      cards.get(6).scale(series -> true, 0.6);
+      lab.rounds(20, cards);
+      cards.get(0).scale(series -> true, 0.85);
+      cards.get(1).facts.getLinkBuilder().setWidth(8);
+      Lab.installBadDriver(cards.get(4));
+      lab.rounds(4, cards);
+      lab.pass(Duration.ofMinutes(1));
+      for (String host : List.of("h1", "h2", "h7")) {
+        lab.busgauge("accept", host, "--reason", "known on " + host).expect(0);
+      }
+      lab.busgauge("retire", "h3").expect(0);
+      lab.busgauge("retire", "h4").expect(0);
+      lab.busgauge("retire", "h6", "0000:3d:00.0").expect(0);
+      cards.get(3).scale(series -> true, 0.85);
+      lab.rounds(
+          10,
+          List.of(
+              cards.get(0), cards.get(1), cards.get(3), cards.get(4), cards.get(5), cards.get(6)));
+      assertThat(lab.busgauge("status").out()).contains("6 hosts, 6 cards, 1 open finding");
+    }
+    compress(
+        database,
+        Files.createDirectories(RELEASES.resolve(System.getProperty("freeze")))
+            .resolve("decisions.db.gz"));
+  }
+
+  private static void compress(Path from, Path to) throws IOException {
     try (OutputStream out =
-        new GZIPOutputStream(
-            Files.newOutputStream(
-                release.resolve("busgauge.db.gz"), StandardOpenOption.CREATE_NEW))) {
-      assertThat(Files.copy(database, out)).isPositive();
+        new GZIPOutputStream(Files.newOutputStream(to, StandardOpenOption.CREATE_NEW))) {
+      assertThat(Files.copy(from, out)).isPositive();
     }
   }
 }
