@@ -1,7 +1,7 @@
 package busgauge.kernels;
 
 import busgauge.kernels.bench.Bench;
-import busgauge.kernels.bench.Rig;
+import busgauge.kernels.bench.CardSession;
 import busgauge.kernels.host.HostFacts;
 import busgauge.kernels.host.Numa;
 import busgauge.kernels.host.PciPath;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The one card that a probe opens, and the facts around it. */
 final class OpenedCard {
-  private final Rig rig;
+  private final CardSession session;
   private final Bench bench;
   private final PciPath path;
   private final PciPath.Errors errorsAtStart;
@@ -27,8 +27,8 @@ final class OpenedCard {
     Numa.bind(host.sysfs(), card);
     path = PciPath.to(host.sysfs(), card.getPci());
     errorsAtStart = path.errors();
-    rig = new Rig(device, (context, number) -> new Queue(context, number, tracer));
-    bench = new Bench(rig);
+    session = new CardSession(device, (context, number) -> new Queue(context, number, tracer));
+    bench = new Bench(session);
     facts =
         Facts.newBuilder()
             .setCard(card)
@@ -50,11 +50,11 @@ final class OpenedCard {
     if (path.exists()) {
       loaded.setLink(bench.underLoad(() -> path.linkSince(errorsAtStart)));
     }
-    return loaded.setPeakBufferBytes(rig.context().peakBytes()).build();
+    return loaded.setPeakBufferBytes(session.context().peakBytes()).build();
   }
 
   /** Hands the tracer every command so far. */
   void settle() {
-    rig.retire();
+    session.releaseEvents();
   }
 }

@@ -18,12 +18,12 @@ import busgauge.probe.Facts;
 import busgauge.probe.Failure;
 import busgauge.probe.Inventory;
 import busgauge.probe.OpenCard;
+import busgauge.probe.ProbeLines;
 import busgauge.probe.Problem;
 import busgauge.probe.ReadLink;
 import busgauge.probe.Reply;
 import busgauge.probe.Request;
 import busgauge.probe.TracedCommand;
-import busgauge.probe.Wire;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.UncheckedExecutionException;
@@ -63,10 +63,11 @@ public final class ProbeMain {
     BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     try {
       for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-        Wire.decode(line, Request.parser())
+        ProbeLines.decode(line, Request.parser())
             .ifPresent(
                 request ->
-                    worker.execute(() -> System.out.println(Wire.encode(probe.answer(request)))));
+                    worker.execute(
+                        () -> System.out.println(ProbeLines.encode(probe.answer(request)))));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

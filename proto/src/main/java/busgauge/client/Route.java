@@ -1,8 +1,7 @@
 package busgauge.client;
 
-import busgauge.console.CommandFailure;
-import busgauge.secrets.Secret;
-import busgauge.text.Table;
+import busgauge.cli.CommandFailure;
+import busgauge.format.Table;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.grpc.ChannelCredentials;

@@ -1,6 +1,6 @@
 package busgauge.client;
 
-import busgauge.console.CommandFailure;
+import busgauge.cli.CommandFailure;
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.nio.file.Path;

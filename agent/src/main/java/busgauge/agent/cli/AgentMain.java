@@ -1,11 +1,11 @@
 package busgauge.agent.cli;
 
-import busgauge.agent.neighbour.TimeWindow;
+import busgauge.agent.idle.TimeWindow;
 import busgauge.agent.probe.ProbeCommand;
 import busgauge.agent.probe.Probes;
-import busgauge.console.ConfigOption;
-import busgauge.console.Program;
-import busgauge.console.Version;
+import busgauge.cli.CommandLineProgram;
+import busgauge.cli.ConfigOption;
+import busgauge.cli.Version;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -38,7 +38,7 @@ public final class AgentMain {
     program(probes).exitAfter(args);
   }
 
-  public static Program program(Probes probes) {
+  public static CommandLineProgram program(Probes probes) {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
     commands.put("run", () -> new RunCommand(probes));
     commands.put("bench", () -> new BenchCommand(probes));
@@ -50,7 +50,7 @@ public final class AgentMain {
     commands.put("sweep", () -> new SweepCommand(probes));
     commands.put("cliff", () -> new CliffCommand(probes));
     commands.put("advise", () -> new AdviseCommand(probes));
-    return new Program(new AgentMain(), commands)
+    return new CommandLineProgram(new AgentMain(), commands)
         .convert(BufferSize.class, BufferSize::parse)
         .convert(TimeWindow.class, TimeWindow::parse);
   }

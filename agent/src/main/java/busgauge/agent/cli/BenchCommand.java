@@ -2,19 +2,19 @@ package busgauge.agent.cli;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
-import busgauge.agent.neighbour.UsageCheck;
+import busgauge.agent.idle.UsageCheck;
+import busgauge.agent.measure.MeasuringRound;
+import busgauge.agent.measure.Plan;
+import busgauge.agent.measure.RoundObserver;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.Probes;
-import busgauge.agent.survey.Observer;
-import busgauge.agent.survey.Plan;
-import busgauge.agent.survey.Survey;
-import busgauge.console.Output;
+import busgauge.cli.Output;
+import busgauge.format.SeriesNames;
+import busgauge.format.Units;
 import busgauge.probe.TracedCommand;
 import busgauge.v1.Card;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
-import busgauge.words.SeriesNames;
-import busgauge.words.Units;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.concurrent.Callable;
@@ -44,8 +44,8 @@ final class BenchCommand implements Callable<Integer> {
     try (TraceFile trace = interactive.openTrace();
         HostLock unused = interactive.cards.lock(output::remark)) {
       Progress progress = new Progress(output);
-      Observer observer =
-          new Observer() {
+      RoundObserver observer =
+          new RoundObserver() {
             @Override
             public void measuring(Card card, Series series, int done, int all) {
               progress.show(card, (done + 1) + " of " + all + ", " + SeriesNames.name(series));
@@ -66,7 +66,7 @@ final class BenchCommand implements Callable<Integer> {
           };
       UsageCheck usage = interactive.usage();
       CardOptions.chosen(interactive.cards.selection(), probes);
-      new Survey(probes, interactive.gate(usage), usage, observer, Clock.systemUTC())
+      new MeasuringRound(probes, interactive.gate(usage), usage, observer, Clock.systemUTC())
           .measure(interactive.cards.selection(), card -> true, plan, this::show);
     }
     return status;

@@ -1,7 +1,7 @@
 package busgauge.agent.cli;
 
-import busgauge.console.CommandFailure;
-import busgauge.words.Units;
+import busgauge.cli.CommandFailure;
+import busgauge.format.Units;
 
 /** The size of one buffer, as an option gives it. */
 record BufferSize(long bytes) {

@@ -1,10 +1,10 @@
 package busgauge.agent.cli;
 
+import busgauge.agent.measure.Selection;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.ProbeException;
 import busgauge.agent.probe.Probes;
-import busgauge.agent.survey.Selection;
-import busgauge.console.CommandFailure;
+import busgauge.cli.CommandFailure;
 import busgauge.probe.Inventory;
 import busgauge.v1.Card;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;

@@ -1,19 +1,19 @@
 package busgauge.agent.cli;
 
-import busgauge.agent.check.Checkup;
-import busgauge.agent.neighbour.UsageCheck;
-import busgauge.agent.neighbour.VendorUsage;
+import busgauge.agent.check.CardCheck;
+import busgauge.agent.idle.UsageCheck;
+import busgauge.agent.idle.VendorUsage;
+import busgauge.agent.measure.MeasuringRound;
+import busgauge.agent.measure.Plan;
+import busgauge.agent.measure.Profile;
+import busgauge.agent.measure.RoundObserver;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.Probes;
 import busgauge.agent.spool.Expectations;
-import busgauge.agent.survey.Observer;
-import busgauge.agent.survey.Plan;
-import busgauge.agent.survey.Profile;
-import busgauge.agent.survey.Survey;
-import busgauge.console.CommandFailure;
-import busgauge.console.Output;
+import busgauge.cli.CommandFailure;
+import busgauge.cli.Output;
+import busgauge.model.Vocabulary;
 import busgauge.v1.Expectation;
-import busgauge.words.Vocabulary;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -54,13 +54,14 @@ final class CheckCommand implements Callable<Integer> {
     Plan plan = sizes.plan(Profile.QUICK);
     probes.setDeadline(cards.timeout);
     UsageCheck usage = VendorUsage.ofThisHost();
-    Survey survey =
-        new Survey(probes, unattended.gate(usage, cards), usage, Observer.NONE, Clock.systemUTC());
-    List<Checkup.Result> results;
+    MeasuringRound measuring =
+        new MeasuringRound(
+            probes, unattended.gate(usage, cards), usage, RoundObserver.NONE, Clock.systemUTC());
+    List<CardCheck.Result> results;
     try (HostLock unused = cards.lock(output::remark)) {
       results =
-          Checkup.of(
-              wanted -> survey.collect(cards.selection(), wanted, plan, run -> {}),
+          CardCheck.of(
+              wanted -> measuring.collect(cards.selection(), wanted, plan, run -> {}),
               this::expectation);
     }
     if (output.json()) {
@@ -74,7 +75,7 @@ final class CheckCommand implements Callable<Integer> {
                       .put("detail", result.run().getDetail())
                       .put("baseline", result.hadBaseline())));
     } else {
-      output.line(Checkup.line(results));
+      output.line(CardCheck.line(results));
     }
     return results.stream().anyMatch(result -> result.fault().isPresent()) ? 1 : 0;
   }

@@ -1,17 +1,17 @@
 package busgauge.agent.cli;
 
 import busgauge.agent.ship.Delivery;
-import busgauge.agent.ship.Membership;
+import busgauge.agent.ship.HostCredential;
 import busgauge.agent.ship.Shipper;
 import busgauge.agent.ship.TextFile;
 import busgauge.agent.spool.Expectations;
 import busgauge.agent.spool.Spool;
+import busgauge.cli.CommandFailure;
+import busgauge.cli.CommandLineProgram;
 import busgauge.client.Route;
 import busgauge.client.RouteOptions;
-import busgauge.console.CommandFailure;
-import busgauge.console.Program;
+import busgauge.format.Units;
 import busgauge.v1.Heartbeat;
-import busgauge.words.Units;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,7 +58,7 @@ final class DeliveryOptions {
   static final class Size implements ITypeConverter<Long> {
     @Override
     public Long convert(String text) throws Exception {
-      return Program.converter(Units::parseSize).convert(text);
+      return CommandLineProgram.converter(Units::parseSize).convert(text);
     }
   }
 
@@ -84,10 +84,11 @@ final class DeliveryOptions {
     List<Route> collectors = routes.routes();
     try {
       Spool spool = new Spool(state, spoolLimitBytes);
-      Membership membership = routes.secured() ? new Membership(state, joinTokenFile) : null;
+      HostCredential credential =
+          routes.secured() ? new HostCredential(state, joinTokenFile) : null;
       return new Delivery(
           new Delivery.Uplink(
-              spool, new Shipper(collectors, membership, spool, new Expectations(state), identity)),
+              spool, new Shipper(collectors, credential, spool, new Expectations(state), identity)),
           metrics);
     } catch (IOException e) {
       throw CommandFailure.failed(

@@ -1,12 +1,12 @@
 package busgauge.agent.cli;
 
+import busgauge.agent.measure.Selection;
 import busgauge.agent.probe.Probes;
-import busgauge.agent.survey.Selection;
-import busgauge.console.Output;
-import busgauge.text.Table;
+import busgauge.cli.Output;
+import busgauge.format.Table;
+import busgauge.format.Units;
+import busgauge.model.Vocabulary;
 import busgauge.v1.Card;
-import busgauge.words.Units;
-import busgauge.words.Vocabulary;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

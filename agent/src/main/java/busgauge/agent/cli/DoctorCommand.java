@@ -6,22 +6,22 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
 import busgauge.agent.doctor.Advice;
 import busgauge.agent.doctor.Installation;
-import busgauge.agent.neighbour.Gate;
-import busgauge.agent.neighbour.UsageCheck;
-import busgauge.agent.neighbour.VendorUsage;
+import busgauge.agent.idle.Gate;
+import busgauge.agent.idle.UsageCheck;
+import busgauge.agent.idle.VendorUsage;
+import busgauge.agent.measure.MeasuringRound;
+import busgauge.agent.measure.Plan;
+import busgauge.agent.measure.Profile;
+import busgauge.agent.measure.RoundObserver;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.ProbeException;
 import busgauge.agent.probe.Probes;
-import busgauge.agent.survey.Observer;
-import busgauge.agent.survey.Plan;
-import busgauge.agent.survey.Profile;
-import busgauge.agent.survey.Survey;
-import busgauge.console.Output;
+import busgauge.cli.Output;
+import busgauge.format.JsonObject;
+import busgauge.format.Units;
+import busgauge.model.Vocabulary;
 import busgauge.probe.Inventory;
-import busgauge.text.JsonObject;
 import busgauge.v1.Run;
-import busgauge.words.Units;
-import busgauge.words.Vocabulary;
 import com.google.common.base.Strings;
 import java.io.IOException;
 import java.time.Clock;
@@ -88,11 +88,11 @@ final class DoctorCommand implements Callable<Integer> {
     if (inventory.getCardsList().stream().anyMatch(cards.selection()::includes)) {
       UsageCheck usage = VendorUsage.ofThisHost();
       try (HostLock unused = cards.lock(output::remark)) {
-        new Survey(
+        new MeasuringRound(
                 probes,
                 Gate.unused(usage, cards.allowExclusive, false),
                 usage,
-                Observer.NONE,
+                RoundObserver.NONE,
                 Clock.systemUTC())
             .measure(cards.selection(), card -> true, TRIAL, run -> advice.add(judge(run)));
       }

@@ -1,15 +1,15 @@
 package busgauge.agent.cli;
 
-import busgauge.agent.neighbour.Gate;
-import busgauge.agent.neighbour.Usage;
-import busgauge.agent.neighbour.UsageCheck;
-import busgauge.agent.neighbour.VendorUsage;
-import busgauge.agent.neighbour.Watch;
+import busgauge.agent.idle.Gate;
+import busgauge.agent.idle.JobWatch;
+import busgauge.agent.idle.Usage;
+import busgauge.agent.idle.UsageCheck;
+import busgauge.agent.idle.VendorUsage;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.Probe;
 import busgauge.agent.probe.ProbeException;
 import busgauge.agent.probe.Probes;
-import busgauge.console.Output;
+import busgauge.cli.Output;
 import busgauge.v1.Card;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -69,7 +69,7 @@ final class Interactive {
         try {
           if (trouble.isEmpty()) {
             onCard(card, probes, usage, traceFile, experiment);
-            trouble = Watch.after(usage, card);
+            trouble = JobWatch.after(usage, card);
           }
         } catch (ProbeException | CancellationException e) {
           trouble = Optional.of(String.valueOf(e.getMessage()));
@@ -88,14 +88,14 @@ final class Interactive {
       throws IOException {
     try (Probe probe = probes.take(card.getPci())) {
       probe.open(card.getPci(), traceFile.tracer(card));
-      try (Watch watch = new Watch(usage, card, probe.pid())) {
+      try (JobWatch watch = new JobWatch(usage, card, probe.pid())) {
         Progress progress = new Progress(output);
         experiment.run(
             card,
             probe,
             step -> {
               watch
-                  .intruder()
+                  .otherWork()
                   .ifPresent(
                       reason -> {
                         throw new CancellationException(reason);

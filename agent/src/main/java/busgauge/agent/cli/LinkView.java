@@ -1,12 +1,12 @@
 package busgauge.agent.cli;
 
-import busgauge.console.Output;
-import busgauge.text.JsonObject;
-import busgauge.text.Table;
+import busgauge.cli.Output;
+import busgauge.format.JsonObject;
+import busgauge.format.Table;
+import busgauge.format.Units;
+import busgauge.model.Pcie;
 import busgauge.v1.Hop;
 import busgauge.v1.Link;
-import busgauge.words.Pcie;
-import busgauge.words.Units;
 
 /** How a PCIe path is shown. */
 final class LinkView {

@@ -1,7 +1,7 @@
 package busgauge.agent.cli;
 
-import busgauge.agent.survey.Plan;
-import busgauge.agent.survey.Profile;
+import busgauge.agent.measure.Plan;
+import busgauge.agent.measure.Profile;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 

@@ -1,6 +1,6 @@
 package busgauge.agent.cli;
 
-import busgauge.console.Output;
+import busgauge.cli.Output;
 import busgauge.v1.Card;
 import com.google.common.base.Stopwatch;
 import java.time.Duration;

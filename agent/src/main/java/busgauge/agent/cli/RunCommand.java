@@ -3,27 +3,27 @@ package busgauge.agent.cli;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
-import busgauge.agent.neighbour.Gate;
-import busgauge.agent.neighbour.TimeWindow;
-import busgauge.agent.neighbour.UsageCheck;
-import busgauge.agent.neighbour.VendorUsage;
+import busgauge.agent.idle.Gate;
+import busgauge.agent.idle.TimeWindow;
+import busgauge.agent.idle.UsageCheck;
+import busgauge.agent.idle.VendorUsage;
+import busgauge.agent.measure.MeasuringRound;
+import busgauge.agent.measure.Plan;
+import busgauge.agent.measure.RoundObserver;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.Probes;
 import busgauge.agent.schedule.DriverStamp;
+import busgauge.agent.schedule.RunTimes;
 import busgauge.agent.schedule.Scheduler;
-import busgauge.agent.schedule.Slots;
 import busgauge.agent.ship.Delivery;
-import busgauge.agent.survey.Observer;
-import busgauge.agent.survey.Plan;
-import busgauge.agent.survey.Survey;
-import busgauge.console.CommandFailure;
-import busgauge.console.Version;
-import busgauge.linux.KernelFiles;
+import busgauge.cli.CommandFailure;
+import busgauge.cli.Version;
+import busgauge.format.Units;
+import busgauge.io.KernelFiles;
+import busgauge.model.Labels;
 import busgauge.v1.Card;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.Run;
-import busgauge.words.Labels;
-import busgauge.words.Units;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -111,7 +111,8 @@ final class RunCommand implements Callable<Integer> {
     probes.setDeadline(cards.timeout);
     UsageCheck usage = VendorUsage.ofThisHost();
     Gate gate = gate(usage);
-    Survey survey = new Survey(probes, gate, usage, Observer.NONE, Clock.systemUTC());
+    MeasuringRound measuring =
+        new MeasuringRound(probes, gate, usage, RoundObserver.NONE, Clock.systemUTC());
     Heartbeat identity =
         Heartbeat.newBuilder()
             .setHost(name)
@@ -130,7 +131,7 @@ final class RunCommand implements Callable<Integer> {
             delivery.add(run.toBuilder().setId(UUID.randomUUID().toString()).setHost(name).build());
           };
       if (once) {
-        round(survey, plan, card -> true, keep);
+        round(measuring, plan, card -> true, keep);
         delivery
             .finish()
             .ifPresent(
@@ -142,7 +143,7 @@ final class RunCommand implements Callable<Integer> {
       Scheduler.Round round =
           wanted -> {
             try {
-              return round(survey, plan, wanted, keep);
+              return round(measuring, plan, wanted, keep);
             } catch (IOException e) {
               LOG.warning("skipped a round: " + e.getMessage());
               return List.of();
@@ -150,7 +151,7 @@ final class RunCommand implements Callable<Integer> {
           };
       Scheduler scheduler =
           new Scheduler(
-              new Slots(name, every),
+              new RunTimes(name, every),
               minimumGap,
               round,
               gate,
@@ -164,10 +165,11 @@ final class RunCommand implements Callable<Integer> {
   }
 
   @CanIgnoreReturnValue
-  private List<Run> round(Survey survey, Plan plan, Predicate<Card> wanted, Consumer<Run> keep)
+  private List<Run> round(
+      MeasuringRound measuring, Plan plan, Predicate<Card> wanted, Consumer<Run> keep)
       throws IOException {
     try (HostLock unused = cards.lock(LOG::info)) {
-      return survey.collect(cards.selection(), wanted, plan, keep);
+      return measuring.collect(cards.selection(), wanted, plan, keep);
     }
   }
 

@@ -6,19 +6,19 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
-import busgauge.console.Output;
-import busgauge.text.JsonObject;
-import busgauge.text.Table;
+import busgauge.cli.Output;
+import busgauge.format.JsonObject;
+import busgauge.format.SeriesNames;
+import busgauge.format.Table;
+import busgauge.format.Units;
+import busgauge.model.Fact;
+import busgauge.model.Pcie;
+import busgauge.model.Vocabulary;
 import busgauge.v1.Card;
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
-import busgauge.words.Fact;
-import busgauge.words.Pcie;
-import busgauge.words.SeriesNames;
-import busgauge.words.Units;
-import busgauge.words.Vocabulary;
 import java.util.List;
 
 /** How cards, measurements and runs are shown. */

@@ -1,8 +1,8 @@
 package busgauge.agent.cli;
 
-import busgauge.agent.survey.Plan;
-import busgauge.agent.survey.Profile;
-import busgauge.console.CommandFailure;
+import busgauge.agent.measure.Plan;
+import busgauge.agent.measure.Profile;
+import busgauge.cli.CommandFailure;
 import java.util.List;
 import picocli.CommandLine.Option;
 

@@ -2,9 +2,9 @@ package busgauge.agent.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import busgauge.console.CommandFailure;
+import busgauge.cli.CommandFailure;
+import busgauge.format.JsonObject;
 import busgauge.probe.TracedCommand;
-import busgauge.text.JsonObject;
 import busgauge.v1.Card;
 import java.io.IOException;
 import java.io.PrintWriter;

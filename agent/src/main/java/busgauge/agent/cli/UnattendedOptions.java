@@ -1,7 +1,7 @@
 package busgauge.agent.cli;
 
-import busgauge.agent.neighbour.Gate;
-import busgauge.agent.neighbour.UsageCheck;
+import busgauge.agent.idle.Gate;
+import busgauge.agent.idle.UsageCheck;
 import picocli.CommandLine.Option;
 
 /** The care that a command takes when no person is there to decide. */

@@ -1,7 +1,7 @@
 package busgauge.agent.cli;
 
-import busgauge.agent.survey.Plan;
-import busgauge.console.CommandFailure;
+import busgauge.agent.measure.Plan;
+import busgauge.cli.CommandFailure;
 import busgauge.v1.Card;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

@@ -3,7 +3,7 @@ package busgauge.agent.doctor;
 import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
 import static java.util.stream.Collectors.toSet;
 
-import busgauge.linux.KernelFiles;
+import busgauge.io.KernelFiles;
 import busgauge.probe.Inventory;
 import busgauge.v1.Card;
 import com.google.common.base.Splitter;

@@ -2,8 +2,8 @@ package busgauge.agent.explore;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import busgauge.format.SeriesNames;
 import busgauge.v1.Measurement;
-import busgauge.words.SeriesNames;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -9,10 +9,10 @@ import static busgauge.v1.MemoryFlag.MEMORY_FLAG_NONE;
 import static busgauge.v1.MemoryFlag.MEMORY_FLAG_PERSISTENT_AMD;
 import static java.util.stream.Collectors.joining;
 
+import busgauge.model.Vocabulary;
 import busgauge.probe.Access;
 import busgauge.probe.BufferFlags;
 import busgauge.v1.MemoryFlag;
-import busgauge.words.Vocabulary;
 import com.google.common.base.Splitter;
 import java.util.EnumSet;
 import java.util.Set;

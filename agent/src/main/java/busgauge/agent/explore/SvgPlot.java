@@ -2,8 +2,8 @@ package busgauge.agent.explore;
 
 import static java.util.stream.Collectors.joining;
 
+import busgauge.format.Units;
 import busgauge.v1.Measurement;
-import busgauge.words.Units;
 import com.google.common.xml.XmlEscapers;
 import java.util.List;
 import java.util.Locale;

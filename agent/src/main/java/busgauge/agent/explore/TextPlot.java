@@ -1,7 +1,7 @@
 package busgauge.agent.explore;
 
+import busgauge.format.Units;
 import busgauge.v1.Measurement;
-import busgauge.words.Units;
 import com.google.common.base.Strings;
 import java.util.ArrayList;
 import java.util.Arrays;

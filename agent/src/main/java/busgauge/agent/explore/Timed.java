@@ -2,10 +2,10 @@ package busgauge.agent.explore;
 
 import static java.util.Comparator.comparingDouble;
 
+import busgauge.model.Quantiles;
 import busgauge.probe.Phases;
 import busgauge.probe.Step;
 import busgauge.v1.Placement;
-import busgauge.words.Quantiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

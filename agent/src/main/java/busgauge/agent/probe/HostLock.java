@@ -1,6 +1,6 @@
 package busgauge.agent.probe;
 
-import busgauge.words.Units;
+import busgauge.format.Units;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

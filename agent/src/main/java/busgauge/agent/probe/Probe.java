@@ -5,6 +5,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_STUCK;
 import static busgauge.v1.RunStatus.RUN_STATUS_TIMED_OUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import busgauge.format.Units;
 import busgauge.probe.Behaviour;
 import busgauge.probe.Facts;
 import busgauge.probe.Inventory;
@@ -13,16 +14,15 @@ import busgauge.probe.Nothing;
 import busgauge.probe.ObserveBuffer;
 import busgauge.probe.OpenCard;
 import busgauge.probe.Phases;
+import busgauge.probe.ProbeLines;
 import busgauge.probe.ReadLink;
 import busgauge.probe.Recipe;
 import busgauge.probe.Reply;
 import busgauge.probe.Request;
 import busgauge.probe.TracedCommand;
-import busgauge.probe.Wire;
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;
 import busgauge.v1.RunStatus;
-import busgauge.words.Units;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -131,7 +131,7 @@ public final class Probe implements AutoCloseable {
   private void send(Request request) {
     // A PrintStream keeps a broken pipe to itself; the probe's output then tells how it ended.
     PrintStream input = new PrintStream(process.getOutputStream(), true, UTF_8);
-    input.println(Wire.encode(request));
+    input.println(ProbeLines.encode(request));
   }
 
   private String death() {

@@ -2,9 +2,9 @@ package busgauge.agent.probe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import busgauge.format.Table;
+import busgauge.probe.ProbeLines;
 import busgauge.probe.Reply;
-import busgauge.probe.Wire;
-import busgauge.text.Table;
 import com.google.common.base.Ascii;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.ByteArrayOutputStream;
@@ -86,7 +86,7 @@ final class ProbeOutput {
 
   @CanIgnoreReturnValue
   private boolean take(String line) throws IOException {
-    Optional<Reply> reply = Wire.decode(line, Reply.parser());
+    Optional<Reply> reply = ProbeLines.decode(line, Reply.parser());
     if (reply.isPresent()) {
       events.add(new Answered(reply.get()));
     } else if (!line.isBlank() && (!line.startsWith("#") || line.startsWith("# C  ["))) {

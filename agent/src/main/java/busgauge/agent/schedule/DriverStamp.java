@@ -1,6 +1,6 @@
 package busgauge.agent.schedule;
 
-import busgauge.linux.KernelFiles;
+import busgauge.io.KernelFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;

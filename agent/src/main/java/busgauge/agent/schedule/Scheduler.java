@@ -3,7 +3,7 @@ package busgauge.agent.schedule;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static java.util.stream.Collectors.toSet;
 
-import busgauge.agent.neighbour.Gate;
+import busgauge.agent.idle.Gate;
 import busgauge.v1.Card;
 import busgauge.v1.Run;
 import com.google.common.collect.Comparators;
@@ -37,7 +37,7 @@ public final class Scheduler {
     List<Run> measure(Predicate<Card> wanted);
   }
 
-  private final Slots slots;
+  private final RunTimes slots;
   private final Duration minimumGap;
   private final Round round;
   private final Gate gate;
@@ -53,7 +53,7 @@ public final class Scheduler {
 
   /** {@code minimumGap} is the rest after any round before the collector can have another. */
   public Scheduler(
-      Slots slots,
+      RunTimes slots,
       Duration minimumGap,
       Round round,
       Gate gate,

@@ -2,14 +2,14 @@ package busgauge.agent.ship;
 
 import busgauge.agent.spool.Expectations;
 import busgauge.agent.spool.Spool;
-import busgauge.text.Table;
+import busgauge.format.Table;
+import busgauge.format.Units;
 import busgauge.v1.Ack;
 import busgauge.v1.AgentMessage;
 import busgauge.v1.CollectorMessage;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.IngestGrpc;
 import busgauge.v1.MeasureNow;
-import busgauge.words.Units;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
 import io.grpc.Channel;

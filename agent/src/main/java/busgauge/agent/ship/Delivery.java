@@ -1,7 +1,7 @@
 package busgauge.agent.ship;
 
 import busgauge.agent.spool.Spool;
-import busgauge.console.CommandFailure;
+import busgauge.cli.CommandFailure;
 import busgauge.v1.MeasureNow;
 import busgauge.v1.Run;
 import java.io.IOException;

@@ -2,11 +2,11 @@ package busgauge.agent.ship;
 
 import busgauge.agent.spool.Expectations;
 import busgauge.agent.spool.Spool;
+import busgauge.cli.CommandFailure;
 import busgauge.client.Route;
-import busgauge.console.CommandFailure;
+import busgauge.format.Units;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.MeasureNow;
-import busgauge.words.Units;
 import com.google.common.base.Stopwatch;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
@@ -33,7 +33,7 @@ public final class Shipper {
   private static final long LONGEST_PAUSE_MILLIS = 30_000;
 
   private final List<Route> routes;
-  private final @Nullable Membership membership;
+  private final @Nullable HostCredential membership;
   private final Spool spool;
   private final Expectations expectations;
   private final Heartbeat identity;
@@ -44,7 +44,7 @@ public final class Shipper {
   /** {@code membership} is null where the routes are in the clear. */
   public Shipper(
       List<Route> routes,
-      @Nullable Membership membership,
+      @Nullable HostCredential membership,
       Spool spool,
       Expectations expectations,
       Heartbeat identity) {

@@ -2,8 +2,8 @@ package busgauge.agent.ship;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
-import busgauge.metrics.RunMetrics;
-import busgauge.metrics.Samples;
+import busgauge.exposition.RunMetrics;
+import busgauge.exposition.Samples;
 import busgauge.v1.Run;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,7 +1,7 @@
 package busgauge.agent.spool;
 
-import busgauge.console.CommandFailure;
-import busgauge.linux.KernelFiles;
+import busgauge.cli.CommandFailure;
+import busgauge.io.KernelFiles;
 import com.google.common.base.Strings;
 import java.io.IOException;
 import java.nio.file.Files;

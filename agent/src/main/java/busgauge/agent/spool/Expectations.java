@@ -1,6 +1,6 @@
 package busgauge.agent.spool;
 
-import busgauge.console.CommandFailure;
+import busgauge.cli.CommandFailure;
 import busgauge.v1.Expectation;
 import java.io.IOException;
 import java.nio.file.Files;

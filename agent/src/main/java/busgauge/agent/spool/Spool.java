@@ -1,9 +1,9 @@
 package busgauge.agent.spool;
 
-import busgauge.console.CommandFailure;
-import busgauge.linux.KernelFiles;
+import busgauge.cli.CommandFailure;
+import busgauge.format.Units;
+import busgauge.io.KernelFiles;
 import busgauge.v1.Run;
-import busgauge.words.Units;
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

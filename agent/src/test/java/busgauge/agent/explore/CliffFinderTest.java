@@ -5,8 +5,8 @@ import static busgauge.v1.Placement.PLACEMENT_HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import busgauge.format.Units;
 import busgauge.probe.Behaviour;
-import busgauge.words.Units;
 import java.util.List;
 import java.util.Random;
 import java.util.function.DoubleSupplier;

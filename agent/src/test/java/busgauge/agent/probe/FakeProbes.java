@@ -6,16 +6,16 @@ import static busgauge.v1.MemoryFlag.MEMORY_FLAG_NONE;
 import static busgauge.v1.Method.METHOD_READ_WRITE;
 import static busgauge.v1.Outcome.OUTCOME_MEASURED;
 
+import busgauge.format.SeriesNames;
+import busgauge.format.Units;
 import busgauge.probe.Facts;
 import busgauge.probe.Inventory;
+import busgauge.probe.ProbeLines;
 import busgauge.probe.Reply;
-import busgauge.probe.Wire;
 import busgauge.v1.Card;
 import busgauge.v1.Measurement;
 import busgauge.v1.Outcome;
 import busgauge.v1.Series;
-import busgauge.words.SeriesNames;
-import busgauge.words.Units;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -44,7 +44,7 @@ public final class FakeProbes {
   private FakeProbes() {}
 
   public static String answer(Reply.Builder reply) {
-    return "read request; echo '" + Wire.encode(reply.build()) + "'; ";
+    return "read request; echo '" + ProbeLines.encode(reply.build()) + "'; ";
   }
 
   public static String measures(Outcome outcome) {

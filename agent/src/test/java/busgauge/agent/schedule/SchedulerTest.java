@@ -5,7 +5,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.agent.neighbour.Gate;
+import busgauge.agent.idle.Gate;
 import busgauge.v1.Card;
 import busgauge.v1.Run;
 import com.google.common.collect.Comparators;
@@ -43,7 +43,7 @@ class SchedulerTest {
       card -> busy.contains(card.getPci()) ? Optional.of("busy") : Optional.empty();
   private final Scheduler scheduler =
       new Scheduler(
-          new Slots("gpu001", EVERY),
+          new RunTimes("gpu001", EVERY),
           Duration.ofMinutes(2),
           this::round,
           gate,
@@ -90,7 +90,7 @@ class SchedulerTest {
   void aFleetSpreadsOverThePeriod() {
     Map<Long, Long> byMinute =
         IntStream.range(0, 600)
-            .mapToObj(i -> new Slots("gpu" + i, EVERY).firstAfter(now))
+            .mapToObj(i -> new RunTimes("gpu" + i, EVERY).firstAfter(now))
             .collect(
                 groupingBy(slot -> Duration.between(now, slot).toMinutes(), Collectors.counting()));
     assertThat(byMinute)

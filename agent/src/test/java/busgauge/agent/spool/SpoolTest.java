@@ -2,9 +2,9 @@ package busgauge.agent.spool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.linux.KernelFiles;
+import busgauge.format.Units;
+import busgauge.io.KernelFiles;
 import busgauge.v1.Run;
-import busgauge.words.Units;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package busgauge.collector.access;
 
-import busgauge.secrets.PrivateFiles;
+import busgauge.io.PrivateFiles;
 import io.grpc.util.CertificateUtils;
 import java.io.IOException;
 import java.io.InputStream;

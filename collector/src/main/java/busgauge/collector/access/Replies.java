@@ -1,6 +1,7 @@
 package busgauge.collector.access;
 
-import busgauge.console.CommandFailure;
+import busgauge.cli.CommandFailure;
+import busgauge.model.Labels;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -44,7 +45,7 @@ public final class Replies {
   /** Returns the text if it is fit to be a name. */
   @CanIgnoreReturnValue
   public static String name(String what, String text, boolean required) {
-    busgauge.words.Labels.problem(text, required)
+    Labels.problem(text, required)
         .ifPresent(
             problem -> {
               throw new IllegalArgumentException("the " + what + " " + problem);

@@ -4,10 +4,10 @@ import static busgauge.v1.Role.ROLE_JOIN;
 import static busgauge.v1.Role.ROLE_OPERATOR;
 import static java.util.Objects.requireNonNull;
 
-import busgauge.collector.history.Ledger;
-import busgauge.secrets.Secret;
+import busgauge.client.Secret;
+import busgauge.collector.store.Ledger;
+import busgauge.model.Vocabulary;
 import busgauge.v1.Role;
-import busgauge.words.Vocabulary;
 import com.google.common.collect.ImmutableMap;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,11 +2,11 @@ package busgauge.collector.compare;
 
 import static java.util.Comparator.comparingLong;
 
-import busgauge.collector.history.Setups;
-import busgauge.collector.history.Store;
 import busgauge.collector.insight.HostNames;
+import busgauge.collector.store.Setups;
+import busgauge.collector.store.Store;
+import busgauge.model.Fact;
 import busgauge.v1.CompareRequest;
-import busgauge.words.Fact;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.Comparator;

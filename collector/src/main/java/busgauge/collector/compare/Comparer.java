@@ -12,16 +12,16 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import busgauge.collector.detect.Bound;
-import busgauge.collector.history.Setups;
-import busgauge.collector.history.Store;
+import busgauge.collector.store.Setups;
+import busgauge.collector.store.Store;
+import busgauge.model.Fact;
+import busgauge.model.Pcie;
 import busgauge.v1.Cause;
 import busgauge.v1.CompareRequest;
 import busgauge.v1.Comparison;
 import busgauge.v1.Series;
 import busgauge.v1.SeriesComparison;
 import busgauge.v1.Verdict;
-import busgauge.words.Fact;
-import busgauge.words.Pcie;
 import com.google.common.collect.Lists;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -111,8 +111,8 @@ public final class Comparer {
   }
 
   private void tally(Candidates.Pair pair) {
-    Figures base = Figures.read(store, pair.base());
-    Figures candidate = Figures.read(store, pair.candidate());
+    SetupRates base = SetupRates.read(store, pair.base());
+    SetupRates candidate = SetupRates.read(store, pair.candidate());
     for (Series series : base.rates().keySet()) {
       // The upper quartile of more runs is higher, so both sides get the same number.
       int runs = Math.min(base.runs(series), candidate.runs(series));
@@ -128,7 +128,7 @@ public final class Comparer {
 
   private void tally(boolean isCandidate, List<Setups.Setup> setups) {
     for (Setups.Setup setup : sample(setups, Function.identity())) {
-      Figures figures = Figures.read(store, setup);
+      SetupRates figures = SetupRates.read(store, setup);
       for (Series series : figures.rates().keySet()) {
         if (figures.runs(series) >= FEWEST_RUNS && !Pcie.degraded(setup.facts().getLink())) {
           tallies

@@ -18,7 +18,7 @@ final class Tally {
   private final ListMultimap<String, Double> candidate = ArrayListMultimap.create();
   private Bound bound = Bound.PINNED;
 
-  void add(boolean isCandidate, Figures figures, Series series, int runs) {
+  void add(boolean isCandidate, SetupRates figures, Series series, int runs) {
     (isCandidate ? candidate : base).put(figures.facts().getHost(), figures.logLevel(series, runs));
     bound = Comparators.max(bound, figures.bounds().getOrDefault(series, bound));
   }

@@ -6,11 +6,11 @@ import static busgauge.v1.FindingKind.FINDING_KIND_LINK_DEGRADED;
 import static busgauge.v1.FindingKind.FINDING_KIND_OUTLIER;
 import static busgauge.v1.FindingKind.FINDING_KIND_PLACEMENT_CHANGED;
 
+import busgauge.model.Pcie;
 import busgauge.state.CardState;
 import busgauge.state.SeriesState;
 import busgauge.state.Streak;
 import busgauge.v1.FindingKind;
-import busgauge.words.Pcie;
 import com.google.common.collect.ImmutableList;
 import java.util.stream.Stream;
 
@@ -49,7 +49,7 @@ final class Acceptance {
             .setMoved(Streak.newBuilder().setGoodRuns(state.getMoved().getBadRuns()));
       }
       if (moved || state.hasFall()) {
-        Levels.restart(state, review.thresholds.confirmRuns());
+        BaselineTracker.restart(state, review.thresholds.confirmRuns());
       }
     }
     KINDS.forEach(kind -> review.close(kind, reason));

@@ -5,13 +5,13 @@ import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
 import static busgauge.v1.FindingKind.FINDING_KIND_OUTLIER;
 import static busgauge.v1.FindingKind.FINDING_KIND_PLACEMENT_CHANGED;
 
+import busgauge.format.SeriesNames;
 import busgauge.state.CardState;
 import busgauge.state.Change;
 import busgauge.state.SeriesState;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
-import busgauge.words.SeriesNames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -70,7 +70,7 @@ final class Bandwidth {
     Plateau plateau = new Plateau(card, fresh, review.thresholds);
     for (SeriesState.Builder state : fresh) {
       if (Bound.of(card, state) != Bound.HOST) {
-        Levels.follow(review, state, plateau.under(state));
+        BaselineTracker.follow(review, state, plateau.under(state));
       }
     }
     HostBound.follow(review, fresh, plateau);
@@ -124,9 +124,9 @@ final class Bandwidth {
   }
 
   private static SeriesState.Builder atChange(CardState.Builder card, SeriesState state) {
-    int runs = Bound.of(card, state) == Bound.HOST ? FIGURES_KEPT : Levels.RECENT_RUNS;
+    int runs = Bound.of(card, state) == Bound.HOST ? FIGURES_KEPT : BaselineTracker.RECENT_RUNS;
     return state.toBuilder()
-        .setBeforeChange(Figures.median(state.getRecentList(), runs))
+        .setBeforeChange(RecentRates.median(state.getRecentList(), runs))
         .clearAfterChange();
   }
 

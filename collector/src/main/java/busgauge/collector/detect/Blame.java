@@ -43,12 +43,14 @@ record Blame(Cause cause, String culprit, String clause) {
         return new Blame(change.getCause(), "", "when " + Changes.describe(List.of(change)));
       }
     }
-    List<Control> controls =
-        suspects.stream().map(change -> Control.of(review, change, series, healthyLevel)).toList();
-    List<Control> guilty = controls.stream().filter(Control::convicts).toList();
-    List<Control> cleared =
+    List<PeerEvidence> controls =
+        suspects.stream()
+            .map(change -> PeerEvidence.of(review, change, series, healthyLevel))
+            .toList();
+    List<PeerEvidence> guilty = controls.stream().filter(PeerEvidence::convicts).toList();
+    List<PeerEvidence> cleared =
         controls.stream().filter(control -> control.clears(suspects.size() > 1)).toList();
-    List<Control> left =
+    List<PeerEvidence> left =
         guilty.isEmpty()
             ? controls.stream().filter(control -> !cleared.contains(control)).toList()
             : guilty;
@@ -56,7 +58,8 @@ record Blame(Cause cause, String culprit, String clause) {
         "when "
             + Changes.describe(suspects)
             + Stream.concat(
-                    guilty.stream().map(Control::harm), cleared.stream().map(Control::innocence))
+                    guilty.stream().map(PeerEvidence::harm),
+                    cleared.stream().map(PeerEvidence::innocence))
                 .map(text -> "; " + text)
                 .collect(joining());
     if (left.size() != 1) {

@@ -15,12 +15,12 @@ import static busgauge.v1.Method.METHOD_READ_WRITE;
 import static busgauge.v1.Method.METHOD_READ_WRITE_ASYNC;
 import static busgauge.v1.Placement.PLACEMENT_HOST;
 
+import busgauge.format.Units;
 import busgauge.state.CardStateOrBuilder;
 import busgauge.state.SeriesStateOrBuilder;
 import busgauge.v1.Card;
 import busgauge.v1.Placement;
 import busgauge.v1.Series;
-import busgauge.words.Units;
 
 /** What limits a series, which decides how far its figures can be trusted. */
 public enum Bound {

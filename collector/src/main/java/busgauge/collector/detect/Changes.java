@@ -11,12 +11,12 @@ import static busgauge.v1.Cause.CAUSE_LINK_WIDTH;
 import static busgauge.v1.Cause.CAUSE_NUMA;
 import static java.util.stream.Collectors.joining;
 
+import busgauge.model.Fact;
+import busgauge.model.Pcie;
+import busgauge.model.Vocabulary;
 import busgauge.state.Change;
 import busgauge.v1.Cause;
 import busgauge.v1.Run;
-import busgauge.words.Fact;
-import busgauge.words.Pcie;
-import busgauge.words.Vocabulary;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;

@@ -38,7 +38,7 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
     List<FindingEvent> events = new ArrayList<>();
     Review review =
         new Review(fleet, thresholds, before.toBuilder(), run.getTimeUnixMillis(), events);
-    Provenance.notice(review, run);
+    CardMoves.notice(review, run);
     record(review.card, run);
     RunRules.review(review, run);
     if (run.getStatus() == RUN_STATUS_MEASURED && LinkRules.review(review, run)) {
@@ -75,7 +75,7 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
             .setSeries(state.getSeries())
             .setBytesPerSecond(state.getBaseline())
             .setFloorBytesPerSecond(
-                state.getBaseline() * (1 - Levels.tolerance(thresholds, card, state)));
+                state.getBaseline() * (1 - BaselineTracker.tolerance(thresholds, card, state)));
       }
     }
     return expectation.build();

@@ -7,12 +7,12 @@ import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
 import static busgauge.v1.FindingKind.FINDING_KIND_LINK_ERRORS;
 import static java.util.Comparator.comparing;
 
+import busgauge.format.SeriesNames;
+import busgauge.format.Units;
 import busgauge.state.Change;
 import busgauge.state.Fall;
 import busgauge.state.SeriesState;
 import busgauge.v1.Finding;
-import busgauge.words.SeriesNames;
-import busgauge.words.Units;
 import java.util.Collections;
 import java.util.List;
 

@@ -133,6 +133,6 @@ public final class Fleet {
   }
 
   private static List<String> uuids(CardState card) {
-    return List.of(Provenance.uuid(card), card.getFormer().getUuid());
+    return List.of(CardMoves.uuid(card), card.getFormer().getUuid());
   }
 }

@@ -8,14 +8,14 @@ import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 import static busgauge.v1.EventType.EVENT_TYPE_OPENED;
 import static java.util.Comparator.comparingLong;
 
+import busgauge.format.SeriesNames;
+import busgauge.format.Units;
 import busgauge.state.CardState;
 import busgauge.state.Subject;
 import busgauge.v1.Cause;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.FindingOrBuilder;
-import busgauge.words.SeriesNames;
-import busgauge.words.Units;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.SortedMultiset;
 import java.util.List;

@@ -45,7 +45,7 @@ final class HostBound {
       } else if (fell(review, card, state) && stillDown(review, state)) {
         corroborate(review, state);
       } else if (state.getRecentCount() >= FEWEST_RUNS) {
-        state.setBaseline(Figures.median(state.getRecentList(), LEVEL_RUNS));
+        state.setBaseline(RecentRates.median(state.getRecentList(), LEVEL_RUNS));
       }
     }
   }
@@ -59,13 +59,13 @@ final class HostBound {
 
   private static boolean fell(Review review, CardStateOrBuilder card, SeriesStateOrBuilder state) {
     return canTestify(card, state)
-        && Figures.median(state.getAfterChangeList(), Bandwidth.RUNS_AFTER_CHANGE)
+        && RecentRates.median(state.getAfterChangeList(), Bandwidth.RUNS_AFTER_CHANGE)
             < (1 - review.thresholds.hostBoundDrop()) * state.getBeforeChange();
   }
 
   private static boolean stillDown(Review review, SeriesStateOrBuilder state) {
     return review.nowMillis - review.card.getChangeUnixMillis() < ROLLOUT.toMillis()
-        && Figures.median(state.getRecentList(), FEWEST_RUNS)
+        && RecentRates.median(state.getRecentList(), FEWEST_RUNS)
             < (1 - review.thresholds.hostBoundDrop()) * state.getBeforeChange();
   }
 
@@ -84,7 +84,7 @@ final class HostBound {
           .setConfirmed(true)
           .setOnsetUnixMillis(review.card.getChangeUnixMillis())
           .setBefore(state.getBeforeChange())
-          .setAfter(Figures.median(state.getAfterChangeList(), Bandwidth.RUNS_AFTER_CHANGE))
+          .setAfter(RecentRates.median(state.getAfterChangeList(), Bandwidth.RUNS_AFTER_CHANGE))
           .addAllSuspects(agreed);
     }
   }
@@ -125,9 +125,9 @@ final class HostBound {
     boolean recovered =
         undone
             ? state.getAfterChangeCount() >= FEWEST_RUNS
-                && Figures.highest(state.getRecentList(), FEWEST_RUNS)
+                && RecentRates.highest(state.getRecentList(), FEWEST_RUNS)
                     > Math.sqrt(halfWay * fall.getAfter())
-            : Figures.lowest(state.getRecentList(), LEVEL_RUNS) > fall.getBefore();
+            : RecentRates.lowest(state.getRecentList(), LEVEL_RUNS) > fall.getBefore();
     if (recovered) {
       state.clearFall().clearBeforeChange();
     }

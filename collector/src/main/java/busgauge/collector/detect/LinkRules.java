@@ -6,13 +6,13 @@ import static busgauge.v1.Cause.CAUSE_LINK_WIDTH;
 import static busgauge.v1.FindingKind.FINDING_KIND_LINK_DEGRADED;
 import static busgauge.v1.FindingKind.FINDING_KIND_LINK_ERRORS;
 
+import busgauge.format.Units;
+import busgauge.model.Pcie;
 import busgauge.state.Streak;
 import busgauge.v1.Cause;
 import busgauge.v1.Hop;
 import busgauge.v1.Link;
 import busgauge.v1.Run;
-import busgauge.words.Pcie;
-import busgauge.words.Units;
 
 /** Findings about the PCIe path itself. */
 final class LinkRules {

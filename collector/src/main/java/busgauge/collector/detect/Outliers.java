@@ -4,10 +4,10 @@ import static busgauge.v1.Cause.CAUSE_UNKNOWN;
 import static busgauge.v1.FindingKind.FINDING_KIND_OUTLIER;
 import static java.util.Comparator.comparingDouble;
 
+import busgauge.format.SeriesNames;
+import busgauge.format.Units;
 import busgauge.state.CardState;
 import busgauge.state.SeriesState;
-import busgauge.words.SeriesNames;
-import busgauge.words.Units;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -50,17 +50,19 @@ final class Outliers {
             .of(card, state.getSeries(), review.thresholds.minPeers() + 1)
             .ifPresent(
                 peers -> {
-                  state.setPeerRatio(Figures.median(state.getRecentList(), 1) / peers.typical());
+                  state.setPeerRatio(
+                      RecentRates.median(state.getRecentList(), 1) / peers.typical());
                   // The baseline, so that a drop is not reported twice; but a repair shows before
                   // it moves.
                   double level =
                       Math.max(
                           state.getBaseline(),
-                          Figures.lowest(state.getRecentList(), review.thresholds.confirmRuns()));
+                          RecentRates.lowest(
+                              state.getRecentList(), review.thresholds.confirmRuns()));
                   double tolerance =
                       Math.max(
                           review.thresholds.outlier() * (bound == Bound.PINNED ? 1 : OTHER_SERIES),
-                          Levels.tolerance(review.thresholds, review.card, state));
+                          BaselineTracker.tolerance(review.thresholds, review.card, state));
                   if (!state.getFall().getConfirmed()) {
                     comparisons.add(new Comparison(state, level, peers, tolerance));
                   }

@@ -7,10 +7,10 @@ import static busgauge.v1.Placement.PLACEMENT_DEVICE;
 import static busgauge.v1.Placement.PLACEMENT_HOST;
 import static busgauge.v1.Placement.PLACEMENT_UNIFIED;
 
+import busgauge.format.SeriesNames;
+import busgauge.model.Vocabulary;
 import busgauge.state.SeriesState;
 import busgauge.v1.Placement;
-import busgauge.words.SeriesNames;
-import busgauge.words.Vocabulary;
 import java.util.List;
 
 /** Notices when a kind of buffer comes to live somewhere else. */

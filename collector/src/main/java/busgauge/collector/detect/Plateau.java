@@ -27,14 +27,14 @@ final class Plateau {
     this.card = card;
     for (SeriesState.Builder state : fresh) {
       if (Bound.of(card, state) == Bound.PINNED && state.getBaseline() > 0) {
-        double ratio = Figures.median(state.getRecentList(), 1) / state.getBaseline();
+        double ratio = RecentRates.median(state.getRecentList(), 1) / state.getBaseline();
         ratios.merge(
             state.getSeries().getDirection(),
             ratio < 1 - thresholds.drop() ? 1 : Math.min(1, ratio),
             Math::max);
         shiftedAtChange |=
             state.getAfterChangeCount() > 0
-                && Figures.median(state.getAfterChangeList(), Bandwidth.RUNS_AFTER_CHANGE)
+                && RecentRates.median(state.getAfterChangeList(), Bandwidth.RUNS_AFTER_CHANGE)
                     < SHIFTED * state.getBeforeChange();
       }
     }

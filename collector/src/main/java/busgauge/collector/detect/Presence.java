@@ -5,12 +5,12 @@ import static busgauge.v1.FindingKind.FINDING_KIND_FAILING;
 import static busgauge.v1.FindingKind.FINDING_KIND_UNMEASURED;
 import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
 
+import busgauge.format.Units;
+import busgauge.model.Pcie;
+import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Run;
-import busgauge.words.Pcie;
-import busgauge.words.Units;
-import busgauge.words.Vocabulary;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -87,9 +87,9 @@ final class Presence {
   }
 
   private static void vanish(Review review, CardState card, Run run) {
-    Optional<CardState> moved = Provenance.movedTo(review.fleet, card);
+    Optional<CardState> moved = CardMoves.movedTo(review.fleet, card);
     if (moved.isPresent()) {
-      Provenance.leave(review.card);
+      CardMoves.leave(review.card);
       review.card.setVacated(true);
       review.closeAll("the card moved to " + moved.get().getHost() + " " + moved.get().getPci());
       return;

@@ -59,7 +59,7 @@ final class Review {
         .setOpenedUnixMillis(open.map(Finding::getOpenedUnixMillis).orElse(nowMillis))
         .setOnsetUnixMillis(
             open.map(Finding::getOnsetUnixMillis).orElse(finding.getOnsetUnixMillis()))
-        .setFollows(Provenance.follows(this, finding.getKind()));
+        .setFollows(CardMoves.follows(this, finding.getKind()));
     Finding raised = finding.setNextCheck(NextCheck.of(finding)).build();
     if (open.isEmpty()) {
       card.addFindings(raised);

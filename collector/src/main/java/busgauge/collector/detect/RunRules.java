@@ -13,14 +13,14 @@ import static busgauge.v1.RunStatus.RUN_STATUS_STUCK;
 import static busgauge.v1.RunStatus.RUN_STATUS_TIMED_OUT;
 import static busgauge.v1.RunStatus.RUN_STATUS_UNSUPPORTED;
 
+import busgauge.model.Pcie;
+import busgauge.model.Vocabulary;
 import busgauge.state.Streak;
 import busgauge.v1.Cause;
 import busgauge.v1.Finding;
 import busgauge.v1.Run;
 import busgauge.v1.RunStatus;
 import busgauge.v1.Series;
-import busgauge.words.Pcie;
-import busgauge.words.Vocabulary;
 import java.util.EnumSet;
 import java.util.Set;
 

@@ -5,9 +5,9 @@ import static busgauge.v1.Cause.CAUSE_CHIPSET;
 import static busgauge.v1.Cause.CAUSE_UNKNOWN;
 import static java.util.stream.Collectors.joining;
 
+import busgauge.model.Fact;
 import busgauge.state.CardState;
 import busgauge.v1.Cause;
-import busgauge.words.Fact;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;

@@ -1,7 +1,7 @@
 package busgauge.collector.detect;
 
+import busgauge.model.Vocabulary;
 import busgauge.v1.Finding;
-import busgauge.words.Vocabulary;
 
 /** Names a card by host and address, a host by its name, and a fleet-wide finding by its cause. */
 public record SubjectKey(Kind kind, String name, String part) {

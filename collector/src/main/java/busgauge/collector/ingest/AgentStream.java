@@ -1,13 +1,13 @@
 package busgauge.collector.ingest;
 
+import busgauge.cli.CommandFailure;
 import busgauge.collector.access.Caller;
-import busgauge.console.CommandFailure;
+import busgauge.model.Pcie;
 import busgauge.v1.AgentMessage;
 import busgauge.v1.CollectorMessage;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.MeasureNow;
 import busgauge.v1.Run;
-import busgauge.words.Pcie;
 import com.google.common.base.Throwables;
 import com.google.common.primitives.Ints;
 import io.grpc.Status;

@@ -1,10 +1,10 @@
 package busgauge.collector.ingest;
 
 import busgauge.collector.detect.SubjectKey;
-import busgauge.collector.history.Ledger;
+import busgauge.collector.store.Ledger;
+import busgauge.format.FindingText;
 import busgauge.v1.ImportResult;
 import busgauge.v1.Run;
-import busgauge.words.FindingText;
 import com.google.common.base.Ascii;
 import java.util.List;
 import java.util.Optional;

@@ -2,10 +2,10 @@ package busgauge.collector.insight;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
+import busgauge.model.Fact;
+import busgauge.model.Pcie;
 import busgauge.v1.FactChange;
 import busgauge.v1.Run;
-import busgauge.words.Fact;
-import busgauge.words.Pcie;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -3,14 +3,15 @@ package busgauge.collector.insight;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.collector.detect.SubjectKey;
-import busgauge.collector.history.Committed;
-import busgauge.collector.history.Database;
-import busgauge.collector.history.Timeline;
+import busgauge.collector.store.Committed;
+import busgauge.collector.store.Database;
+import busgauge.collector.store.Timeline;
+import busgauge.model.Labels;
+import busgauge.model.Pcie;
 import busgauge.state.CardState;
 import busgauge.v1.History;
 import busgauge.v1.Summary;
 import busgauge.v1.Target;
-import busgauge.words.Pcie;
 import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -72,7 +73,7 @@ public record Histories(Committed state, Database database) {
   }
 
   private SubjectKey slot(Target target) {
-    if (busgauge.words.Labels.problem(target.getName(), true).isPresent()) {
+    if (Labels.problem(target.getName(), true).isPresent()) {
       throw unknown(target);
     }
     List<SubjectKey> slots =

@@ -15,7 +15,8 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.toSet;
 
-import busgauge.collector.history.Committed;
+import busgauge.collector.store.Committed;
+import busgauge.model.Headline;
 import busgauge.state.CardState;
 import busgauge.state.HostState;
 import busgauge.state.SeriesState;
@@ -28,7 +29,6 @@ import busgauge.v1.HostStatus;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
-import busgauge.words.Headline;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;

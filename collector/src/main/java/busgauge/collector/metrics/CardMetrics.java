@@ -4,17 +4,17 @@ import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
 
 import busgauge.collector.detect.Bound;
 import busgauge.collector.insight.Overview;
-import busgauge.metrics.LabelSet;
-import busgauge.metrics.Metric;
-import busgauge.metrics.RunMetrics;
-import busgauge.metrics.Samples;
+import busgauge.exposition.LabelSet;
+import busgauge.exposition.Metric;
+import busgauge.exposition.RunMetrics;
+import busgauge.exposition.Samples;
+import busgauge.format.SeriesNames;
+import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.state.SeriesState;
 import busgauge.v1.Finding;
 import busgauge.v1.RunStatus;
 import busgauge.v1.Series;
-import busgauge.words.SeriesNames;
-import busgauge.words.Vocabulary;
 import com.google.common.collect.Maps;
 import java.util.Map;
 

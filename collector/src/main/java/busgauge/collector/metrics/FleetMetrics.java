@@ -1,9 +1,9 @@
 package busgauge.collector.metrics;
 
-import busgauge.collector.history.Committed;
-import busgauge.metrics.LabelSet;
-import busgauge.metrics.Metric;
-import busgauge.metrics.Samples;
+import busgauge.collector.store.Committed;
+import busgauge.exposition.LabelSet;
+import busgauge.exposition.Metric;
+import busgauge.exposition.Samples;
 import busgauge.state.HostState;
 
 /** Makes each scrape afresh from the committed state, so that a series ends with its subject. */

@@ -6,10 +6,17 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import busgauge.cli.Version;
 import busgauge.collector.detect.SubjectKey;
-import busgauge.collector.history.Committed;
 import busgauge.collector.insight.Overview;
-import busgauge.console.Version;
+import busgauge.collector.store.Committed;
+import busgauge.format.FindingText;
+import busgauge.format.SeriesNames;
+import busgauge.format.Units;
+import busgauge.model.Fact;
+import busgauge.model.Headline;
+import busgauge.model.Pcie;
+import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.v1.Finding;
 import busgauge.v1.History;
@@ -17,13 +24,6 @@ import busgauge.v1.Link;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.Summary;
-import busgauge.words.Fact;
-import busgauge.words.FindingText;
-import busgauge.words.Headline;
-import busgauge.words.Pcie;
-import busgauge.words.SeriesNames;
-import busgauge.words.Units;
-import busgauge.words.Vocabulary;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
@@ -46,7 +46,7 @@ public final class CardPage {
   record Identity(
       String host, String pci, String card, String health, String latest, List<Pair> facts) {}
 
-  record Figures(
+  record Measurements(
       List<Chart> charts,
       List<FlagTable> table,
       List<PeerView> peers,
@@ -107,8 +107,8 @@ public final class CardPage {
   }
 
   private String render(Links links, String series, Instant now) {
-    Figures figures =
-        new Figures(
+    Measurements figures =
+        new Measurements(
             charts(series),
             measured.getMeasurementsCount() > 0 ? List.of(FlagTable.of(measured, card)) : List.of(),
             PeerView.of(measured, state.cards()),

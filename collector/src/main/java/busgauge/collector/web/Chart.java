@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import busgauge.format.FindingText;
+import busgauge.format.SeriesNames;
+import busgauge.format.Units;
 import busgauge.v1.FactChange;
 import busgauge.v1.History;
 import busgauge.v1.Series;
 import busgauge.v1.Summary;
-import busgauge.words.FindingText;
-import busgauge.words.SeriesNames;
-import busgauge.words.Units;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package busgauge.collector.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import busgauge.secrets.Secret;
+import busgauge.client.Secret;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.io.BaseEncoding;

@@ -3,10 +3,10 @@ package busgauge.collector.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import busgauge.collector.insight.Overview;
+import busgauge.format.FindingText;
+import busgauge.format.Units;
+import busgauge.model.Vocabulary;
 import busgauge.v1.Finding;
-import busgauge.words.FindingText;
-import busgauge.words.Units;
-import busgauge.words.Vocabulary;
 import java.net.URLEncoder;
 
 /** A finding as the pages show it. {@code link} is empty where there is no one card to go to. */

@@ -7,14 +7,14 @@ import static java.util.stream.Collectors.joining;
 
 import busgauge.collector.detect.Bound;
 import busgauge.collector.insight.Overview;
+import busgauge.format.SeriesNames;
+import busgauge.format.Units;
+import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.v1.Measurement;
 import busgauge.v1.MemoryFlag;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
-import busgauge.words.SeriesNames;
-import busgauge.words.Units;
-import busgauge.words.Vocabulary;
 import com.google.common.collect.Maps;
 import java.net.URLEncoder;
 import java.util.List;

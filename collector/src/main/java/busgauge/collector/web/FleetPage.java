@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.collector.insight.Overview;
+import busgauge.format.FindingText;
+import busgauge.format.Units;
+import busgauge.model.Vocabulary;
 import busgauge.v1.CardStatus;
 import busgauge.v1.Finding;
 import busgauge.v1.FleetStatus;
 import busgauge.v1.HostStatus;
-import busgauge.words.FindingText;
-import busgauge.words.Units;
-import busgauge.words.Vocabulary;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Streams;

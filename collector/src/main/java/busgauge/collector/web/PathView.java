@@ -1,10 +1,10 @@
 package busgauge.collector.web;
 
+import busgauge.format.Units;
+import busgauge.model.Pcie;
 import busgauge.v1.Hop;
 import busgauge.v1.Link;
 import busgauge.v1.Run;
-import busgauge.words.Pcie;
-import busgauge.words.Units;
 import java.util.List;
 import java.util.Optional;
 

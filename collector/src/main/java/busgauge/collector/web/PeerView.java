@@ -1,14 +1,14 @@
 package busgauge.collector.web;
 
+import busgauge.format.Units;
+import busgauge.model.Headline;
+import busgauge.model.Pcie;
+import busgauge.model.Quantiles;
+import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.v1.Direction;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
-import busgauge.words.Headline;
-import busgauge.words.Pcie;
-import busgauge.words.Quantiles;
-import busgauge.words.Units;
-import busgauge.words.Vocabulary;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -2,7 +2,7 @@ package busgauge.collector.web;
 
 import busgauge.collector.metrics.FleetMetrics;
 import busgauge.collector.metrics.Shard;
-import busgauge.metrics.Samples;
+import busgauge.exposition.Samples;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;

@@ -3,14 +3,14 @@ package busgauge.collector.web;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import busgauge.format.Units;
+import busgauge.model.Fact;
+import busgauge.model.Headline;
+import busgauge.model.Pcie;
+import busgauge.model.Quantiles;
 import busgauge.state.CardState;
 import busgauge.v1.Direction;
 import busgauge.v1.Run;
-import busgauge.words.Fact;
-import busgauge.words.Headline;
-import busgauge.words.Pcie;
-import busgauge.words.Quantiles;
-import busgauge.words.Units;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import java.util.List;
@@ -112,7 +112,7 @@ final class SideBySidePage {
   private static Bar bar(double rate, double best) {
     double ratio = rate > 0 ? rate / best : 0;
     return new Bar(
-        Headline.text(rate),
+        Units.gigabytesOrBlank(rate),
         Math.round(100 * ratio),
         rate > 0 && ratio < 0.99 ? "−" + Units.percent(1 - ratio) : "",
         rate > 0 && ratio < BEHIND);

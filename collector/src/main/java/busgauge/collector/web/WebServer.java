@@ -1,6 +1,6 @@
 package busgauge.collector.web;
 
-import busgauge.secrets.Secret;
+import busgauge.client.Secret;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;

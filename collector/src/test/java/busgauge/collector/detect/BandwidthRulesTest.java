@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.format.FindingText;
 import busgauge.v1.Finding;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
-import busgauge.words.FindingText;
 import com.google.common.base.Splitter;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,10 +2,10 @@ package busgauge.collector.detect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.collector.table.RunTable;
-import busgauge.collector.table.Times;
+import busgauge.collector.runtable.RunTable;
+import busgauge.collector.runtable.Times;
+import busgauge.model.Vocabulary;
 import busgauge.v1.FindingEvent;
-import busgauge.words.Vocabulary;
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,9 +5,9 @@ import static busgauge.v1.EventType.EVENT_TYPE_OPENED;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import busgauge.format.FindingText;
 import busgauge.v1.Cause;
 import busgauge.v1.FindingEvent;
-import busgauge.words.FindingText;
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.ArrayList;

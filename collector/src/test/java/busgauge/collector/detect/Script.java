@@ -1,10 +1,10 @@
 package busgauge.collector.detect;
 
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Run;
-import busgauge.words.Vocabulary;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

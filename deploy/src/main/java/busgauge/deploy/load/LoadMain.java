@@ -2,15 +2,15 @@ package busgauge.deploy.load;
 
 import static java.util.Objects.requireNonNull;
 
+import busgauge.cli.CommandFailure;
+import busgauge.cli.CommandLineProgram;
+import busgauge.cli.Output;
+import busgauge.cli.Version;
 import busgauge.client.Route;
 import busgauge.client.RouteOptions;
-import busgauge.console.CommandFailure;
-import busgauge.console.Output;
-import busgauge.console.Program;
-import busgauge.console.Version;
-import busgauge.text.JsonObject;
-import busgauge.words.Quantiles;
-import busgauge.words.Units;
+import busgauge.format.JsonObject;
+import busgauge.format.Units;
+import busgauge.model.Quantiles;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterators;
 import com.google.common.net.HostAndPort;
@@ -90,7 +90,7 @@ public final class LoadMain implements Callable<Integer> {
   private LoadMain() {}
 
   public static void main(String[] args) {
-    new Program(new LoadMain(), Map.of()).exitAfter(args);
+    new CommandLineProgram(new LoadMain(), Map.of()).exitAfter(args);
   }
 
   @Override

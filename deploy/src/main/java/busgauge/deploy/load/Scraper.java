@@ -1,6 +1,6 @@
 package busgauge.deploy.load;
 
-import busgauge.linux.KernelFiles;
+import busgauge.io.KernelFiles;
 import com.google.common.base.Stopwatch;
 import com.google.common.net.HostAndPort;
 import java.io.IOException;

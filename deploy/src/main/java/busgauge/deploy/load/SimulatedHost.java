@@ -2,9 +2,9 @@ package busgauge.deploy.load;
 
 import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
 
+import busgauge.cli.CommandFailure;
 import busgauge.client.Route;
 import busgauge.collector.simulate.SimulatedCard;
-import busgauge.console.CommandFailure;
 import busgauge.v1.AgentMessage;
 import busgauge.v1.CollectorMessage;
 import busgauge.v1.Heartbeat;

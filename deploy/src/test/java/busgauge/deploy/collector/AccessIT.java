@@ -5,22 +5,22 @@ import static busgauge.v1.Role.ROLE_OPERATOR;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import busgauge.agent.ship.Membership;
+import busgauge.agent.ship.HostCredential;
 import busgauge.agent.ship.Shipper;
 import busgauge.agent.spool.Expectations;
 import busgauge.agent.spool.Spool;
-import busgauge.collector.Settings;
+import busgauge.client.Secret;
 import busgauge.collector.access.SecretsFolder;
 import busgauge.collector.access.ServerIdentity;
-import busgauge.collector.cli.CollectorMain;
+import busgauge.collector.server.CollectorMain;
+import busgauge.collector.server.ServerSettings;
 import busgauge.deploy.rig.AgentLink;
 import busgauge.deploy.rig.Child;
 import busgauge.deploy.rig.Http;
 import busgauge.deploy.rig.Lab;
 import busgauge.deploy.rig.Result;
 import busgauge.deploy.rig.Wait;
-import busgauge.secrets.Secret;
-import busgauge.words.Units;
+import busgauge.format.Units;
 import io.grpc.Status;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -61,7 +61,7 @@ class AccessIT {
   private Lab secured(boolean httpTls, Secret httpSecret) throws IOException {
     return new Lab(
         Lab.sqlite(folder),
-        new Settings.Security(
+        new ServerSettings.Security(
             new ServerIdentity(secrets.certificate(), secrets.key()), secrets, httpTls),
         httpSecret);
   }
@@ -81,7 +81,7 @@ class AccessIT {
       spool.add(Lab.card(host).run(lab.now(), series -> 1));
       return new Shipper(
               List.of(lab.route(authority)),
-              authority == null ? null : new Membership(folder.resolve(state), joinToken),
+              authority == null ? null : new HostCredential(folder.resolve(state), joinToken),
               spool,
               new Expectations(folder.resolve(state)),
               lab.heartbeat(host).build())

@@ -2,8 +2,8 @@ package busgauge.deploy.collector;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.collector.cli.CollectorMain;
-import busgauge.collector.cli.OperatorMain;
+import busgauge.collector.ctl.OperatorMain;
+import busgauge.collector.server.CollectorMain;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.deploy.rig.Child;
 import busgauge.deploy.rig.Lab;

@@ -3,7 +3,7 @@ package busgauge.deploy.collector;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.collector.cli.OperatorMain;
+import busgauge.collector.ctl.OperatorMain;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.deploy.rig.Child;
 import busgauge.deploy.rig.Lab;

@@ -4,7 +4,7 @@ import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import busgauge.collector.cli.CollectorMain;
+import busgauge.collector.server.CollectorMain;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.deploy.rig.AgentLink;
 import busgauge.deploy.rig.Lab;

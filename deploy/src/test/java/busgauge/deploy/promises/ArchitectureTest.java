@@ -60,7 +60,8 @@ class ArchitectureTest {
             "..detect",
             "busgauge.v1",
             "busgauge.state",
-            "busgauge.words",
+            "busgauge.model",
+            "busgauge.format",
             "java.lang..",
             "java.util",
             "java.util.function",
@@ -89,7 +90,7 @@ class ArchitectureTest {
   void onlyHistorySpeaksSql() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("..history")
+        .resideOutsideOfPackage("..store")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(

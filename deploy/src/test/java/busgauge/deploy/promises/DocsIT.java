@@ -3,13 +3,13 @@ package busgauge.deploy.promises;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.collector.Settings;
 import busgauge.collector.access.SecretsFolder;
 import busgauge.collector.access.ServerIdentity;
-import busgauge.collector.cli.CollectorMain;
+import busgauge.collector.server.CollectorMain;
+import busgauge.collector.server.ServerSettings;
 import busgauge.deploy.rig.Lab;
 import busgauge.deploy.rig.Result;
-import busgauge.linux.KernelFiles;
+import busgauge.io.KernelFiles;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import java.io.IOException;
@@ -44,7 +44,7 @@ class DocsIT {
         Lab secured =
             new Lab(
                 Lab.sqlite(folder),
-                new Settings.Security(
+                new ServerSettings.Security(
                     new ServerIdentity(secrets.certificate(), secrets.key()), secrets, false),
                 null)) {
       lab.rounds(3, Lab.cards(3));

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.collector.access.SecretsFolder;
-import busgauge.collector.cli.CollectorMain;
+import busgauge.collector.server.CollectorMain;
 import busgauge.deploy.rig.Child;
 import busgauge.deploy.rig.Result;
 import busgauge.deploy.rig.Wait;

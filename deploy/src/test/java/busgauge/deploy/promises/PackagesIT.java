@@ -4,7 +4,7 @@ import static java.util.Comparator.comparingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.deploy.rig.Child;
-import busgauge.linux.KernelFiles;
+import busgauge.io.KernelFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;

@@ -3,11 +3,11 @@ package busgauge.deploy.promises;
 import busgauge.agent.cli.AgentMain;
 import busgauge.agent.probe.ProbeCommand;
 import busgauge.agent.probe.Probes;
-import busgauge.collector.cli.CollectorMain;
-import busgauge.collector.cli.OperatorMain;
-import busgauge.console.Program;
+import busgauge.cli.CommandLineProgram;
+import busgauge.collector.ctl.OperatorMain;
+import busgauge.collector.server.CollectorMain;
 import busgauge.deploy.rig.Lab;
-import busgauge.metrics.Metric;
+import busgauge.exposition.Metric;
 import busgauge.v1.AccessProto;
 import busgauge.v1.FindingProto;
 import busgauge.v1.IngestProto;
@@ -73,7 +73,7 @@ final class Surface {
         + type;
   }
 
-  static Map<String, Program> programs() {
+  static Map<String, CommandLineProgram> programs() {
     return ImmutableMap.of(
         "busgauge-agent",
         AgentMain.program(new Probes(new ProbeCommand(), Duration.ZERO)),

@@ -3,7 +3,7 @@ package busgauge.deploy.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.client.Route;
-import busgauge.secrets.Secret;
+import busgauge.client.Secret;
 import busgauge.v1.Ack;
 import busgauge.v1.AgentMessage;
 import busgauge.v1.CollectorMessage;

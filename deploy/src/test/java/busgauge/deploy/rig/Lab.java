@@ -4,13 +4,13 @@ import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.client.Route;
-import busgauge.collector.Collector;
-import busgauge.collector.Settings;
-import busgauge.collector.cli.OperatorMain;
+import busgauge.client.Secret;
+import busgauge.collector.ctl.OperatorMain;
 import busgauge.collector.detect.Thresholds;
-import busgauge.collector.history.Database;
+import busgauge.collector.server.Collector;
+import busgauge.collector.server.ServerSettings;
 import busgauge.collector.simulate.SimulatedCard;
-import busgauge.secrets.Secret;
+import busgauge.collector.store.Database;
 import busgauge.v1.Heartbeat;
 import com.google.common.collect.Iterables;
 import com.google.common.net.HostAndPort;
@@ -33,7 +33,7 @@ public final class Lab implements AutoCloseable {
   private static final HostAndPort ANY_PORT = HostAndPort.fromParts("127.0.0.1", 0);
 
   private final String url;
-  private final Settings settings;
+  private final ServerSettings settings;
   private final List<AgentLink> links = new ArrayList<>();
   private Database database;
   private Collector collector;
@@ -44,10 +44,10 @@ public final class Lab implements AutoCloseable {
     this(url, null, null);
   }
 
-  public Lab(String url, Settings.Security security, Secret httpSecret) throws IOException {
+  public Lab(String url, ServerSettings.Security security, Secret httpSecret) throws IOException {
     this.url = url;
     settings =
-        new Settings(
+        new ServerSettings(
             ANY_PORT, ANY_PORT, Thresholds.DEFAULT, Duration.ofDays(90), security, httpSecret);
     start();
   }

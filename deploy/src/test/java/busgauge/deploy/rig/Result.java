@@ -2,7 +2,7 @@ package busgauge.deploy.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.console.Program;
+import busgauge.cli.CommandLineProgram;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.jr.ob.JSON;
@@ -21,7 +21,7 @@ public record Result(int status, String out, String err) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** Runs a program's command line inside this process. */
-  public static Result of(Program program, Object... args) {
+  public static Result of(CommandLineProgram program, Object... args) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int status =

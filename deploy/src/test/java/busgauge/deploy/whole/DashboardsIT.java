@@ -8,7 +8,7 @@ import busgauge.deploy.rig.Lab;
 import busgauge.deploy.rig.Prometheus;
 import busgauge.deploy.rig.Result;
 import busgauge.deploy.rig.Wait;
-import busgauge.linux.KernelFiles;
+import busgauge.io.KernelFiles;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
 import java.io.IOException;

@@ -9,6 +9,7 @@ import static busgauge.v1.Outcome.OUTCOME_NOTHING_MOVED;
 import static busgauge.v1.Outcome.OUTCOME_UNSUPPORTED;
 import static java.util.Objects.requireNonNull;
 
+import busgauge.format.SeriesNames;
 import busgauge.kernels.opencl.Memory;
 import busgauge.kernels.opencl.Scope;
 import busgauge.kernels.opencl.UnsupportedException;
@@ -18,7 +19,6 @@ import busgauge.probe.Phases;
 import busgauge.probe.Recipe;
 import busgauge.v1.Measurement;
 import busgauge.v1.Outcome;
-import busgauge.words.SeriesNames;
 import com.google.common.util.concurrent.Futures;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.HashMap;
@@ -34,13 +34,13 @@ public final class Bench {
 
   private static final int LOAD_BYTES = 16 << 20;
 
-  private final Rig rig;
+  private final CardSession session;
   private final Placements placements;
   private final Map<String, Behaviour> behaviours = new HashMap<>();
 
-  public Bench(Rig rig) {
-    this.rig = rig;
-    placements = new Placements(rig);
+  public Bench(CardSession session) {
+    this.session = session;
+    placements = new Placements(session);
   }
 
   public Placements placements() {
@@ -48,7 +48,7 @@ public final class Bench {
   }
 
   public Phases time(Recipe recipe) {
-    return RecipeTimer.time(rig, placements, recipe);
+    return RecipeTimer.time(session, placements, recipe);
   }
 
   /** Whatever goes wrong with this one series is its outcome. */
@@ -56,7 +56,7 @@ public final class Bench {
     Measurement.Builder result = Measurement.newBuilder().setSeries(request.getSeries());
     try (Scope scope = new Scope()) {
       measure(
-          new Setup(rig, request.getSeries(), request.getWallClock(), scope),
+          new TrialSetup(session, request.getSeries(), request.getWallClock(), scope),
           request.getStartUnixMillis(),
           result);
       return result.build();
@@ -71,11 +71,13 @@ public final class Bench {
 
   /** Keeps the link busy while {@code reading} runs, because an idle one drops to Gen1. */
   public <T> T underLoad(Supplier<T> reading) {
-    Stock stock = rig.stockOfAtLeast(LOAD_BYTES);
+    BufferCache buffers = session.buffersOfAtLeast(LOAD_BYTES);
     Runnable transfer =
         () -> {
-          rig.queue().write(stock.onCard(0), stock.onHost(MEMORY_FLAG_ALLOC_HOST_PTR), true);
-          rig.retire();
+          session
+              .queue()
+              .write(buffers.onCard(0), buffers.onHost(MEMORY_FLAG_ALLOC_HOST_PTR), true);
+          session.releaseEvents();
         };
     transfer.run();
     FutureTask<T> read = new FutureTask<>(reading::get);
@@ -86,7 +88,7 @@ public final class Bench {
     return requireNonNull(Futures.getUnchecked(read));
   }
 
-  private void measure(Setup setup, long startUnixMillis, Measurement.Builder result) {
+  private void measure(TrialSetup setup, long startUnixMillis, Measurement.Builder result) {
     switch (setup.series().getMethod()) {
       case METHOD_READ_WRITE -> {
         Sampler.Samples samples = sample(setup, ReadWriteTrials.blocking(setup), result);
@@ -134,8 +136,8 @@ public final class Bench {
             setup,
             trial,
             startUnixMillis == 0
-                ? Sampler.run(rig, trial)
-                : Together.run(rig, trial, startUnixMillis),
+                ? Sampler.run(session, trial)
+                : SharedWindow.run(session, trial, startUnixMillis),
             result);
       }
       default -> throw new UnsupportedException("no such method");
@@ -143,24 +145,24 @@ public final class Bench {
   }
 
   @CanIgnoreReturnValue
-  private Behaviour behaviour(Setup setup, Memory buffer, Measurement.Builder result) {
+  private Behaviour behaviour(TrialSetup setup, Memory buffer, Measurement.Builder result) {
     Behaviour behaviour =
         behaviours.computeIfAbsent(
             setup.flag() + " " + setup.sizeBytes(),
-            unused -> placements.of(buffer, Rig.flags(setup.flag())));
+            unused -> placements.of(buffer, CardSession.flags(setup.flag())));
     result.setPlacement(behaviour.getPlacement());
     return behaviour;
   }
 
   @CanIgnoreReturnValue
-  private Sampler.Samples sample(Setup setup, Trial trial, Measurement.Builder result) {
-    Sampler.Samples samples = Sampler.run(rig, trial, SeriesNames.isPinned(setup.series()));
+  private Sampler.Samples sample(TrialSetup setup, Trial trial, Measurement.Builder result) {
+    Sampler.Samples samples = Sampler.run(session, trial, SeriesNames.isPinned(setup.series()));
     summarise(setup, trial, samples, result);
     return samples;
   }
 
   private static void summarise(
-      Setup setup, Trial trial, Sampler.Samples samples, Measurement.Builder result) {
+      TrialSetup setup, Trial trial, Sampler.Samples samples, Measurement.Builder result) {
     if (!(samples.typicalSeconds() > 0)) {
       throw new UnsupportedException("the driver's clock is too coarse for this size");
     }

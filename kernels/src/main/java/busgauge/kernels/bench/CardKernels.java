@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 import busgauge.kernels.opencl.Context;
 import busgauge.kernels.opencl.Event;
 import busgauge.kernels.opencl.HostMemory;
+import busgauge.kernels.opencl.KernelProgram;
 import busgauge.kernels.opencl.Memory;
-import busgauge.kernels.opencl.Program;
 import busgauge.kernels.opencl.Queue;
 import busgauge.kernels.opencl.Resource;
 import busgauge.kernels.opencl.Scope;
@@ -27,14 +27,14 @@ final class CardKernels implements Resource {
 
   private final Scope scope = new Scope();
   private final Queue queue;
-  private final Program.Kernel fill;
-  private final Program.Kernel check;
-  private final Program.Kernel spin;
+  private final KernelProgram.Kernel fill;
+  private final KernelProgram.Kernel check;
+  private final KernelProgram.Kernel spin;
   private final long spinningItems;
   private final Memory firstWrong;
   private final ByteBuffer word = HostMemory.aligned(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
 
-  CardKernels(Context context, Queue queue, Program program) {
+  CardKernels(Context context, Queue queue, KernelProgram program) {
     this.queue = queue;
     scope.own(program);
     fill = program.kernel("fill");
@@ -47,7 +47,7 @@ final class CardKernels implements Resource {
   }
 
   /** May run on another thread than the one that uses the context. */
-  static Program build(Context context) {
+  static KernelProgram build(Context context) {
     try (InputStream source = requireNonNull(CardKernels.class.getResourceAsStream("kernels.cl"))) {
       return context.build(new String(source.readAllBytes(), UTF_8));
     } catch (IOException e) {

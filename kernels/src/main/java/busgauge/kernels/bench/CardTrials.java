@@ -6,8 +6,8 @@ import static busgauge.v1.Timing.TIMING_WALL_CLOCK;
 
 import busgauge.kernels.opencl.Event;
 import busgauge.kernels.opencl.Memory;
+import busgauge.model.Quantiles;
 import busgauge.v1.Timing;
-import busgauge.words.Quantiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleSupplier;
@@ -20,9 +20,9 @@ final class CardTrials {
 
   private CardTrials() {}
 
-  static Trial kernel(Setup setup, Memory buffer) {
-    CardKernels kernels = setup.rig().kernels();
-    Pattern pattern = setup.rig().freshPattern();
+  static Trial kernel(TrialSetup setup, Memory buffer) {
+    CardKernels kernels = setup.session().kernels();
+    Pattern pattern = setup.session().freshPattern();
     kernels.fill(buffer, pattern);
     if (setup.series().getDirection() == DIRECTION_WRITE) {
       return setup.into(
@@ -36,21 +36,21 @@ final class CardTrials {
         kernels::verifyChecks);
   }
 
-  static Trial copy(Setup setup) {
+  static Trial copy(TrialSetup setup) {
     Memory from = setup.onCard(0);
     Memory to = setup.onCard(1);
-    Pattern pattern = setup.rig().freshPattern();
-    setup.rig().kernels().fill(from, pattern);
+    Pattern pattern = setup.session().freshPattern();
+    setup.session().kernels().fill(from, pattern);
     return setup.into(
         to, pattern, timing(setup), batched(setup, () -> setup.queue().copy(from, to)));
   }
 
-  static Timing timing(Setup setup) {
+  static Timing timing(TrialSetup setup) {
     return setup.wallClock() ? TIMING_WALL_CLOCK : TIMING_EVENTS;
   }
 
   /** Commands of microseconds go out back to back, so that the card does not idle between them. */
-  static DoubleSupplier batched(Setup setup, Supplier<Event> command) {
+  static DoubleSupplier batched(TrialSetup setup, Supplier<Event> command) {
     int[] batch = {1};
     return () -> {
       List<Event> events = new ArrayList<>();

@@ -10,10 +10,10 @@ import java.nio.ByteBuffer;
 final class HostTrials {
   private HostTrials() {}
 
-  static Trial memcpy(Setup setup) {
+  static Trial memcpy(TrialSetup setup) {
     ByteBuffer from = setup.onHost();
     ByteBuffer to = HostMemory.aligned(setup.sizeBytes());
-    Pattern pattern = setup.rig().freshPattern();
+    Pattern pattern = setup.session().freshPattern();
     return new Trial(
         TIMING_WALL_CLOCK,
         () -> Trial.time(() -> Libc.memcpy(to, from)),

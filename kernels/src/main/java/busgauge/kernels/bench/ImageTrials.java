@@ -11,17 +11,17 @@ import java.util.function.Consumer;
 final class ImageTrials {
   private ImageTrials() {}
 
-  static Trial image(Setup setup) {
-    Memory image = setup.scope().own(setup.rig().context().image(setup.sizeBytes()));
+  static Trial image(TrialSetup setup) {
+    Memory image = setup.scope().own(setup.session().context().image(setup.sizeBytes()));
     Memory beside = setup.onCard(0);
-    CardKernels kernels = setup.rig().kernels();
-    Pattern pattern = setup.rig().freshPattern();
+    CardKernels kernels = setup.session().kernels();
+    Pattern pattern = setup.session().freshPattern();
     Consumer<Pattern> paint =
         content -> {
           kernels.fill(beside, content);
           setup.queue().copyToImage(beside, image);
         };
-    Runnable blank = () -> paint.accept(setup.rig().freshPattern());
+    Runnable blank = () -> paint.accept(setup.session().freshPattern());
     Runnable verifyImage =
         () -> {
           setup.queue().copyFromImage(image, beside);

@@ -17,7 +17,7 @@ final class MapTrials {
 
   private MapTrials() {}
 
-  static Trial map(Setup setup, Memory buffer) {
+  static Trial map(TrialSetup setup, Memory buffer) {
     if (!setup.toDevice()) {
       return download(setup, buffer, buffer, () -> {});
     }
@@ -34,7 +34,7 @@ final class MapTrials {
    * The staging buffer's map is timed with the copy. A driver may keep that buffer on the card, and
    * the copy alone would then show the rate of card memory as the link's.
    */
-  static Trial staged(Setup setup) {
+  static Trial staged(TrialSetup setup) {
     Memory staging = setup.flagged();
     Memory card = setup.onCard(0);
     if (setup.toDevice()) {
@@ -49,9 +49,9 @@ final class MapTrials {
   }
 
   private static Trial upload(
-      Setup setup, Memory mapped, long mapFlags, Memory target, Runnable afterUnmap) {
-    Pattern pattern = setup.rig().freshPattern();
-    setup.rig().kernels().fill(mapped, setup.rig().freshPattern());
+      TrialSetup setup, Memory mapped, long mapFlags, Memory target, Runnable afterUnmap) {
+    Pattern pattern = setup.session().freshPattern();
+    setup.session().kernels().fill(mapped, setup.session().freshPattern());
     return setup.into(
         target,
         pattern,
@@ -73,14 +73,15 @@ final class MapTrials {
         });
   }
 
-  private static Trial download(Setup setup, Memory source, Memory mapped, Runnable beforeMap) {
-    Pattern[] current = {setup.rig().freshPattern()};
-    Pattern armed = setup.rig().freshPattern();
+  private static Trial download(
+      TrialSetup setup, Memory source, Memory mapped, Runnable beforeMap) {
+    Pattern[] current = {setup.session().freshPattern()};
+    Pattern armed = setup.session().freshPattern();
     DoubleSupplier sample =
         () -> {
           // A driver may skip the transfer of a buffer that has not changed since it was last
           // mapped.
-          setup.rig().kernels().fill(source, current[0]);
+          setup.session().kernels().fill(source, current[0]);
           setup.queue().finish();
           return Trial.time(
               () -> {

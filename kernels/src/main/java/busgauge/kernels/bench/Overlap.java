@@ -3,7 +3,7 @@ package busgauge.kernels.bench;
 import static busgauge.v1.Timing.TIMING_WALL_CLOCK;
 
 import busgauge.kernels.opencl.Memory;
-import busgauge.words.Quantiles;
+import busgauge.model.Quantiles;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,13 +12,13 @@ import java.util.List;
 final class Overlap {
   private static final int MOST_STEPS = 1 << 24;
 
-  private final Setup setup;
+  private final TrialSetup setup;
   private final ByteBuffer host;
   private final Memory card;
   private final List<Double> ratios = new ArrayList<>();
   private int steps = 64;
 
-  Overlap(Setup setup) {
+  Overlap(TrialSetup setup) {
     this.setup = setup;
     host = setup.onHost();
     card = setup.onCard(0);
@@ -27,9 +27,9 @@ final class Overlap {
   /** Its samples are the transfer's time while a kernel of about the same length runs. */
   Trial trial() {
     Trial trial = setup.between(host, card, TIMING_WALL_CLOCK, this::sample);
-    double transferSeconds = Sampler.best(setup.rig(), this::transfer);
+    double transferSeconds = Sampler.best(setup.session(), this::transfer);
     for (int i = 0; i < 3; i++) {
-      double kernelSeconds = Sampler.best(setup.rig(), this::kernel);
+      double kernelSeconds = Sampler.best(setup.session(), this::kernel);
       steps = (int) Math.max(1, Math.min(MOST_STEPS, steps * transferSeconds / kernelSeconds));
     }
     return trial;
@@ -43,7 +43,7 @@ final class Overlap {
     double transferSeconds = transfer();
     double kernelSeconds = kernel();
     long start = System.nanoTime();
-    setup.rig().kernels().spin(steps);
+    setup.session().kernels().spin(steps);
     setup.queue().flush();
     double besideKernelSeconds = transfer();
     setup.queue().finish();
@@ -56,15 +56,16 @@ final class Overlap {
   private double transfer() {
     return Trial.time(
         () -> {
-          ReadWriteTrials.transfer(setup.rig().secondQueue(), setup.toDevice(), host, card, true);
-          setup.rig().secondQueue().finish();
+          ReadWriteTrials.transfer(
+              setup.session().secondQueue(), setup.toDevice(), host, card, true);
+          setup.session().secondQueue().finish();
         });
   }
 
   private double kernel() {
     return Trial.time(
         () -> {
-          setup.rig().kernels().spin(steps);
+          setup.session().kernels().spin(steps);
           setup.queue().finish();
         });
   }

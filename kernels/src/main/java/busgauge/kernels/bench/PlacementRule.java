@@ -5,8 +5,8 @@ import static busgauge.v1.Placement.PLACEMENT_HOST;
 import static busgauge.v1.Placement.PLACEMENT_UNIFIED;
 import static busgauge.v1.Placement.PLACEMENT_UNKNOWN;
 
+import busgauge.format.Units;
 import busgauge.v1.Placement;
-import busgauge.words.Units;
 
 /** Where a buffer lives, from how it behaves beside the link. Flags are only hints. */
 final class PlacementRule {

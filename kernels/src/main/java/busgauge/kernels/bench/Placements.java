@@ -37,12 +37,12 @@ public final class Placements {
   private static final Set<MemoryFlag> HOST_FLAGS =
       EnumSet.of(MEMORY_FLAG_ALLOC_HOST_PTR, MEMORY_FLAG_USE_HOST_PTR, MEMORY_FLAG_HOST_NV);
 
-  private final Rig rig;
+  private final CardSession session;
   private final Map<List<MemoryFlag>, Behaviour> witnesses = new HashMap<>();
   private double linkBytesPerSecond;
 
-  Placements(Rig rig) {
-    this.rig = rig;
+  Placements(CardSession session) {
+    this.session = session;
   }
 
   /** Takes a pinned transfer's rate as the yardstick, which spares measuring one. */
@@ -55,14 +55,14 @@ public final class Placements {
    */
   public Behaviour observe(ObserveBuffer request) {
     linkRate();
-    rig.dropStock();
+    session.dropBuffers();
     int sizeBytes = (int) request.getSizeBytes();
     try (Scope scope = new Scope()) {
       if (request.hasBeside()) {
-        Memory beside = scope.own(rig.buffer(request.getBeside(), sizeBytes));
+        Memory beside = scope.own(session.buffer(request.getBeside(), sizeBytes));
         watch(beside, request.getBeside());
       }
-      return watch(scope.own(rig.buffer(request.getFlags(), sizeBytes)), request.getFlags());
+      return watch(scope.own(session.buffer(request.getFlags(), sizeBytes)), request.getFlags());
     }
   }
 
@@ -76,7 +76,7 @@ public final class Placements {
             flags.getMemoryList(),
             memory -> {
               BufferFlags alike = BufferFlags.newBuilder().addAllMemory(memory).build();
-              try (Memory larger = rig.buffer(alike, WITNESS_BYTES)) {
+              try (Memory larger = session.buffer(alike, WITNESS_BYTES)) {
                 return watch(larger, alike);
               }
             });
@@ -94,18 +94,18 @@ public final class Placements {
   @CanIgnoreReturnValue
   private Behaviour watch(Memory buffer, BufferFlags flags) {
     List<Access> access = flags.getAccessList();
-    Pattern pattern = rig.freshPattern();
+    Pattern pattern = session.freshPattern();
     DoubleSupplier kernel;
     if (access.contains(ACCESS_READ_ONLY)) {
-      ByteBuffer region = rig.queue().map(buffer, CL_MAP_WRITE_INVALIDATE_REGION);
+      ByteBuffer region = session.queue().map(buffer, CL_MAP_WRITE_INVALIDATE_REGION);
       pattern.fill(region);
-      rig.queue().unmap(buffer, region);
-      kernel = () -> finished(rig.kernels().check(buffer, pattern));
+      session.queue().unmap(buffer, region);
+      kernel = () -> finished(session.kernels().check(buffer, pattern));
     } else {
-      kernel = () -> finished(rig.kernels().fill(buffer, pattern));
+      kernel = () -> finished(session.kernels().fill(buffer, pattern));
     }
-    double kernelRate = buffer.sizeBytes() / Sampler.best(rig, kernel);
-    rig.kernels().verifyChecks();
+    double kernelRate = buffer.sizeBytes() / Sampler.best(session, kernel);
+    session.kernels().verifyChecks();
     Behaviour.Builder behaviour = Behaviour.newBuilder().setKernelBytesPerSecond(kernelRate);
     if (access.contains(ACCESS_HOST_NO_ACCESS)) {
       return behaviour.setPlacement(PLACEMENT_UNKNOWN).build();
@@ -114,17 +114,20 @@ public final class Placements {
     double mapRate =
         buffer.sizeBytes()
             / Sampler.best(
-                rig,
+                session,
                 () -> {
                   if (!writing) {
                     double unused = kernel.getAsDouble();
                   }
                   return Trial.time(
                       () ->
-                          rig.queue()
+                          session
+                              .queue()
                               .unmap(
                                   buffer,
-                                  rig.queue().map(buffer, writing ? CL_MAP_WRITE : CL_MAP_READ)));
+                                  session
+                                      .queue()
+                                      .map(buffer, writing ? CL_MAP_WRITE : CL_MAP_READ)));
                 });
     if (!PlacementRule.beyondTheLink(mapRate, linkRate())) {
       behaviour.setMapBytesPerSecond(mapRate);
@@ -133,7 +136,7 @@ public final class Placements {
     return behaviour
         .setPlacement(
             PlacementRule.infer(
-                rig.context().device().sharesHostMemory(),
+                session.context().device().sharesHostMemory(),
                 askedForHost,
                 linkRate(),
                 mapRate,
@@ -142,19 +145,20 @@ public final class Placements {
   }
 
   private double finished(Event event) {
-    rig.queue().finish();
+    session.queue().finish();
     return event.seconds();
   }
 
   private double linkRate() {
     if (linkBytesPerSecond == 0) {
       try (Scope scope = new Scope()) {
-        ByteBuffer pinned = rig.hostMemory(MEMORY_FLAG_ALLOC_HOST_PTR, WITNESS_BYTES, scope);
-        Memory card = scope.own(rig.buffer(MEMORY_FLAG_NONE, WITNESS_BYTES));
-        rig.kernels().fill(card, rig.freshPattern());
+        ByteBuffer pinned = session.hostMemory(MEMORY_FLAG_ALLOC_HOST_PTR, WITNESS_BYTES, scope);
+        Memory card = scope.own(session.buffer(MEMORY_FLAG_NONE, WITNESS_BYTES));
+        session.kernels().fill(card, session.freshPattern());
         sawLinkRate(
             WITNESS_BYTES
-                / Sampler.best(rig, () -> Trial.time(() -> rig.queue().read(card, pinned, true))));
+                / Sampler.best(
+                    session, () -> Trial.time(() -> session.queue().read(card, pinned, true))));
       }
     }
     return linkBytesPerSecond;

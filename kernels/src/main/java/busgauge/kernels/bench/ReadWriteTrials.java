@@ -5,11 +5,11 @@ import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
 import static busgauge.v1.Timing.TIMING_EVENTS;
 import static busgauge.v1.Timing.TIMING_WALL_CLOCK;
 
+import busgauge.format.Units;
 import busgauge.kernels.opencl.Event;
 import busgauge.kernels.opencl.Memory;
 import busgauge.kernels.opencl.Queue;
 import busgauge.v1.Timing;
-import busgauge.words.Units;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ final class ReadWriteTrials {
 
   private ReadWriteTrials() {}
 
-  static Trial blocking(Setup setup) {
+  static Trial blocking(TrialSetup setup) {
     ByteBuffer host = setup.onHost();
     Memory card = setup.onCard(0);
     // Events leave out a driver's staging of memory that is not pinned.
@@ -47,7 +47,7 @@ final class ReadWriteTrials {
         });
   }
 
-  static Trial queued(Setup setup) {
+  static Trial queued(TrialSetup setup) {
     if (setup.series().getDirection() == DIRECTION_BIDIRECTIONAL) {
       return bothWays(setup);
     }
@@ -68,12 +68,13 @@ final class ReadWriteTrials {
                 / QUEUE_DEPTH);
   }
 
-  private static Trial bothWays(Setup setup) {
+  private static Trial bothWays(TrialSetup setup) {
     ByteBuffer source = setup.onHost();
-    ByteBuffer destination = setup.rig().hostMemory(setup.flag(), setup.sizeBytes(), setup.scope());
+    ByteBuffer destination =
+        setup.session().hostMemory(setup.flag(), setup.sizeBytes(), setup.scope());
     Memory up = setup.onCard(0);
     Memory down = setup.onCard(1);
-    Queue second = setup.rig().secondQueue();
+    Queue second = setup.session().secondQueue();
     boolean byEvents =
         setup.flag() == MEMORY_FLAG_ALLOC_HOST_PTR
             && setup.sizeBytes() >= SMALLEST_EVENT_TIMED

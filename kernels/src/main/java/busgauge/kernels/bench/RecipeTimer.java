@@ -12,11 +12,11 @@ import static org.jocl.CL.CL_MAP_WRITE_INVALIDATE_REGION;
 import busgauge.kernels.opencl.Memory;
 import busgauge.kernels.opencl.Queue;
 import busgauge.kernels.opencl.Scope;
+import busgauge.model.Quantiles;
 import busgauge.probe.Behaviour;
 import busgauge.probe.Phases;
 import busgauge.probe.Recipe;
 import busgauge.probe.Step;
-import busgauge.words.Quantiles;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -36,7 +36,7 @@ final class RecipeTimer {
 
   private record StepName(String phase, String name) {}
 
-  private final Rig rig;
+  private final CardSession session;
   private final Queue queue;
   private final Recipe recipe;
   private final int sizeBytes;
@@ -48,13 +48,13 @@ final class RecipeTimer {
   private String phase = "";
   private double roundSeconds;
 
-  private RecipeTimer(Rig rig, Recipe recipe, Scope scope) {
-    this.rig = rig;
+  private RecipeTimer(CardSession session, Recipe recipe, Scope scope) {
+    this.session = session;
     this.recipe = recipe;
-    queue = rig.queue();
+    queue = session.queue();
     sizeBytes = (int) recipe.getSizeBytes();
-    input = scope.own(rig.buffer(recipe.getInput(), sizeBytes));
-    output = scope.own(rig.buffer(recipe.getOutput(), sizeBytes));
+    input = scope.own(session.buffer(recipe.getInput(), sizeBytes));
+    output = scope.own(session.buffer(recipe.getOutput(), sizeBytes));
     switch (recipe.getWay()) {
       case WAY_MAP, WAY_MAP_INVALIDATE -> {
         long mapFlags = recipe.getWay() == WAY_MAP ? CL_MAP_WRITE : CL_MAP_WRITE_INVALIDATE_REGION;
@@ -62,7 +62,7 @@ final class RecipeTimer {
         hostRead = pattern -> mapped(output, CL_MAP_READ, pattern::verify);
       }
       case WAY_COPY -> {
-        Memory staging = scope.own(rig.buffer(MEMORY_FLAG_ALLOC_HOST_PTR, sizeBytes));
+        Memory staging = scope.own(session.buffer(MEMORY_FLAG_ALLOC_HOST_PTR, sizeBytes));
         hostWrite =
             pattern -> {
               mapped(staging, CL_MAP_WRITE_INVALIDATE_REGION, pattern::fill);
@@ -76,7 +76,7 @@ final class RecipeTimer {
       }
       default -> {
         ByteBuffer host =
-            rig.hostMemory(
+            session.hostMemory(
                 recipe.getWay() == WAY_PREPINNED ? MEMORY_FLAG_ALLOC_HOST_PTR : MEMORY_FLAG_NONE,
                 sizeBytes,
                 scope);
@@ -94,17 +94,17 @@ final class RecipeTimer {
     }
   }
 
-  static Phases time(Rig rig, Placements placements, Recipe recipe) {
-    rig.dropStock();
+  static Phases time(CardSession session, Placements placements, Recipe recipe) {
+    session.dropBuffers();
     // Compiling, and a driver's work on a kernel's first launch, are no cost of this recipe.
-    try (Memory scratch = rig.buffer(MEMORY_FLAG_NONE, (int) recipe.getSizeBytes())) {
-      Pattern pattern = rig.freshPattern();
-      rig.kernels().fill(scratch, pattern);
-      rig.kernels().verify(scratch, pattern);
+    try (Memory scratch = session.buffer(MEMORY_FLAG_NONE, (int) recipe.getSizeBytes())) {
+      Pattern pattern = session.freshPattern();
+      session.kernels().fill(scratch, pattern);
+      session.kernels().verify(scratch, pattern);
     }
     try (Scope scope = new Scope()) {
       long start = System.nanoTime();
-      RecipeTimer timer = new RecipeTimer(rig, recipe, scope);
+      RecipeTimer timer = new RecipeTimer(session, recipe, scope);
       double untilFirstResult = (System.nanoTime() - start) / 1e9 + timer.round();
       timer.steps.clear();
       List<Double> rounds = new ArrayList<>();
@@ -123,17 +123,17 @@ final class RecipeTimer {
   }
 
   private double round() {
-    Pattern in = rig.freshPattern();
-    Pattern out = rig.freshPattern();
+    Pattern in = session.freshPattern();
+    Pattern out = session.freshPattern();
     roundSeconds = 0;
     phase = "host_write";
     hostWrite.accept(in);
-    passes("kernel_read", () -> rig.kernels().check(input, in));
-    passes("kernel_write", () -> rig.kernels().fill(output, out));
+    passes("kernel_read", () -> session.kernels().check(input, in));
+    passes("kernel_write", () -> session.kernels().fill(output, out));
     phase = "host_read";
     hostRead.accept(out);
-    rig.kernels().verifyChecks();
-    rig.retire();
+    session.kernels().verifyChecks();
+    session.releaseEvents();
     return roundSeconds;
   }
 

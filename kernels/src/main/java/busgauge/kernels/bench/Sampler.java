@@ -1,6 +1,6 @@
 package busgauge.kernels.bench;
 
-import busgauge.words.Quantiles;
+import busgauge.model.Quantiles;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -36,16 +36,16 @@ final class Sampler {
 
   private Sampler() {}
 
-  static Samples run(Rig rig, Trial trial) {
-    return run(rig, trial, false);
+  static Samples run(CardSession session, Trial trial) {
+    return run(session, trial, false);
   }
 
   /** A {@code thorough} run goes on for longer while its samples disagree. */
-  static Samples run(Rig rig, Trial trial, boolean thorough) {
+  static Samples run(CardSession session, Trial trial, boolean thorough) {
     // The first pass pays for lazy allocation; an idle link or clock may take a few more to wake.
-    double best = once(rig, trial.sample());
+    double best = once(session, trial.sample());
     for (int i = 1; i < MOST_WARM_UPS; i++) {
-      double seconds = once(rig, trial.sample());
+      double seconds = once(session, trial.sample());
       if (seconds > STILL_SPEEDING_UP * best) {
         break;
       }
@@ -55,10 +55,10 @@ final class Sampler {
     List<Double> seconds = new ArrayList<>();
     long start = System.nanoTime();
     while (needsMore(seconds, System.nanoTime() - start, thorough)) {
-      seconds.add(once(rig, trial.sample()));
+      seconds.add(once(session, trial.sample()));
     }
     trial.verify().run();
-    rig.retire();
+    session.releaseEvents();
     return new Samples(seconds);
   }
 
@@ -74,16 +74,16 @@ final class Sampler {
   }
 
   /** The least of a few timings, for comparisons that noise must not tip. */
-  static double best(Rig rig, DoubleSupplier sample) {
+  static double best(CardSession session, DoubleSupplier sample) {
     double best = Double.MAX_VALUE;
     for (int i = 0; i < FEWEST_SAMPLES; i++) {
-      best = Math.min(best, once(rig, sample));
+      best = Math.min(best, once(session, sample));
     }
     return best;
   }
 
-  private static double once(Rig rig, DoubleSupplier sample) {
-    rig.retire();
+  private static double once(CardSession session, DoubleSupplier sample) {
+    session.releaseEvents();
     return sample.getAsDouble();
   }
 }

@@ -1,6 +1,6 @@
 package busgauge.kernels.host;
 
-import busgauge.linux.KernelFiles;
+import busgauge.io.KernelFiles;
 import busgauge.v1.Card;
 import busgauge.v1.Machine;
 import java.nio.file.Files;

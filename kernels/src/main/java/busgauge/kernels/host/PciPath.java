@@ -2,10 +2,10 @@ package busgauge.kernels.host;
 
 import static java.util.Comparator.comparingDouble;
 
-import busgauge.linux.KernelFiles;
+import busgauge.io.KernelFiles;
+import busgauge.model.Pcie;
 import busgauge.v1.Hop;
 import busgauge.v1.Link;
-import busgauge.words.Pcie;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;

@@ -22,10 +22,10 @@ import static org.jocl.CL.clCreateContext;
 import static org.jocl.CL.clCreateImage;
 import static org.jocl.CL.clReleaseContext;
 
+import busgauge.format.Units;
 import busgauge.probe.Access;
 import busgauge.probe.BufferFlags;
 import busgauge.v1.MemoryFlag;
-import busgauge.words.Units;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
@@ -70,8 +70,8 @@ public final class Context implements Resource {
     return peakBytes;
   }
 
-  public Program build(String source) {
-    return new Program(this, source);
+  public KernelProgram build(String source) {
+    return new KernelProgram(this, source);
   }
 
   /** {@code host} is asked for memory only where a flag needs it. */

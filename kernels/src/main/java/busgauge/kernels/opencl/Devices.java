@@ -9,8 +9,8 @@ import static org.jocl.CL.clGetDeviceIDs;
 import static org.jocl.CL.clGetPlatformIDs;
 import static org.jocl.CL.clGetPlatformInfo;
 
+import busgauge.model.Vocabulary;
 import busgauge.v1.Card;
-import busgauge.words.Vocabulary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -13,8 +13,9 @@ import org.jocl.Sizeof;
 import org.jocl.cl_event;
 
 /**
- * One enqueued command. Its times can be read once it has finished, and until its queue retires it.
- * JOCL releases events from a thread of its own, so no {@code cl_event} is ever used twice.
+ * One enqueued command. Its times can be read once it has finished, and until its queue releases
+ * its events. JOCL releases events from a thread of its own, so no {@code cl_event} is ever used
+ * twice.
  */
 public final class Event {
   private final cl_event handle = new cl_event();

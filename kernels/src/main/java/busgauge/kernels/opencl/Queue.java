@@ -176,7 +176,8 @@ public class Queue implements Resource {
 
   /** Runs at least {@code items} work items. Each argument is a {@link Memory} or an Integer. */
   @CanIgnoreReturnValue
-  public Event launch(Program.Kernel kernel, long items, long bytesTouched, Object... arguments) {
+  public Event launch(
+      KernelProgram.Kernel kernel, long items, long bytesTouched, Object... arguments) {
     for (int i = 0; i < arguments.length; i++) {
       if (arguments[i] instanceof Memory memory) {
         clSetKernelArg(kernel.handle(), i, Sizeof.cl_mem, Pointer.to(memory.handle()));
@@ -204,7 +205,7 @@ public class Queue implements Resource {
   }
 
   /** Finishes, then traces and releases every event so far. Call it outside the timed part. */
-  public void retire() {
+  public void releaseEvents() {
     finish();
     for (Event event : events) {
       if (tracer != null) {
@@ -232,7 +233,7 @@ public class Queue implements Resource {
 
   @Override
   public void close() {
-    retire();
+    releaseEvents();
     clReleaseCommandQueue(handle);
   }
 }

@@ -8,18 +8,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.jocl.CL.CL_MAP_READ;
 import static org.jocl.CL.CL_MAP_WRITE;
 
+import busgauge.format.SeriesNames;
 import busgauge.kernels.opencl.Context;
 import busgauge.kernels.opencl.Device;
 import busgauge.kernels.opencl.Devices;
 import busgauge.kernels.opencl.Event;
 import busgauge.kernels.opencl.HostMemory;
+import busgauge.kernels.opencl.KernelProgram;
 import busgauge.kernels.opencl.Memory;
-import busgauge.kernels.opencl.Program;
 import busgauge.kernels.opencl.Queue;
+import busgauge.model.Vocabulary;
 import busgauge.probe.MeasureSeries;
 import busgauge.v1.Measurement;
-import busgauge.words.SeriesNames;
-import busgauge.words.Vocabulary;
 import com.google.common.base.Splitter;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -35,7 +35,7 @@ class BenchIT {
   private static final int SIZE = 1 << 20;
   private static final Device CPU = Devices.discover().at("cpu0").orElseThrow();
 
-  private static Rig rig;
+  private static CardSession session;
   private static Bench bench;
   private static volatile boolean flipping;
   private static volatile boolean dropping;
@@ -51,7 +51,9 @@ class BenchIT {
       return spoil(
           to,
           super.write(
-              dropping && to.sizeBytes() == SIZE ? rig.stock(SIZE).onCard(1) : to, from, blocking));
+              dropping && to.sizeBytes() == SIZE ? session.buffers(SIZE).onCard(1) : to,
+              from,
+              blocking));
     }
 
     @Override
@@ -68,7 +70,7 @@ class BenchIT {
     }
 
     @Override
-    public Event launch(Program.Kernel kernel, long items, long bytes, Object... arguments) {
+    public Event launch(KernelProgram.Kernel kernel, long items, long bytes, Object... arguments) {
       Event event = super.launch(kernel, items, bytes, arguments);
       return kernel.name().equals("fill") ? spoil((Memory) arguments[0], event) : event;
     }
@@ -113,8 +115,8 @@ class BenchIT {
 
   @BeforeAll
   static void open() {
-    rig = new Rig(CPU, FaultyQueue::new);
-    bench = new Bench(rig);
+    session = new CardSession(CPU, FaultyQueue::new);
+    bench = new Bench(session);
   }
 
   @AfterEach
@@ -125,7 +127,7 @@ class BenchIT {
 
   @AfterAll
   static void close() {
-    rig.close();
+    session.close();
   }
 
   private static Measurement measure(String series, long size) {

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import busgauge.format.Units;
+import busgauge.model.Pcie;
 import busgauge.v1.Card;
 import busgauge.v1.Hop;
 import busgauge.v1.Link;
 import busgauge.v1.Machine;
-import busgauge.words.Pcie;
-import busgauge.words.Units;
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,0 +1,50 @@
+package busgauge.agent.idle;
+
+import busgauge.v1.Card;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+
+/** Looks out for other work that begins on a card while a probe has it open. */
+public final class JobWatch implements AutoCloseable {
+  private static final Duration EVERY = Duration.ofMillis(700);
+
+  private final CountDownLatch closed = new CountDownLatch(1);
+  private volatile Optional<String> otherWork = Optional.empty();
+
+  public JobWatch(UsageCheck check, Card card, long probePid) {
+    Thread thread =
+        new Thread(
+            () -> {
+              while (otherWork.isEmpty() && !Uninterruptibles.awaitUninterruptibly(closed, EVERY)) {
+                otherWork = look(check, card, Usage.Moment.DURING, probePid);
+              }
+            },
+            "watch");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** One more look, for when the probe is gone. */
+  public static Optional<String> after(UsageCheck check, Card card) {
+    return look(check, card, Usage.Moment.AFTER, 0);
+  }
+
+  public Optional<String> otherWork() {
+    return otherWork;
+  }
+
+  private static Optional<String> look(
+      UsageCheck check, Card card, Usage.Moment moment, long probePid) {
+    Usage usage = check.usage(card, moment, probePid);
+    return usage.state() == Usage.State.BUSY
+        ? Optional.of("other work began during the run: " + usage.reason())
+        : Optional.empty();
+  }
+
+  @Override
+  public void close() {
+    closed.countDown();
+  }
+}

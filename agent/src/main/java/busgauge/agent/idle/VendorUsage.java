@@ -1,0 +1,69 @@
+package busgauge.agent.idle;
+
+import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
+import static java.util.Objects.requireNonNull;
+
+import busgauge.cli.CommandFailure;
+import busgauge.format.Units;
+import busgauge.model.Pcie;
+import busgauge.v1.Card;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
+
+/** Asks in the way that the card's maker offers, and stops waiting for a check that hangs. */
+public final class VendorUsage implements UsageCheck {
+  private static final Duration DEADLINE = Duration.ofSeconds(15);
+  private static final Duration BETWEEN_SAMPLES = Duration.ofMillis(200);
+
+  private final Map<Integer, UsageCheck> byVendor;
+  private final Duration deadline;
+  private final Map<String, Thread> checking = new ConcurrentHashMap<>();
+
+  VendorUsage(Map<Integer, UsageCheck> byVendor, Duration deadline) {
+    this.byVendor = byVendor;
+    this.deadline = deadline;
+  }
+
+  public static VendorUsage ofThisHost() {
+    Runnable pause = () -> Uninterruptibles.sleepUninterruptibly(BETWEEN_SAMPLES);
+    return new VendorUsage(
+        Map.of(
+            0x10de, new NvidiaUsage("nvidia-smi"),
+            0x1002, new AmdUsage(Path.of("/sys"), pause),
+            0x8086, new IntelUsage(Path.of("/proc"), pause, System::nanoTime)),
+        DEADLINE);
+  }
+
+  @Override
+  public Usage usage(Card card, Usage.Moment moment, long probePid) {
+    if (card.getType() == DEVICE_TYPE_CPU) {
+      return Usage.IDLE;
+    }
+    UsageCheck check = byVendor.get(card.getVendorId());
+    if (check == null || Pcie.address(card.getPci()).isEmpty()) {
+      return Usage.unknown("there is no check for this kind of card");
+    }
+    Thread earlier = checking.get(card.getPci());
+    if (earlier != null && earlier.isAlive()) {
+      return Usage.unknown("an earlier check still hangs");
+    }
+    FutureTask<Usage> answer = new FutureTask<>(() -> check.usage(card, moment, probePid));
+    Thread thread = new Thread(answer, "usage");
+    thread.setDaemon(true);
+    thread.start();
+    try {
+      return requireNonNull(Uninterruptibles.getUninterruptibly(answer, deadline));
+    } catch (TimeoutException e) {
+      checking.put(card.getPci(), thread);
+      return Usage.unknown("the check gave no answer within " + Units.duration(deadline));
+    } catch (ExecutionException e) {
+      return Usage.unknown("the check failed: " + CommandFailure.reason(e));
+    }
+  }
+}

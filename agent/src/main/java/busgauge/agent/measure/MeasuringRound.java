@@ -1,0 +1,87 @@
+package busgauge.agent.measure;
+
+import static busgauge.v1.RunStatus.RUN_STATUS_UNSUPPORTED;
+
+import busgauge.agent.idle.Gate;
+import busgauge.agent.idle.UsageCheck;
+import busgauge.agent.probe.ProbeException;
+import busgauge.agent.probe.Probes;
+import busgauge.model.Pcie;
+import busgauge.probe.Inventory;
+import busgauge.v1.Card;
+import busgauge.v1.Run;
+import busgauge.v1.RunStatus;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Measures a host's cards, one at a time. The caller holds the {@link HostLock}. */
+public record MeasuringRound(
+    Probes probes, Gate gate, UsageCheck usage, RoundObserver observer, Clock clock) {
+  /**
+   * Gives {@code sink} one run for each chosen card that is {@code wanted}, or a single run with no
+   * card that says why there is none. The runs have no id or host yet.
+   */
+  public void measure(Selection selection, Predicate<Card> wanted, Plan plan, Consumer<Run> sink) {
+    Inventory inventory;
+    try {
+      inventory = probes.list();
+    } catch (ProbeException e) {
+      sink.accept(noCard(begin(Inventory.getDefaultInstance()), e.status(), e.detail()));
+      return;
+    }
+    try {
+      List<Card> chosen = inventory.getCardsList().stream().filter(selection::includes).toList();
+      if (chosen.isEmpty()) {
+        sink.accept(noCard(begin(inventory), RUN_STATUS_UNSUPPORTED, selection.whyNone(inventory)));
+        return;
+      }
+      List<Card> cards = chosen.stream().filter(wanted).toList();
+      boolean together =
+          cards.size() > 1
+              && cards.size() == chosen.size()
+              && !plan.together(cards.get(0)).isEmpty();
+      List<Run.Builder> held = new ArrayList<>();
+      for (Card card : cards) {
+        Run.Builder run = begin(inventory);
+        new CardRun(probes, gate, usage, observer).measure(card, plan.series(card), run);
+        if (together) {
+          held.add(run);
+        } else {
+          sink.accept(run.build());
+        }
+      }
+      if (together) {
+        new AllCards(probes, gate, usage, observer, clock).measure(plan, held);
+        held.forEach(run -> sink.accept(run.build()));
+      }
+    } finally {
+      probes.dismissSpare();
+    }
+  }
+
+  /** The same, and returns the runs too. */
+  @CanIgnoreReturnValue
+  public List<Run> collect(
+      Selection selection, Predicate<Card> wanted, Plan plan, Consumer<Run> sink) {
+    List<Run> runs = new ArrayList<>();
+    measure(selection, wanted, plan, sink.andThen(runs::add));
+    return runs;
+  }
+
+  private Run.Builder begin(Inventory inventory) {
+    return Run.newBuilder()
+        .setTimeUnixMillis(clock.millis())
+        .addAllHostCards(inventory.getCardsList().stream().map(Card::getPci).toList());
+  }
+
+  private static Run noCard(Run.Builder run, RunStatus status, String detail) {
+    return run.setCard(Card.newBuilder().setPci(Pcie.NO_CARD))
+        .setStatus(status)
+        .setDetail(detail)
+        .build();
+  }
+}

@@ -1,0 +1,29 @@
+package busgauge.agent.measure;
+
+import busgauge.format.Units;
+import busgauge.v1.Card;
+import busgauge.v1.Series;
+import java.util.Collections;
+import java.util.List;
+
+/** What to measure. With no sizes, each card gets the default or what fits it. */
+public record Plan(Profile profile, List<Long> sizes) {
+  private static final long DEFAULT_BYTES = 64 * Units.MIB;
+
+  /** No profile has more buffers of its size alive at once, which makes 512 MiB by default. */
+  private static final int MOST_BUFFERS = 8;
+
+  List<Series> series(Card card) {
+    return profile.series(sizes.isEmpty() ? List.of(fitting(card)) : sizes);
+  }
+
+  List<Series> together(Card card) {
+    return profile.together(sizes.isEmpty() ? fitting(card) : Collections.max(sizes));
+  }
+
+  /** The default size, halved until the buffers take at most half of the card. */
+  public static long fitting(Card card) {
+    long most = Math.min(card.getMemoryBytes() / 2 / MOST_BUFFERS, card.getMaxAllocationBytes());
+    return Math.min(DEFAULT_BYTES, Math.max(Units.MIB, Long.highestOneBit(most)));
+  }
+}

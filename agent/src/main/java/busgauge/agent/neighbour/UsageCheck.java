@@ -1,9 +1,0 @@
-package busgauge.agent.neighbour;
-
-import busgauge.v1.Card;
-
-/** Tells whether others are using a card. */
-public interface UsageCheck {
-  /** {@code probePid} is 0 unless the moment is during a run. */
-  Usage usage(Card card, Usage.Moment moment, long probePid);
-}

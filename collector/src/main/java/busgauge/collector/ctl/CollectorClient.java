@@ -1,0 +1,109 @@
+package busgauge.collector.ctl;
+
+import busgauge.cli.CommandFailure;
+import busgauge.client.Route;
+import busgauge.client.RouteOptions;
+import busgauge.client.Secret;
+import busgauge.v1.AccessGrpc;
+import busgauge.v1.OperatorGrpc;
+import io.grpc.Channel;
+import io.grpc.ClientInterceptor;
+import io.grpc.ClientInterceptors;
+import io.grpc.ManagedChannel;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** How an operator's command reaches a collector. */
+final class CollectorClient {
+  private static final Duration DEADLINE = Duration.ofMinutes(2);
+
+  @Mixin RouteOptions routes;
+
+  @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      description = "An operator's token, for a collector that has --secrets.")
+  @Nullable Path tokenFile;
+
+  /** One or more calls to whichever collector answers. */
+  final class Session implements AutoCloseable {
+    private final Deque<Route> left = new ArrayDeque<>(routes.routes());
+    private final List<ClientInterceptor> credentials;
+    private ManagedChannel channel;
+
+    private Session() throws IOException {
+      if (tokenFile != null) {
+        routes.requireTlsFor("--token-file");
+      }
+      credentials =
+          tokenFile == null
+              ? List.of()
+              : List.of(Route.presenting(Secret.read("--token-file", tokenFile)));
+      channel = left.element().open();
+    }
+
+    <T> T operator(Function<OperatorGrpc.OperatorBlockingStub, T> call) throws IOException {
+      return call(
+          open -> call.apply(OperatorGrpc.newBlockingStub(open).withDeadlineAfter(DEADLINE)));
+    }
+
+    private <T> T call(Function<Channel, T> call) throws IOException {
+      while (true) {
+        try {
+          return call.apply(ClientInterceptors.intercept(channel, credentials));
+        } catch (StatusRuntimeException e) {
+          Route route = left.remove();
+          if (e.getStatus().getCode() != Status.Code.UNAVAILABLE || left.isEmpty()) {
+            throw failure(route, e.getStatus());
+          }
+          channel.shutdownNow();
+          channel = left.element().open();
+        }
+      }
+    }
+
+    @Override
+    public void close() {
+      channel.shutdownNow();
+    }
+  }
+
+  Session open() throws IOException {
+    return new Session();
+  }
+
+  <T> T operator(Function<OperatorGrpc.OperatorBlockingStub, T> call) throws IOException {
+    try (Session session = open()) {
+      return session.operator(call);
+    }
+  }
+
+  <T> T access(Function<AccessGrpc.AccessBlockingStub, T> call) throws IOException {
+    try (Session session = open()) {
+      return session.call(
+          channel -> call.apply(AccessGrpc.newBlockingStub(channel).withDeadlineAfter(DEADLINE)));
+    }
+  }
+
+  private static CommandFailure failure(Route route, Status status) {
+    String reason = route.explain(status);
+    return switch (status.getCode()) {
+      case INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS -> CommandFailure.badInput(reason);
+      case FAILED_PRECONDITION -> CommandFailure.failed(reason);
+      case UNAUTHENTICATED, PERMISSION_DENIED ->
+          CommandFailure.failed("the collector at " + route.address() + " refuses: " + reason);
+      default ->
+          CommandFailure.failed("cannot use the collector at " + route.address() + ": " + reason);
+    };
+  }
+}

@@ -1,0 +1,158 @@
+package busgauge.collector.ctl;
+
+import static busgauge.v1.Verdict.VERDICT_NO_REGRESSION;
+import static busgauge.v1.Verdict.VERDICT_REGRESSION;
+
+import busgauge.cli.Output;
+import busgauge.collector.options.ShareConverter;
+import busgauge.format.JsonObject;
+import busgauge.format.SeriesNames;
+import busgauge.format.Table;
+import busgauge.format.Units;
+import busgauge.model.Vocabulary;
+import busgauge.v1.CompareRequest;
+import busgauge.v1.Comparison;
+import busgauge.v1.SeriesComparison;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "compare",
+    description =
+        "Compare two drivers, kernels, BIOSes or chipsets. Exit with 1 on a regression, and 3 if"
+            + " the data is too thin to tell.")
+final class CompareCommand implements Callable<Integer> {
+  enum What {
+    DRIVER,
+    KERNEL,
+    BIOS,
+    CHIPSET
+  }
+
+  @Parameters(
+      index = "0",
+      paramLabel = "driver|kernel|bios|chipset",
+      description = "What to compare.")
+  What what;
+
+  @Parameters(index = "1", paramLabel = "BASE", description = "The value in use.")
+  String base;
+
+  @Parameters(index = "2", paramLabel = "CANDIDATE", description = "The value on trial.")
+  String candidate;
+
+  @Option(
+      names = "--hosts",
+      paramLabel = "HOST",
+      split = ",",
+      description = "Only these hosts; * stands for anything.")
+  List<String> hosts = List.of();
+
+  @Option(
+      names = "--tolerance",
+      paramLabel = "SHARE",
+      converter = ShareConverter.class,
+      description = "The loss that makes a regression. Default: 5%%.")
+  double tolerance = 0.05;
+
+  @Mixin CollectorClient client;
+  @Mixin Output output;
+
+  @Override
+  public Integer call() throws IOException {
+    Comparison result =
+        client.operator(
+            collector ->
+                collector.compare(
+                    CompareRequest.newBuilder()
+                        .setFact(Vocabulary.CAUSE.parse(what.name()))
+                        .setBase(base)
+                        .setCandidate(candidate)
+                        .addAllHosts(hosts)
+                        .setToleranceRatio(tolerance)
+                        .build()));
+    if (output.json()) {
+      result.getRowsList().forEach(row -> output.print(json(row)));
+      output.print(
+          new JsonObject()
+              .put("type", "verdict")
+              .put("verdict", Vocabulary.VERDICT.word(result.getVerdict()))
+              .put("paired", result.getPaired())
+              .put("notes", result.getNotesList()));
+    } else {
+      print(result);
+    }
+    return switch (result.getVerdict()) {
+      case VERDICT_NO_REGRESSION -> 0;
+      case VERDICT_REGRESSION -> 1;
+      default -> 3;
+    };
+  }
+
+  private static JsonObject json(SeriesComparison row) {
+    return SeriesNames.fill(
+            new JsonObject().put("type", "series").put("card", row.getCard()), row.getSeries())
+        .put("base_hosts", row.getBaseHosts())
+        .put("candidate_hosts", row.getCandidateHosts())
+        .put("base_bytes_per_second", Math.round(row.getBaseBytesPerSecond()))
+        .put("candidate_bytes_per_second", Math.round(row.getCandidateBytesPerSecond()))
+        .put("change_ratio", row.getChangeRatio())
+        .put("low_ratio", row.hasLowRatio(), row.getLowRatio())
+        .put("high_ratio", row.hasHighRatio(), row.getHighRatio())
+        .put("verdict", Vocabulary.VERDICT.word(row.getVerdict()));
+  }
+
+  private void print(Comparison result) {
+    Table table =
+        new Table(
+            "CARD",
+            "SERIES",
+            ">HOSTS",
+            ">BASE GB/s",
+            ">CANDIDATE",
+            ">CHANGE",
+            "95% INTERVAL",
+            "VERDICT");
+    for (SeriesComparison row : result.getRowsList()) {
+      table.add(
+          row.getCard(),
+          SeriesNames.name(row.getSeries()),
+          row.getBaseHosts() + (result.getPaired() ? "" : " + " + row.getCandidateHosts()),
+          Units.gigabytes(row.getBaseBytesPerSecond()),
+          Units.gigabytes(row.getCandidateBytesPerSecond()),
+          signed(row.getChangeRatio()),
+          row.hasLowRatio()
+              ? signed(row.getLowRatio()) + " to " + signed(row.getHighRatio())
+              : "none",
+          row.getVerdict() == VERDICT_NO_REGRESSION
+              ? ""
+              : Vocabulary.VERDICT.word(row.getVerdict()).replace('_', ' '));
+    }
+    if (result.getRowsCount() > 0) {
+      table.print(output.out());
+      output.line("");
+    }
+    output.line(
+        switch (result.getVerdict()) {
+              case VERDICT_NO_REGRESSION -> "No regression";
+              case VERDICT_REGRESSION -> "Regression";
+              default -> "The data is too thin to decide";
+            }
+            + ": "
+            + candidate
+            + " against "
+            + base
+            + (result.getPaired() ? ", each card with itself." : "."));
+    result.getNotesList().forEach(output::line);
+  }
+
+  private static String signed(double ratio) {
+    return String.format(Locale.ROOT, "%+.1f%%", 100 * ratio);
+  }
+}

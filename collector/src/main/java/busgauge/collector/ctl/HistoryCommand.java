@@ -1,0 +1,183 @@
+package busgauge.collector.ctl;
+
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
+import static busgauge.v1.Direction.DIRECTION_HOST_TO_DEVICE;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import busgauge.cli.Output;
+import busgauge.collector.store.Summaries;
+import busgauge.format.FindingText;
+import busgauge.format.JsonObject;
+import busgauge.format.SeriesNames;
+import busgauge.format.Table;
+import busgauge.format.Units;
+import busgauge.model.Fact;
+import busgauge.model.Headline;
+import busgauge.model.Pcie;
+import busgauge.model.Vocabulary;
+import busgauge.v1.FactChange;
+import busgauge.v1.History;
+import busgauge.v1.Run;
+import busgauge.v1.Summary;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "history",
+    description = "Show one card over time, with its changes of driver, kernel, BIOS and link.")
+final class HistoryCommand implements Callable<Integer> {
+  private static final int FEW_ENTRIES = 50;
+
+  @Mixin PastOptions past;
+
+  @Option(
+      names = "--all-runs",
+      description = "List each run. Otherwise a table of more than 50 has a row a day.")
+  boolean allRuns;
+
+  @Mixin CollectorClient client;
+  @Mixin Output output;
+
+  @Override
+  public Integer call() throws IOException {
+    History history = client.operator(collector -> collector.getHistory(past.request()));
+    if (history.getTruncated()) {
+      output.remark("Older runs are left out; 'busgauge export' has them all.");
+    }
+    if (output.json()) {
+      printJson(history);
+    } else if (history.getEntriesCount() == 0) {
+      output.line(history.getHost() + " " + history.getPci() + " has no run in that time.");
+    } else {
+      printTable(history);
+    }
+    return 0;
+  }
+
+  private void printJson(History history) {
+    ListMultimap<Long, JsonObject> byTime = MultimapBuilder.treeKeys().arrayListValues().build();
+    for (FactChange change : history.getChangesList()) {
+      byTime.put(
+          change.getTimeUnixMillis(),
+          begin("change", history, change.getTimeUnixMillis())
+              .put("fact", change.getFact())
+              .put("from", change.getFrom())
+              .put("to", change.getTo()));
+    }
+    for (Summary entry : history.getEntriesList()) {
+      Run run = entry.getTypical();
+      JsonObject json =
+          begin("run", history, run.getTimeUnixMillis())
+              .put("runs", entry.getOffsetMillisCount())
+              .put("status", Vocabulary.STATUS.word(run.getStatus()))
+              .put("detail", run.getDetail());
+      Arrays.stream(Fact.values()).forEach(fact -> json.put(fact.word(), fact.value(run)));
+      byTime.put(
+          run.getTimeUnixMillis(),
+          json.put(
+              "measurements",
+              run.getMeasurementsList().stream()
+                  .map(
+                      row ->
+                          SeriesNames.fill(new JsonObject(), row.getSeries())
+                              .put(
+                                  "bytes_per_second",
+                                  row.hasBytesPerSecond(),
+                                  Math.round(row.getBytesPerSecond())))
+                  .toList()));
+    }
+    history
+        .getEventsList()
+        .forEach(
+            event ->
+                byTime.put(
+                    event.getTimeUnixMillis(), FindingText.json(event).put("type", "finding")));
+    byTime.values().forEach(output::print);
+  }
+
+  private static JsonObject begin(String type, History history, long unixMillis) {
+    return new JsonObject()
+        .put("type", type)
+        .put("time", FindingText.time(unixMillis))
+        .put("host", history.getHost())
+        .put("pci", history.getPci());
+  }
+
+  private void printTable(History history) {
+    Map<Long, String> marks =
+        history.getChangesList().stream()
+            .collect(
+                groupingBy(
+                    FactChange::getTimeUnixMillis,
+                    Collectors.mapping(FindingText::change, joining("; "))));
+    Table table =
+        new Table(
+            "TIME (UTC)", ">RUNS", "STATUS", ">TO DEVICE", ">TO HOST", "DRIVER", "LINK", "CHANGE");
+    for (Summary entry :
+        allRuns || history.getEntriesCount() <= FEW_ENTRIES
+            ? history.getEntriesList()
+            : byDay(history, marks.keySet())) {
+      Run run = entry.getTypical();
+      table.add(
+          FindingText.minute(run.getTimeUnixMillis()),
+          String.valueOf(entry.getOffsetMillisCount()),
+          Vocabulary.STATUS.word(run.getStatus()),
+          Units.gigabytesOrBlank(Headline.of(run, DIRECTION_HOST_TO_DEVICE).getBytesPerSecond()),
+          Units.gigabytesOrBlank(Headline.of(run, DIRECTION_DEVICE_TO_HOST).getBytesPerSecond()),
+          run.getCard().getDriver(),
+          run.getLink().hasGeneration() ? Pcie.describe(run.getLink()) : "",
+          marks.getOrDefault(run.getTimeUnixMillis(), ""));
+    }
+    output.line(
+        history.getHost()
+            + " "
+            + history.getPci()
+            + "  "
+            + history.getEntries(history.getEntriesCount() - 1).getTypical().getCard().getName()
+            + "  pinned transfers in GB/s");
+    table.print(output.out());
+    if (history.getEventsCount() > 0) {
+      output.line("");
+    }
+    history
+        .getEventsList()
+        .forEach(
+            event ->
+                output.line(
+                    FindingText.minute(event.getTimeUnixMillis())
+                        + "  "
+                        + FindingText.withoutSubject(event)));
+  }
+
+  /** A change begins a new row, and an entry that is a summary already keeps its own. */
+  private static List<Summary> byDay(History history, Set<Long> changeTimes) {
+    List<Summary> rows = new ArrayList<>();
+    List<Run> stretch = new ArrayList<>();
+    for (Summary entry : history.getEntriesList()) {
+      if (entry.getOffsetMillisCount() > 1
+          || changeTimes.contains(entry.getTypical().getTimeUnixMillis())) {
+        rows.addAll(Summaries.of(stretch));
+        stretch.clear();
+      }
+      if (entry.getOffsetMillisCount() > 1) {
+        rows.add(entry);
+      } else {
+        stretch.add(entry.getTypical());
+      }
+    }
+    rows.addAll(Summaries.of(stretch));
+    return rows;
+  }
+}

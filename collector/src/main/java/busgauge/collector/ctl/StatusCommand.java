@@ -1,0 +1,85 @@
+package busgauge.collector.ctl;
+
+import busgauge.cli.Output;
+import busgauge.collector.insight.Overview;
+import busgauge.format.FindingText;
+import busgauge.format.Units;
+import busgauge.model.Vocabulary;
+import busgauge.v1.Finding;
+import busgauge.v1.FleetStatus;
+import busgauge.v1.HostStatus;
+import busgauge.v1.StatusRequest;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "status",
+    description =
+        "Show the fleet, worst first, and its open findings. Exit with 1 if there are any.")
+final class StatusCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "HOST", description = "Only these hosts; * stands for anything.")
+  List<String> hosts = List.of();
+
+  @Option(names = "--findings", description = "Leave out hosts that have none.")
+  boolean onlyFindings;
+
+  @Mixin CollectorClient client;
+  @Mixin Output output;
+
+  @Override
+  public Integer call() throws IOException {
+    FleetStatus fleet =
+        client.operator(
+            collector ->
+                collector.getStatus(StatusRequest.newBuilder().addAllHosts(hosts).build()));
+    List<Finding> findings = fleet.getHostsList().stream().flatMap(Overview::findings).toList();
+    if (output.json()) {
+      fleet
+          .getFleetFindingsList()
+          .forEach(finding -> output.print(FindingText.json(finding).put("type", "fleet_finding")));
+    } else {
+      // A fleet-wide finding stands for its cards' own, unless hosts were named.
+      List<Finding> shared = hosts.isEmpty() ? fleet.getFleetFindingsList() : List.of();
+      Overview.condense(shared, findings.stream()).forEach(this::explain);
+    }
+    StatusView.print(
+        fleet.getHostsList().stream()
+            .filter(host -> !onlyFindings || Overview.findings(host).findAny().isPresent())
+            .toList(),
+        output);
+    if (!output.json()) {
+      output.line(
+          fleet.getHostsCount() == 0
+              ? "No agent has reported yet. Start one with 'busgauge-agent run'."
+              : Units.count(fleet.getHostsCount(), "host")
+                  + ", "
+                  + Units.count(
+                      fleet.getHostsList().stream().mapToInt(HostStatus::getCardsCount).sum(),
+                      "card")
+                  + ", "
+                  + Units.count(findings.size(), "open finding")
+                  + ". Figures are pinned transfers in GB/s.");
+    }
+    return findings.isEmpty() ? 0 : 1;
+  }
+
+  private void explain(Finding finding) {
+    output.line(
+        FindingText.subject(finding)
+            + ": "
+            + Vocabulary.KIND.word(finding.getKind())
+            + ", cause "
+            + FindingText.cause(finding)
+            + ", since "
+            + FindingText.minute(finding.getOnsetUnixMillis())
+            + " UTC");
+    output.line("  " + finding.getEvidence());
+    output.line("  Next: " + finding.getNextCheck());
+    output.line("");
+  }
+}

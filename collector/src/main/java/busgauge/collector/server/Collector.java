@@ -1,0 +1,216 @@
+package busgauge.collector.server;
+
+import busgauge.cli.CommandFailure;
+import busgauge.collector.access.AccessService;
+import busgauge.collector.access.CredentialInterceptor;
+import busgauge.collector.ingest.Agents;
+import busgauge.collector.ingest.IngestService;
+import busgauge.collector.ingest.Intake;
+import busgauge.collector.insight.Histories;
+import busgauge.collector.insight.Overview;
+import busgauge.collector.metrics.FleetMetrics;
+import busgauge.collector.metrics.OwnMeters;
+import busgauge.collector.operate.OperatorService;
+import busgauge.collector.store.Committed;
+import busgauge.collector.store.Database;
+import busgauge.collector.store.Ledger;
+import busgauge.collector.web.Pages;
+import busgauge.collector.web.Scrape;
+import busgauge.collector.web.WebServer;
+import com.google.common.collect.Comparators;
+import com.google.common.net.HostAndPort;
+import io.grpc.BindableService;
+import io.grpc.InsecureServerCredentials;
+import io.grpc.Server;
+import io.grpc.ServerCredentials;
+import io.grpc.ServerInterceptors;
+import io.grpc.health.v1.HealthCheckResponse;
+import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import io.grpc.protobuf.services.HealthStatusManager;
+import io.grpc.protobuf.services.ProtoReflectionServiceV1;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import javax.net.ssl.SSLContext;
+
+/** A running collector: its ledger, its two servers and its periodic tasks. */
+public final class Collector implements AutoCloseable {
+  private static final int LARGEST_MESSAGE_BYTES = 1 << 20;
+  private static final int UNREAD_BYTES_A_STREAM = 16 << 10;
+  private static final int CALL_THREADS = 16;
+  private static final int CALLS_A_CONNECTION = 16;
+
+  private final Ledger ledger;
+  private final WebServer web;
+  private final Server grpc;
+  private final HealthStatusManager health = new HealthStatusManager();
+  private final ExecutorService calls = Executors.newFixedThreadPool(CALL_THREADS);
+  private final PeriodicTasks periodic = new PeriodicTasks();
+
+  /** Starts to serve. The database stays the caller's to close. */
+  public Collector(Database database, ServerSettings settings, Clock clock) throws IOException {
+    Agents agents = new Agents();
+    Committed state = new Committed(agents::hostChanged);
+    ledger = new Ledger(database, settings.thresholds(), state, clock);
+
+    PrometheusRegistry registry = new PrometheusRegistry();
+
+    MeterRegistry meters = OwnMeters.in(registry);
+    Gauge.builder("connected.agents", agents::count)
+        .description("Agents with a stream to this collector.")
+        .register(meters);
+    Gauge.builder("database.up", () -> ledger.healthy() ? 1 : 0)
+        .description("0 while the database fails.")
+        .register(meters);
+
+    ServerSettings.Security security = settings.security();
+    if (security != null) {
+      secure(security, meters);
+    }
+    Overview overview = new Overview(state, clock);
+    Histories histories = new Histories(state, database);
+    SSLContext https =
+        security != null && security.httpTls() ? security.identity().forHttp() : null;
+    web =
+        listen(
+            "--http",
+            settings.http(),
+            address ->
+                new WebServer(
+                    address,
+                    https,
+                    settings.httpSecret(),
+                    ledger::healthy,
+                    new Scrape(new FleetMetrics(state), registry),
+                    new Pages(overview, histories)));
+
+    List<BindableService> services =
+        List.of(
+            new IngestService(new Intake(ledger, clock, meters), agents),
+            new OperatorService(ledger, overview, histories),
+            new AccessService(database, ledger));
+    grpc =
+        listen(
+            "--grpc",
+            settings.grpc(),
+            address -> {
+              NettyServerBuilder server =
+                  grpcServer(
+                      address,
+                      security == null
+                          ? InsecureServerCredentials.create()
+                          : security.identity().forGrpc());
+              services.forEach(
+                  service ->
+                      server.addService(
+                          security == null
+                              ? service.bindService()
+                              : ServerInterceptors.intercept(
+                                  service, new CredentialInterceptor(database))));
+              return server.build().start();
+            });
+    web.start();
+    schedule(settings, clock.millis());
+  }
+
+  private void secure(ServerSettings.Security security, MeterRegistry meters) throws IOException {
+    security.secrets().register(ledger);
+    Gauge.builder(
+            "certificate.expiry.timestamp", () -> security.identity().expiry().getEpochSecond())
+        .baseUnit("seconds")
+        .description("When the collector's certificate expires.")
+        .register(meters);
+    periodic.every(Duration.ofSeconds(2), "load the new certificate", security.identity()::reload);
+    periodic.every(
+        Duration.ofSeconds(30), "load the tokens", () -> security.secrets().register(ledger));
+  }
+
+  private NettyServerBuilder grpcServer(InetSocketAddress address, ServerCredentials credentials) {
+    return NettyServerBuilder.forAddress(address, credentials)
+        .addService(health.getHealthService())
+        .addService(ProtoReflectionServiceV1.newInstance())
+        .executor(calls)
+        .maxInboundMessageSize(LARGEST_MESSAGE_BYTES)
+        .flowControlWindow(UNREAD_BYTES_A_STREAM)
+        .maxConcurrentCallsPerConnection(CALLS_A_CONNECTION)
+        .maxConnectionIdle(5, TimeUnit.MINUTES)
+        // By default a server cuts off a client that pings more often than every five minutes.
+        .permitKeepAliveTime(30, TimeUnit.SECONDS)
+        .permitKeepAliveWithoutCalls(true)
+        .keepAliveTime(3, TimeUnit.MINUTES);
+  }
+
+  private void schedule(ServerSettings settings, long startMillis) {
+    // While the database fails no agent can be heard, and that is not their silence.
+    AtomicLong listeningSince = new AtomicLong(startMillis);
+    Duration tick =
+        Comparators.min(
+            Duration.ofSeconds(10), settings.thresholds().silentAfter().dividedBy(2).plusMillis(1));
+    periodic.every(
+        tick,
+        "look for silent agents",
+        () -> {
+          boolean wasHealthy = ledger.healthy();
+          health.setStatus(
+              "",
+              wasHealthy
+                  ? HealthCheckResponse.ServingStatus.SERVING
+                  : HealthCheckResponse.ServingStatus.NOT_SERVING);
+          ledger.call(
+              transaction -> {
+                if (!wasHealthy) {
+                  listeningSince.set(transaction.nowMillis());
+                }
+                return transaction.record(
+                    transaction.detector().tick(transaction.nowMillis(), listeningSince.get()));
+              });
+        });
+    periodic.every(
+        Duration.ofMinutes(1), "summarise old runs", () -> ledger.expire(settings.keepRuns()));
+  }
+
+  private interface Binder<T> {
+    T bind(InetSocketAddress address) throws IOException;
+  }
+
+  private static <T> T listen(String option, HostAndPort where, Binder<T> binder) {
+    InetSocketAddress address = new InetSocketAddress(where.getHost(), where.getPort());
+    if (address.isUnresolved()) {
+      throw CommandFailure.badInput(option + ": no address is known for " + where.getHost());
+    }
+    try {
+      return binder.bind(address);
+    } catch (IOException e) {
+      throw CommandFailure.failed(
+          "cannot listen on " + where + " (" + option + "): " + CommandFailure.reason(e));
+    }
+  }
+
+  public int grpcPort() {
+    return grpc.getPort();
+  }
+
+  public int httpPort() {
+    return web.port();
+  }
+
+  /** Agents send again whatever this leaves unacknowledged. */
+  @Override
+  public void close() {
+    periodic.close();
+    health.enterTerminalState();
+    grpc.shutdownNow();
+    web.close();
+    ledger.close();
+    calls.shutdown();
+  }
+}

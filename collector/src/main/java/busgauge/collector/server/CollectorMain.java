@@ -1,0 +1,99 @@
+package busgauge.collector.server;
+
+import busgauge.cli.CommandFailure;
+import busgauge.cli.CommandLineProgram;
+import busgauge.cli.ConfigOption;
+import busgauge.cli.Version;
+import busgauge.collector.detect.Thresholds;
+import busgauge.collector.options.ThresholdOptions;
+import busgauge.collector.store.Database;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.net.HostAndPort;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.logging.Logger;
+import org.jdbi.v3.core.JdbiException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code busgauge-collector} command. */
+@Command(
+    name = "busgauge-collector",
+    mixinStandardHelpOptions = true,
+    versionProvider = Version.class,
+    scope = ScopeType.INHERIT,
+    usageHelpAutoWidth = true,
+    description = "Stores the agents' runs, judges them, and serves metrics.")
+public final class CollectorMain implements Callable<Integer> {
+  @Mixin ConfigOption config;
+  @Mixin DatabaseOptions storage;
+  @Mixin ListenOptions listening;
+  @Mixin ThresholdOptions thresholds;
+
+  @Option(
+      names = "--silent-after",
+      paramLabel = "TIME",
+      description = "How long an agent may go unheard. They call in every minute. Default: 15m.")
+  Duration silentAfter = Thresholds.DEFAULT.silentAfter();
+
+  @Option(
+      names = "--keep-runs",
+      paramLabel = "TIME",
+      defaultValue = "90d",
+      description = "How long runs stay whole. Daily summaries stay for good. Default: 90d.")
+  Duration keepRuns;
+
+  private CollectorMain() {}
+
+  public static void main(String[] args) {
+    program().exitAfter(args);
+  }
+
+  public static CommandLineProgram program() {
+    return new CommandLineProgram(
+        new CollectorMain(),
+        ImmutableMap.of(
+            "init",
+            InitCommand::new,
+            "backup",
+            BackupCommand::new,
+            "restore",
+            RestoreCommand::new));
+  }
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    ServerSettings settings =
+        new ServerSettings(
+            listening.grpc,
+            listening.http,
+            thresholds.thresholds(silentAfter),
+            keepRuns,
+            listening.security(),
+            listening.httpSecret());
+    try (Database database = storage.open()) {
+      Collector collector = new Collector(database, settings, Clock.systemUTC());
+      Runtime.getRuntime()
+          .addShutdownHook(
+              new Thread(
+                  () -> {
+                    collector.close();
+                    database.close();
+                  }));
+      Logger.getLogger(CollectorMain.class.getName())
+          .info(
+              "listening: gRPC on "
+                  + HostAndPort.fromParts(listening.grpc.getHost(), collector.grpcPort())
+                  + ", HTTP on "
+                  + HostAndPort.fromParts(listening.http.getHost(), collector.httpPort()));
+      Thread.currentThread().join();
+      return 0;
+    } catch (JdbiException e) {
+      throw CommandFailure.failed("the database fails: " + CommandFailure.reason(e));
+    }
+  }
+}

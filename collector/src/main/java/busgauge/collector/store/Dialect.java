@@ -1,0 +1,66 @@
+package busgauge.collector.store;
+
+import java.util.Map;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.ds.PGSimpleDataSource;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteDataSource;
+
+/** All that differs between the two databases. */
+enum Dialect {
+  SQLITE("TEXT", "BLOB") {
+    @Override
+    DataSource source(String url, @Nullable String password) {
+      SQLiteConfig config = new SQLiteConfig();
+      config.setJournalMode(SQLiteConfig.JournalMode.WAL);
+      // An ack promises that the run survives a power cut.
+      config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+      config.setBusyTimeout(10_000);
+      config.setGetGeneratedKeys(false);
+
+      config.setJournalSizeLimit(64 << 20);
+      SQLiteDataSource source = new SQLiteDataSource(config);
+      source.setUrl(url);
+      return source;
+    }
+  },
+
+  // Byte order, so that both databases list runs alike.
+  POSTGRESQL("TEXT COLLATE \"C\"", "BYTEA") {
+    @Override
+    DataSource source(String url, @Nullable String password) {
+      PGSimpleDataSource source = new PGSimpleDataSource();
+      // A collector that is cut off in mid-transaction must not keep the others waiting for ever.
+      source.setOptions("-c idle_in_transaction_session_timeout=60s -c synchronous_commit=on");
+      source.setSocketTimeout(90);
+      source.setLogServerErrorDetail(false);
+      try {
+        source.setUrl(url);
+      } catch (IllegalArgumentException e) {
+        // Its message repeats the URL, which may hold a password.
+        throw new IllegalArgumentException(
+            "the URL is not of the form jdbc:postgresql://HOST:PORT/NAME?user=USER");
+      }
+      if (password != null) {
+        source.setPassword(password);
+      }
+      return source;
+    }
+  };
+
+  private final String text;
+  private final String blob;
+
+  Dialect(String text, String blob) {
+    this.text = text;
+    this.blob = blob;
+  }
+
+  abstract DataSource source(String url, @Nullable String password);
+
+  /** For the migrations' placeholders. */
+  Map<String, String> types() {
+    return Map.of("text", text, "blob", blob);
+  }
+}

@@ -1,0 +1,129 @@
+package busgauge.kernels.bench;
+
+import static busgauge.v1.MemoryFlag.MEMORY_FLAG_NONE;
+import static java.util.Objects.requireNonNull;
+import static org.jocl.CL.CL_MAP_READ;
+import static org.jocl.CL.CL_MAP_WRITE;
+
+import busgauge.kernels.opencl.Context;
+import busgauge.kernels.opencl.Device;
+import busgauge.kernels.opencl.HostMemory;
+import busgauge.kernels.opencl.KernelProgram;
+import busgauge.kernels.opencl.Memory;
+import busgauge.kernels.opencl.Queue;
+import busgauge.kernels.opencl.Resource;
+import busgauge.kernels.opencl.Scope;
+import busgauge.probe.BufferFlags;
+import busgauge.v1.MemoryFlag;
+import com.google.common.util.concurrent.Futures;
+import java.nio.ByteBuffer;
+import java.util.concurrent.FutureTask;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** An open card with its two queues and its kernels: what every experiment stands on. */
+public final class CardSession implements Resource {
+  private final Scope scope = new Scope();
+  private final Context context;
+  private final Queue queue;
+  private final Queue secondQueue;
+  private final FutureTask<KernelProgram> program;
+  private @Nullable CardKernels kernels;
+  private @Nullable BufferCache buffers;
+  private Pattern lastPattern = new Pattern((int) System.nanoTime());
+
+  /** {@code queues} makes the queue of a given number. */
+  public CardSession(Device device, BiFunction<Context, Integer, Queue> queues) {
+    context = scope.own(new Context(device));
+    // Compiling and pinning the first buffers each take tens of milliseconds, so they overlap.
+    program = new FutureTask<>(() -> CardKernels.build(context));
+    new Thread(program, "compiler").start();
+    queue = scope.own(queues.apply(context, 1));
+    secondQueue = scope.own(queues.apply(context, 2));
+  }
+
+  public Context context() {
+    return context;
+  }
+
+  Queue queue() {
+    return queue;
+  }
+
+  Queue secondQueue() {
+    return secondQueue;
+  }
+
+  CardKernels kernels() {
+    if (kernels == null) {
+      kernels =
+          scope.own(new CardKernels(context, queue, requireNonNull(Futures.getUnchecked(program))));
+    }
+    return kernels;
+  }
+
+  /** Differs in every word from each pattern that a buffer may still hold. */
+  Pattern freshPattern() {
+    lastPattern = lastPattern.next();
+    return lastPattern;
+  }
+
+  /** Releases the buffers of any other size, so use one at a time. */
+  BufferCache buffers(int sizeBytes) {
+    if (buffers == null || buffers.sizeBytes() != sizeBytes) {
+      dropBuffers();
+      buffers = new BufferCache(this, sizeBytes);
+    }
+    return buffers;
+  }
+
+  BufferCache buffersOfAtLeast(int sizeBytes) {
+    return buffers != null && buffers.sizeBytes() >= sizeBytes ? buffers : buffers(sizeBytes);
+  }
+
+  void dropBuffers() {
+    if (buffers != null) {
+      buffers.close();
+      buffers = null;
+    }
+  }
+
+  static BufferFlags flags(MemoryFlag flag) {
+    return BufferFlags.newBuilder().addMemory(flag).build();
+  }
+
+  Memory buffer(BufferFlags flags, int sizeBytes) {
+    return context.buffer(flags, sizeBytes, () -> HostMemory.aligned(sizeBytes));
+  }
+
+  Memory buffer(MemoryFlag flag, int sizeBytes) {
+    return buffer(flags(flag), sizeBytes);
+  }
+
+  /**
+   * Pageable memory for no flag; otherwise a buffer with the flag, mapped while the scope lasts.
+   */
+  ByteBuffer hostMemory(MemoryFlag flag, int sizeBytes, Scope owner) {
+    if (flag == MEMORY_FLAG_NONE) {
+      return HostMemory.aligned(sizeBytes);
+    }
+    Memory buffer = owner.own(buffer(flag, sizeBytes));
+    ByteBuffer region = queue.map(buffer, CL_MAP_READ | CL_MAP_WRITE);
+    owner.own(() -> queue.unmap(buffer, region));
+    return region;
+  }
+
+  /** Waits for both queues and lets their events go. */
+  public void releaseEvents() {
+    queue.releaseEvents();
+    secondQueue.releaseEvents();
+  }
+
+  @Override
+  public void close() {
+    // A compiler that is still at work needs its context.
+    kernels();
+    dropBuffers();
+    scope.close();
+  }
+}

@@ -1,0 +1,149 @@
+package busgauge.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import busgauge.format.Table;
+import busgauge.format.Units;
+import com.google.common.net.HostAndPort;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.TypeConversionException;
+
+/** What the three programs share on the command line: settings, errors, logs and exit status. */
+public final class CommandLineProgram {
+  private final CommandLine commandLine;
+  private final Map<String, Supplier<Object>> commands;
+  private final List<Runnable> converters = new ArrayList<>();
+
+  /** {@code root} and each of {@code commands} is a picocli command. */
+  public CommandLineProgram(Object root, Map<String, Supplier<Object>> commands) {
+    commandLine = new CommandLine(root);
+    this.commands = new LinkedHashMap<>(commands);
+    this.commands.put("completion", CompletionCommand::new);
+    convert(Duration.class, Units::parseDuration);
+    convert(HostAndPort.class, Addresses::parse);
+  }
+
+  /** Turns a parser's complaint into picocli's, which names the option. */
+  public static <T> ITypeConverter<T> converter(Function<String, T> parser) {
+    return text -> {
+      try {
+        return parser.apply(text);
+      } catch (IllegalArgumentException e) {
+        throw new TypeConversionException(e.getMessage());
+      }
+    };
+  }
+
+  @CanIgnoreReturnValue
+  public <T> CommandLineProgram convert(Class<T> type, Function<String, T> parser) {
+    converters.add(() -> commandLine.registerConverter(type, converter(parser)));
+    return this;
+  }
+
+  /** Runs it as a process's {@code main}, and does not return. */
+  public void exitAfter(String[] args) {
+    System.setProperty(
+        "java.util.logging.SimpleFormatter.format", "%1$tFT%1$tT%1$tz %4$s %5$s%6$s%n");
+    System.exit(
+        execute(
+            System.getenv(),
+            new PrintWriter(System.out, true, UTF_8),
+            new PrintWriter(System.err, true, UTF_8),
+            args));
+  }
+
+  /** The root and every subcommand. */
+  public List<CommandSpec> allCommands() {
+    return Stream.concat(
+            Stream.of(commandLine.getCommandSpec()),
+            commands.values().stream()
+                .map(command -> CommandSpec.forAnnotatedObject(command.get())))
+        .toList();
+  }
+
+  /** Call it once. */
+  public int execute(
+      Map<String, String> environment, PrintWriter out, PrintWriter err, String... args) {
+    // Reflecting on a command takes longer than some commands do, so only the named one is built.
+    if (args.length > 0 && commands.containsKey(args[0]) && !args[0].equals("completion")) {
+      commandLine.addSubcommand(args[0], commands.get(args[0]).get());
+    } else {
+      commands.forEach((name, command) -> commandLine.addSubcommand(name, command.get()));
+    }
+    converters.forEach(Runnable::run);
+    commandLine
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false)
+        .setOverwrittenOptionsAllowed(true)
+        .setOut(out)
+        .setErr(err);
+    OptionDefaults settings = new OptionDefaults(environment, this::allCommands);
+    commandLine.setDefaultValueProvider(settings);
+    commandLine.setParameterExceptionHandler((error, unused) -> wrongUsage(error, settings));
+    commandLine.setExecutionExceptionHandler(
+        (error, command, unused) -> {
+          if (error instanceof CommandFailure failure) {
+            return complain(failure.getMessage(), failure.exitStatus());
+          }
+          if (error instanceof IOException || error instanceof UncheckedIOException) {
+            return complain(CommandFailure.reason(error), 1);
+          }
+          throw error;
+        });
+    commandLine.setExecutionStrategy(
+        parsed -> {
+          for (CommandLine.Model.OptionSpec option : parsed.matchedOptions()) {
+            // It would be the root's, and the subcommand would go on with its own default.
+            if (parsed.hasSubcommand()
+                && !option.usageHelp()
+                && !option.versionHelp()
+                && !option.longestName().equals(ConfigOption.NAME)) {
+              throw new ParameterException(
+                  commandLine,
+                  "put "
+                      + option.longestName()
+                      + " after '"
+                      + parsed.subcommand().commandSpec().name()
+                      + "'");
+            }
+          }
+          return new CommandLine.RunLast().execute(parsed);
+        });
+    return commandLine.execute(args);
+  }
+
+  private int wrongUsage(ParameterException error, OptionDefaults settings) {
+    String origin = error.getArgSpec() == null ? "" : settings.origin(error.getArgSpec());
+    int status =
+        complain(error.getMessage() + (origin.isEmpty() ? "" : " (set by " + origin + ")"), 2);
+    PrintWriter err = commandLine.getErr();
+    if (!CommandLine.UnmatchedArgumentException.printSuggestions(error, err)) {
+      err.println("See '" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+    }
+    return status;
+  }
+
+  private int complain(@Nullable String message, int status) {
+    commandLine.getOut().flush();
+    commandLine
+        .getErr()
+        .println(commandLine.getCommandName() + ": " + Table.printable(String.valueOf(message)));
+    return status;
+  }
+}

@@ -1,0 +1,43 @@
+package busgauge.exposition;
+
+import java.util.Locale;
+
+/** Every metric about the fleet. docs/metrics.md lists them, and a test holds it to this. */
+public enum Metric {
+  BANDWIDTH_BYTES_PER_SECOND("The rate of the card's latest measured run."),
+  BANDWIDTH_SPREAD_RATIO("The interquartile range of that run's samples over their median."),
+  BASELINE_BYTES_PER_SECOND("The best level that the series has held."),
+  BASELINE_RATIO("The latest rate over the baseline."),
+  PEER_RATIO("The latest pinned rate over the median baseline of like cards."),
+  LINK_SHARE_RATIO("The latest pinned rate over the link's ceiling."),
+  TRANSFER_LATENCY_SECONDS("The time of the smallest blocking transfer."),
+  OVERLAP_RATIO("The share of a transfer that hides behind a kernel."),
+  BUFFER_PLACEMENT_INFO("Where a buffer of this flag and size lives."),
+  CARD_INFO("The facts of a card and its host."),
+  CARD_STATUS("1, labelled with the status of the card's latest run."),
+  CARD_LAST_MEASURED_TIMESTAMP_SECONDS("When the card's latest measured run began."),
+  CARD_RUNS_TOTAL("Runs of the card, by status."),
+  LINK_CEILING_BYTES_PER_SECOND("One direction's limit on the narrowest hop, under load."),
+  LINK_ERRORS("AER errors on the PCIe path during the latest measured run."),
+  FINDING_OPEN("1 for each open finding of a card or a host."),
+  FLEET_FINDING_HOSTS("How many hosts an open fleet-wide finding covers."),
+  HOST_LAST_CONTACT_TIMESTAMP_SECONDS("When the host's agent was last heard from."),
+  AGENT_INFO("The release of the host's agent."),
+  AGENT_CLOCK_OFFSET_SECONDS("How far the agent's clock is ahead of the collector's."),
+  AGENT_SPOOLED_RUNS("Runs that wait in the agent's spool."),
+  AGENT_DROPPED_RUNS_TOTAL("Runs that the agent has had to discard.");
+
+  private final String help;
+
+  Metric(String help) {
+    this.help = help;
+  }
+
+  public String fullName() {
+    return "busgauge_" + name().toLowerCase(Locale.ROOT);
+  }
+
+  String help() {
+    return help;
+  }
+}

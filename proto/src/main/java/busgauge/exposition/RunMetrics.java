@@ -1,0 +1,137 @@
+package busgauge.exposition;
+
+import static busgauge.v1.Method.METHOD_LATENCY;
+
+import busgauge.format.SeriesNames;
+import busgauge.model.Fact;
+import busgauge.model.Pcie;
+import busgauge.model.Vocabulary;
+import busgauge.v1.Link;
+import busgauge.v1.Measurement;
+import busgauge.v1.Placement;
+import busgauge.v1.Run;
+import busgauge.v1.Series;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/**
+ * The samples that runs give by themselves, to a collector's scrape and an agent's text file alike.
+ */
+public final class RunMetrics {
+  /** Counts that differ from run to run would make a new series of each run. */
+  private static final Set<Fact> INFO =
+      EnumSet.complementOf(
+          EnumSet.of(Fact.LINK_CORRECTABLE_ERRORS, Fact.LINK_UNCORRECTABLE_ERRORS));
+
+  private RunMetrics() {}
+
+  public static LabelSet slot(Run run) {
+    return LabelSet.of("host", run.getHost(), "pci", run.getCard().getPci());
+  }
+
+  /** {@code measured} is the empty run for a card that has never been measured. */
+  public static void addState(Run last, Run measured, Samples samples) {
+    LabelSet slot = slot(last);
+    if (!last.getCard().getPci().equals(Pcie.NO_CARD)) {
+      // A skipped run knows little, so the facts are those of the latest figures.
+      Run facts = measured.hasCard() ? measured : last;
+      samples.add(
+          Metric.CARD_INFO,
+          slot.and(
+              INFO.stream()
+                  .flatMap(fact -> Stream.of(fact.word(), fact.of(facts)))
+                  .toArray(String[]::new)),
+          1);
+    }
+    samples.add(
+        Metric.CARD_STATUS, slot.and("status", Vocabulary.STATUS.word(last.getStatus())), 1);
+    if (measured.hasCard()) {
+      samples.add(
+          Metric.CARD_LAST_MEASURED_TIMESTAMP_SECONDS, slot, measured.getTimeUnixMillis() / 1e3);
+    }
+  }
+
+  /** {@code rated} gets each measurement that gave a bandwidth, with its labels. */
+  public static void addFigures(Run run, Samples samples, BiConsumer<Measurement, LabelSet> rated) {
+    LabelSet slot = slot(run);
+    LabelSet card = slot.and("card", run.getCard().getName(), "driver", run.getCard().getDriver());
+    addLink(run.getLink(), slot, samples);
+    Link link =
+        Pcie.carriesTheData(run.getLink(), run.getMeasurementsList())
+            ? run.getLink()
+            : Link.getDefaultInstance();
+    Map<List<String>, Placement> placements = new LinkedHashMap<>();
+    for (Measurement measurement : run.getMeasurementsList()) {
+      Series series = measurement.getSeries();
+      if (!SeriesNames.known(series)) {
+        continue;
+      }
+
+      if (Vocabulary.PLACEMENT.knows(measurement.getPlacement())) {
+        placements.put(
+            List.of(
+                Vocabulary.MEMORY_FLAG.word(series.getMemoryFlag()),
+                String.valueOf(series.getSizeBytes())),
+            measurement.getPlacement());
+      }
+      if (!measurement.hasBytesPerSecond()) {
+        continue;
+      }
+      LabelSet labels = card.and(samples.labels(series));
+      if (series.getMethod() == METHOD_LATENCY) {
+        samples.add(
+            Metric.TRANSFER_LATENCY_SECONDS,
+            labels,
+            series.getSizeBytes() / measurement.getBytesPerSecond());
+        continue;
+      }
+      samples.add(Metric.BANDWIDTH_BYTES_PER_SECOND, labels, measurement.getBytesPerSecond());
+      samples.add(
+          Metric.BANDWIDTH_SPREAD_RATIO,
+          labels,
+          measurement.hasSpreadRatio() ? measurement.getSpreadRatio() : Double.NaN);
+      samples.add(
+          Metric.OVERLAP_RATIO,
+          labels,
+          measurement.hasOverlapRatio() ? measurement.getOverlapRatio() : Double.NaN);
+      samples.add(
+          Metric.LINK_SHARE_RATIO,
+          labels,
+          SeriesNames.isPinned(series) ? Pcie.share(link, measurement) : Double.NaN);
+      rated.accept(measurement, labels);
+    }
+    placements.forEach(
+        (buffer, placement) ->
+            samples.add(
+                Metric.BUFFER_PLACEMENT_INFO,
+                slot.and(
+                    "memory_flag",
+                    buffer.get(0),
+                    "size_bytes",
+                    buffer.get(1),
+                    "placement",
+                    Vocabulary.PLACEMENT.word(placement)),
+                1));
+  }
+
+  private static void addLink(Link link, LabelSet slot, Samples samples) {
+    samples.add(Metric.LINK_CEILING_BYTES_PER_SECOND, slot, Pcie.ceiling(link));
+    if (link.hasCorrectableErrors()) {
+      samples.add(
+          Metric.LINK_ERRORS,
+          slot.and("severity", "correctable"),
+          (double) link.getCorrectableErrors());
+    }
+    if (link.hasUncorrectableErrors()) {
+      samples.add(
+          Metric.LINK_ERRORS,
+          slot.and("severity", "uncorrectable"),
+          (double) link.getUncorrectableErrors());
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package busgauge.format;
+
+import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
+
+import busgauge.model.Vocabulary;
+import busgauge.v1.FactChange;
+import busgauge.v1.Finding;
+import busgauge.v1.FindingEvent;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+
+/** How findings are shown. */
+public final class FindingText {
+  private static final DateTimeFormatter MINUTE =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm").withZone(ZoneOffset.UTC);
+
+  private FindingText() {}
+
+  /** The card, the host or the whole fleet. */
+  public static String subject(Finding finding) {
+    return finding.getHost().isEmpty()
+        ? "fleet"
+        : (finding.getHost() + " " + finding.getPci()).strip();
+  }
+
+  /** Such as {@code driver 575.51.03}. */
+  public static String cause(Finding finding) {
+    return (Vocabulary.CAUSE.word(finding.getCause()) + " " + finding.getCulprit()).strip();
+  }
+
+  public static String line(FindingEvent event) {
+    return line(event, " " + subject(event.getFinding()));
+  }
+
+  public static String withoutSubject(FindingEvent event) {
+    return line(event, "");
+  }
+
+  private static String line(FindingEvent event, String subject) {
+    Finding finding = event.getFinding();
+    return Table.printable(
+        Vocabulary.EVENT.word(event.getType())
+            + subject
+            + " "
+            + Vocabulary.KIND.word(finding.getKind())
+            + ", cause "
+            + cause(finding)
+            + ": "
+            + (event.getType() == EVENT_TYPE_CLOSED ? event.getReason() : finding.getEvidence()));
+  }
+
+  public static String change(FactChange change) {
+    return change.getFact() + " " + change.getFrom() + " -> " + change.getTo();
+  }
+
+  /** In UTC, for people. */
+  public static String minute(long unixMillis) {
+    return MINUTE.format(Instant.ofEpochMilli(unixMillis));
+  }
+
+  public static String time(long unixMillis) {
+    return Instant.ofEpochMilli(unixMillis).toString();
+  }
+
+  public static JsonObject json(FindingEvent event) {
+    return fill(
+            new JsonObject()
+                .put("event", Vocabulary.EVENT.word(event.getType()))
+                .put("time", time(event.getTimeUnixMillis())),
+            event.getFinding())
+        .put("reason", event.getReason());
+  }
+
+  public static JsonObject json(Finding finding) {
+    return fill(new JsonObject(), finding);
+  }
+
+  private static JsonObject fill(JsonObject json, Finding finding) {
+    json.put("host", finding.getHost())
+        .put("pci", finding.getPci())
+        .put("kind", Vocabulary.KIND.word(finding.getKind()))
+        .put("cause", Vocabulary.CAUSE.word(finding.getCause()))
+        .put("culprit", finding.getCulprit())
+        .put("onset", time(finding.getOnsetUnixMillis()))
+        .put("opened", time(finding.getOpenedUnixMillis()));
+    return SeriesNames.fill(json, finding.getSeries())
+        .put(
+            "before_bytes_per_second",
+            finding.hasBeforeBytesPerSecond(),
+            Math.round(finding.getBeforeBytesPerSecond()))
+        .put(
+            "after_bytes_per_second",
+            finding.hasAfterBytesPerSecond(),
+            Math.round(finding.getAfterBytesPerSecond()))
+        .put("follows", Vocabulary.FOLLOWS.word(finding.getFollows()))
+        .put("hosts", finding.getHosts() > 0, finding.getHosts())
+        .put("evidence", finding.getEvidence())
+        .put("next_check", finding.getNextCheck());
+  }
+}

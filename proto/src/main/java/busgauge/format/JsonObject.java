@@ -1,0 +1,51 @@
+package busgauge.format;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One line of {@code --json} output. Whatever is unknown, an empty string or NaN, becomes null. */
+public final class JsonObject {
+  private static final JSON WRITER = JSON.std.with(JSON.Feature.WRITE_NULL_PROPERTIES);
+
+  private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+
+  /** Takes a string, number or boolean, another object, or a list of those. */
+  @CanIgnoreReturnValue
+  public JsonObject put(String name, @Nullable Object value) {
+    fields.put(name, plain(value));
+    return this;
+  }
+
+  /** For an optional field of a message. */
+  @CanIgnoreReturnValue
+  public JsonObject put(String name, boolean known, Object value) {
+    return put(name, known ? value : null);
+  }
+
+  private static @Nullable Object plain(@Nullable Object value) {
+    if (value instanceof JsonObject object) {
+      return object.fields;
+    }
+    if (value instanceof List<?> list) {
+      return list.stream().map(JsonObject::plain).toList();
+    }
+    boolean unknown =
+        "".equals(value) || (value instanceof Double number && !Double.isFinite(number));
+    return unknown ? null : value;
+  }
+
+  @Override
+  public String toString() {
+    try {
+      return WRITER.asString(fields);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package busgauge.io;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Longs;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/** Reads sysfs and procfs, where a file that is missing, unreadable or garbled means unknown. */
+public final class KernelFiles {
+  private static final int MOST_BYTES = 64 << 10;
+
+  private KernelFiles() {}
+
+  /** Trimmed, and empty where unknown. May block for as long as the device behind it does. */
+  public static String text(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return new String(in.readNBytes(MOST_BYTES), UTF_8).trim();
+    } catch (IOException e) {
+      return "";
+    }
+  }
+
+  /** Decimal, or hexadecimal after {@code 0x}. */
+  public static OptionalLong number(Path file) {
+    String text = text(file);
+    Long number =
+        text.startsWith("0x") ? Longs.tryParse(text.substring(2), 16) : Longs.tryParse(text);
+    return number == null ? OptionalLong.empty() : OptionalLong.of(number);
+  }
+
+  /** What follows {@code key}, and any colon, on the first line that begins with it. */
+  public static String field(String text, String key) {
+    for (String line : text.lines().toList()) {
+      if (line.startsWith(key)) {
+        String rest = line.substring(key.length()).strip();
+        return rest.startsWith(":") ? rest.substring(1).strip() : rest;
+      }
+    }
+    return "";
+  }
+
+  /** Sorted, and empty where the folder is missing. */
+  public static List<Path> list(Path folder) {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries.sorted().toList();
+    } catch (IOException | UncheckedIOException e) {
+      return List.of();
+    }
+  }
+
+  public static Path pciDevice(Path sysfs, String pci) {
+    return sysfs.resolve("bus/pci/devices").resolve(pci);
+  }
+
+  public static String hostName() {
+    return text(Path.of("/proc/sys/kernel/hostname"));
+  }
+}
