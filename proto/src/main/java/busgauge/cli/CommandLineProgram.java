@@ -109,11 +109,11 @@ public final class CommandLineProgram {
     commandLine.setExecutionStrategy(
         parsed -> {
           for (CommandLine.Model.OptionSpec option : parsed.matchedOptions()) {
-            // It would be the root's, and the subcommand would go on with its own default.
+            // The root command would take such an option, and the subcommand would never see it.
             if (parsed.hasSubcommand()
                 && !option.usageHelp()
                 && !option.versionHelp()
-                && !option.longestName().equals(ConfigOption.NAME)) {
+                && option.scopeType() != CommandLine.ScopeType.INHERIT) {
               throw new ParameterException(
                   commandLine,
                   "put "
@@ -122,6 +122,12 @@ public final class CommandLineProgram {
                       + parsed.subcommand().commandSpec().name()
                       + "'");
             }
+          }
+          CommandLine.Model.OptionSpec logging =
+              commandLine.getCommandSpec().findOption(CommonOptions.LOG_LEVEL);
+          LogLevel level = logging == null ? null : logging.getValue();
+          if (level != null) {
+            level.apply();
           }
           return new CommandLine.RunLast().execute(parsed);
         });

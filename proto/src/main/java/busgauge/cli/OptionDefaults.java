@@ -66,11 +66,11 @@ final class OptionDefaults implements IDefaultValueProvider {
   }
 
   private String configPath(CommandSpec command) {
-    OptionSpec option = command.findOption(ConfigOption.NAME);
+    OptionSpec option = command.findOption(CommonOptions.CONFIG);
     Path given = option == null ? null : option.getValue();
     return given != null
         ? given.toString()
-        : environment.getOrDefault(variable(ConfigOption.NAME), "");
+        : environment.getOrDefault(variable(CommonOptions.CONFIG), "");
   }
 
   /** One file serves all of a program's commands, so a key is known if any of them has it. */
@@ -90,7 +90,7 @@ final class OptionDefaults implements IDefaultValueProvider {
   private static boolean settable(OptionSpec option) {
     return !option.usageHelp()
         && !option.versionHelp()
-        && !option.longestName().equals(ConfigOption.NAME);
+        && !option.longestName().equals(CommonOptions.CONFIG);
   }
 
   private static String variable(String option) {

@@ -22,6 +22,10 @@ public final class Output {
     return spec.commandLine().getOut();
   }
 
+  public PrintWriter err() {
+    return spec.commandLine().getErr();
+  }
+
   public void line(String text) {
     out().println(Table.printable(text));
   }
@@ -41,6 +45,6 @@ public final class Output {
 
   /** For progress and remarks, which stay out of a script's way on standard error. */
   public void remark(String text) {
-    spec.commandLine().getErr().println(Table.printable(text));
+    err().println(Table.printable(text));
   }
 }

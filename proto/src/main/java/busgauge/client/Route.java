@@ -1,5 +1,7 @@
 package busgauge.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import busgauge.cli.CommandFailure;
 import busgauge.format.Table;
 import com.google.common.base.Throwables;
@@ -32,6 +34,8 @@ public record Route(HostAndPort address, @Nullable Path authority) {
       Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
   public static final String BEARER = "Bearer ";
 
+  private static final Metadata.Key<byte[]> USER =
+      Metadata.Key.of("busgauge-user-bin", Metadata.BINARY_BYTE_MARSHALLER);
   private static final int LARGEST_REPLY_BYTES = 256 << 20;
 
   /** Reads the authority's file afresh, so a renewed one needs no restart. */
@@ -65,6 +69,19 @@ public record Route(HostAndPort address, @Nullable Path authority) {
     Metadata headers = new Metadata();
     headers.put(AUTHORIZATION, BEARER + secret.reveal());
     return MetadataUtils.newAttachHeadersInterceptor(headers);
+  }
+
+  /** Gives a user's name, for the log of a collector that asks for no credentials. */
+  public static ClientInterceptor naming(String user) {
+    Metadata headers = new Metadata();
+    headers.put(USER, user.getBytes(UTF_8));
+    return MetadataUtils.newAttachHeadersInterceptor(headers);
+  }
+
+  /** What {@link #naming} gave, or nothing. */
+  public static String userName(Metadata headers) {
+    byte[] name = headers.get(USER);
+    return name == null ? "" : new String(name, UTF_8);
   }
 
   /** Why a call failed, in words that say what to do. */

@@ -3,6 +3,7 @@ package busgauge.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import busgauge.cli.CommandFailure;
+import busgauge.io.AtomicFile;
 import busgauge.io.PrivateFiles;
 import com.google.common.base.CharMatcher;
 import com.google.common.hash.Hashing;
@@ -51,7 +52,7 @@ public final class Secret {
   }
 
   public void write(Path file) throws IOException {
-    PrivateFiles.write(file, text + "\n");
+    AtomicFile.write(file, (text + "\n").getBytes(UTF_8), AtomicFile.Readers.OWNER);
   }
 
   public String reveal() {

@@ -2,20 +2,18 @@ package busgauge.exposition;
 
 import static busgauge.v1.Method.METHOD_LATENCY;
 
-import busgauge.format.SeriesNames;
 import busgauge.model.Fact;
 import busgauge.model.Pcie;
+import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;
 import busgauge.v1.Placement;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
@@ -23,10 +21,6 @@ import java.util.stream.Stream;
  * The samples that runs give by themselves, to a collector's scrape and an agent's text file alike.
  */
 public final class RunMetrics {
-  /** Counts that differ from run to run would make a new series of each run. */
-  private static final Set<Fact> INFO =
-      EnumSet.complementOf(
-          EnumSet.of(Fact.LINK_CORRECTABLE_ERRORS, Fact.LINK_UNCORRECTABLE_ERRORS));
 
   private RunMetrics() {}
 
@@ -43,7 +37,7 @@ public final class RunMetrics {
       samples.add(
           Metric.CARD_INFO,
           slot.and(
-              INFO.stream()
+              Fact.STEADY.stream()
                   .flatMap(fact -> Stream.of(fact.word(), fact.of(facts)))
                   .toArray(String[]::new)),
           1);
@@ -68,7 +62,7 @@ public final class RunMetrics {
     Map<List<String>, Placement> placements = new LinkedHashMap<>();
     for (Measurement measurement : run.getMeasurementsList()) {
       Series series = measurement.getSeries();
-      if (!SeriesNames.known(series)) {
+      if (!SeriesKeys.known(series)) {
         continue;
       }
 
@@ -102,7 +96,7 @@ public final class RunMetrics {
       samples.add(
           Metric.LINK_SHARE_RATIO,
           labels,
-          SeriesNames.isPinned(series) ? Pcie.share(link, measurement) : Double.NaN);
+          SeriesKeys.isPinned(series) ? Pcie.share(link, measurement) : Double.NaN);
       rated.accept(measurement, labels);
     }
     placements.forEach(

@@ -6,6 +6,7 @@ import busgauge.model.Vocabulary;
 import busgauge.v1.FactChange;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
+import busgauge.v1.Run;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -63,39 +64,8 @@ public final class FindingText {
     return Instant.ofEpochMilli(unixMillis).toString();
   }
 
-  public static JsonObject json(FindingEvent event) {
-    return fill(
-            new JsonObject()
-                .put("event", Vocabulary.EVENT.word(event.getType()))
-                .put("time", time(event.getTimeUnixMillis())),
-            event.getFinding())
-        .put("reason", event.getReason());
-  }
-
-  public static JsonObject json(Finding finding) {
-    return fill(new JsonObject(), finding);
-  }
-
-  private static JsonObject fill(JsonObject json, Finding finding) {
-    json.put("host", finding.getHost())
-        .put("pci", finding.getPci())
-        .put("kind", Vocabulary.KIND.word(finding.getKind()))
-        .put("cause", Vocabulary.CAUSE.word(finding.getCause()))
-        .put("culprit", finding.getCulprit())
-        .put("onset", time(finding.getOnsetUnixMillis()))
-        .put("opened", time(finding.getOpenedUnixMillis()));
-    return SeriesNames.fill(json, finding.getSeries())
-        .put(
-            "before_bytes_per_second",
-            finding.hasBeforeBytesPerSecond(),
-            Math.round(finding.getBeforeBytesPerSecond()))
-        .put(
-            "after_bytes_per_second",
-            finding.hasAfterBytesPerSecond(),
-            Math.round(finding.getAfterBytesPerSecond()))
-        .put("follows", Vocabulary.FOLLOWS.word(finding.getFollows()))
-        .put("hosts", finding.getHosts() > 0, finding.getHosts())
-        .put("evidence", finding.getEvidence())
-        .put("next_check", finding.getNextCheck());
+  /** Why a run gave no figures, in brackets after a space; empty where it does not say. */
+  public static String detail(Run run) {
+    return run.getDetail().isEmpty() ? "" : " (" + run.getDetail() + ")";
   }
 }

@@ -1,116 +1,310 @@
 package busgauge.model;
 
+import static busgauge.v1.Cause.CAUSE_BIOS;
+import static busgauge.v1.Cause.CAUSE_CARD_SWAP;
+import static busgauge.v1.Cause.CAUSE_CHIPSET;
+import static busgauge.v1.Cause.CAUSE_DRIVER;
+import static busgauge.v1.Cause.CAUSE_IOMMU;
+import static busgauge.v1.Cause.CAUSE_KERNEL;
+import static busgauge.v1.Cause.CAUSE_LINK_SPEED;
+import static busgauge.v1.Cause.CAUSE_LINK_WIDTH;
+import static busgauge.v1.Cause.CAUSE_NUMA;
+import static busgauge.v1.Cause.CAUSE_UNSPECIFIED;
 import static java.lang.Math.toIntExact;
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
 
+import busgauge.v1.Cause;
 import busgauge.v1.Run;
+import com.google.common.collect.ImmutableList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
-/** The facts of a run, under the names that JSON, labels and run tables give them. */
+/**
+ * Everything that a run records beside its figures, under the names that JSON, labels and run
+ * tables give it. A new fact needs a field in run.proto and a constant at the end of this list: its
+ * {@link Role} decides whether it is blamed, compared, marked in a history and used as a label.
+ */
 public enum Fact {
-  UUID(run -> run.getCard().getUuid(), (run, text) -> run.getCardBuilder().setUuid(text)),
-  CARD(run -> run.getCard().getName(), (run, text) -> run.getCardBuilder().setName(text)),
-  DRIVER(run -> run.getCard().getDriver(), (run, text) -> run.getCardBuilder().setDriver(text)),
+  UUID(
+      Role.SLOT_CAUSE,
+      CAUSE_CARD_SWAP,
+      "card",
+      Field.text(
+          run -> run.getCard().getUuid(), (run, text) -> run.getCardBuilder().setUuid(text))),
+  CARD(
+      Role.SETUP,
+      "model",
+      Field.text(
+          run -> run.getCard().getName(), (run, text) -> run.getCardBuilder().setName(text))),
+  DRIVER(
+      Role.FLEET_CAUSE,
+      CAUSE_DRIVER,
+      "driver",
+      Field.text(
+          run -> run.getCard().getDriver(), (run, text) -> run.getCardBuilder().setDriver(text))),
   PLATFORM(
-      run -> run.getCard().getPlatform(), (run, text) -> run.getCardBuilder().setPlatform(text)),
-  VBIOS(run -> run.getCard().getVbios(), (run, text) -> run.getCardBuilder().setVbios(text)),
+      Role.DESCRIPTION,
+      "OpenCL platform",
+      Field.text(
+          run -> run.getCard().getPlatform(),
+          (run, text) -> run.getCardBuilder().setPlatform(text))),
+  VBIOS(
+      Role.SETUP,
+      "VBIOS",
+      Field.text(
+          run -> run.getCard().getVbios(), (run, text) -> run.getCardBuilder().setVbios(text))),
   KERNEL(
-      run -> run.getMachine().getKernel(), (run, text) -> run.getMachineBuilder().setKernel(text)),
-  BIOS(run -> run.getMachine().getBios(), (run, text) -> run.getMachineBuilder().setBios(text)),
-  BOARD(run -> run.getMachine().getBoard(), (run, text) -> run.getMachineBuilder().setBoard(text)),
+      Role.FLEET_CAUSE,
+      CAUSE_KERNEL,
+      "kernel",
+      Field.text(
+          run -> run.getMachine().getKernel(),
+          (run, text) -> run.getMachineBuilder().setKernel(text))),
+  BIOS(
+      Role.FLEET_CAUSE,
+      CAUSE_BIOS,
+      "BIOS",
+      Field.text(
+          run -> run.getMachine().getBios(), (run, text) -> run.getMachineBuilder().setBios(text))),
+  BOARD(
+      Role.DESCRIPTION,
+      "board",
+      Field.text(
+          run -> run.getMachine().getBoard(),
+          (run, text) -> run.getMachineBuilder().setBoard(text))),
   CHIPSET(
-      run -> run.getMachine().getChipset(),
-      (run, text) -> run.getMachineBuilder().setChipset(text)),
+      Role.FLEET_CAUSE,
+      CAUSE_CHIPSET,
+      "chipset",
+      Field.text(
+          run -> run.getMachine().getChipset(),
+          (run, text) -> run.getMachineBuilder().setChipset(text))),
   CHIPSET_NAME(
-      run -> run.getMachine().getChipsetName(),
-      (run, text) -> run.getMachineBuilder().setChipsetName(text)),
-  CPU(run -> run.getMachine().getCpu(), (run, text) -> run.getMachineBuilder().setCpu(text)),
-  IOMMU(run -> run.getMachine().getIommu(), (run, text) -> run.getMachineBuilder().setIommu(text)),
+      Role.DESCRIPTION,
+      "chipset name",
+      Field.text(
+          run -> run.getMachine().getChipsetName(),
+          (run, text) -> run.getMachineBuilder().setChipsetName(text))),
+  CPU(
+      Role.DESCRIPTION,
+      "processor",
+      Field.text(
+          run -> run.getMachine().getCpu(), (run, text) -> run.getMachineBuilder().setCpu(text))),
+  IOMMU(
+      Role.SHARED_CAUSE,
+      CAUSE_IOMMU,
+      "IOMMU mode",
+      Field.text(
+          run -> run.getMachine().getIommu(),
+          (run, text) -> run.getMachineBuilder().setIommu(text))),
   NUMA_NODE(
-      run -> run.getCard().hasNumaNode(),
-      run -> run.getCard().getNumaNode(),
-      (run, number) -> run.getCardBuilder().setNumaNode(toIntExact(number))),
+      Role.SLOT_CAUSE,
+      CAUSE_NUMA,
+      "NUMA node",
+      Field.whole(
+          run -> run.getCard().hasNumaNode(),
+          run -> run.getCard().getNumaNode(),
+          (run, number) -> run.getCardBuilder().setNumaNode(toIntExact(number)))),
   MEMORY_BYTES(
-      run -> run.getCard().hasMemoryBytes(),
-      run -> run.getCard().getMemoryBytes(),
-      (run, number) -> run.getCardBuilder().setMemoryBytes(number)),
+      Role.DESCRIPTION,
+      "memory",
+      Field.whole(
+          run -> run.getCard().hasMemoryBytes(),
+          run -> run.getCard().getMemoryBytes(),
+          (run, number) -> run.getCardBuilder().setMemoryBytes(number))),
   BAR_BYTES(
-      run -> run.getCard().hasBarBytes(),
-      run -> run.getCard().getBarBytes(),
-      (run, number) -> run.getCardBuilder().setBarBytes(number)),
+      Role.DESCRIPTION,
+      "BAR size",
+      Field.whole(
+          run -> run.getCard().hasBarBytes(),
+          run -> run.getCard().getBarBytes(),
+          (run, number) -> run.getCardBuilder().setBarBytes(number))),
   LINK_GEN(
-      run -> run.getLink().hasGeneration(),
-      run -> run.getLink().getGeneration(),
-      (run, number) -> run.getLinkBuilder().setGeneration(toIntExact(number))),
+      Role.LINK_CAUSE,
+      CAUSE_LINK_SPEED,
+      "link generation",
+      Field.whole(
+          run -> run.getLink().hasGeneration(),
+          run -> run.getLink().getGeneration(),
+          (run, number) -> run.getLinkBuilder().setGeneration(toIntExact(number)))),
   LINK_WIDTH(
-      run -> run.getLink().hasWidth(),
-      run -> run.getLink().getWidth(),
-      (run, number) -> run.getLinkBuilder().setWidth(toIntExact(number))),
+      Role.LINK_CAUSE,
+      CAUSE_LINK_WIDTH,
+      "link width",
+      Field.whole(
+          run -> run.getLink().hasWidth(),
+          run -> run.getLink().getWidth(),
+          (run, number) -> run.getLinkBuilder().setWidth(toIntExact(number)))),
   LINK_CAPABLE_GEN(
-      run -> run.getLink().hasCapableGeneration(),
-      run -> run.getLink().getCapableGeneration(),
-      (run, number) -> run.getLinkBuilder().setCapableGeneration(toIntExact(number))),
+      Role.DESCRIPTION,
+      "best link generation",
+      Field.whole(
+          run -> run.getLink().hasCapableGeneration(),
+          run -> run.getLink().getCapableGeneration(),
+          (run, number) -> run.getLinkBuilder().setCapableGeneration(toIntExact(number)))),
   LINK_CAPABLE_WIDTH(
-      run -> run.getLink().hasCapableWidth(),
-      run -> run.getLink().getCapableWidth(),
-      (run, number) -> run.getLinkBuilder().setCapableWidth(toIntExact(number))),
+      Role.DESCRIPTION,
+      "best link width",
+      Field.whole(
+          run -> run.getLink().hasCapableWidth(),
+          run -> run.getLink().getCapableWidth(),
+          (run, number) -> run.getLinkBuilder().setCapableWidth(toIntExact(number)))),
   LINK_CORRECTABLE_ERRORS(
-      run -> run.getLink().hasCorrectableErrors(),
-      run -> run.getLink().getCorrectableErrors(),
-      (run, number) -> run.getLinkBuilder().setCorrectableErrors(number)),
+      Role.READING,
+      "correctable errors",
+      Field.whole(
+          run -> run.getLink().hasCorrectableErrors(),
+          run -> run.getLink().getCorrectableErrors(),
+          (run, number) -> run.getLinkBuilder().setCorrectableErrors(number))),
   LINK_UNCORRECTABLE_ERRORS(
-      run -> run.getLink().hasUncorrectableErrors(),
-      run -> run.getLink().getUncorrectableErrors(),
-      (run, number) -> run.getLinkBuilder().setUncorrectableErrors(number)),
+      Role.READING,
+      "uncorrectable errors",
+      Field.whole(
+          run -> run.getLink().hasUncorrectableErrors(),
+          run -> run.getLink().getUncorrectableErrors(),
+          (run, number) -> run.getLinkBuilder().setUncorrectableErrors(number))),
   METHOD_VERSION(
-      run -> run.getMethodVersion() > 0,
-      Run::getMethodVersion,
-      (run, number) -> run.setMethodVersion(toIntExact(number)));
+      Role.SETUP,
+      "method of measuring",
+      Field.whole(
+          run -> run.getMethodVersion() > 0,
+          Run::getMethodVersion,
+          (run, number) -> run.setMethodVersion(toIntExact(number))));
 
-  @SuppressWarnings("ImmutableEnumChecker") // Stateless functions.
-  private final Function<Run, Object> getter;
+  /** What a change of the fact means. The causes come first, the most direct first. */
+  public enum Role {
+    /** The link as it trained. One that became slower explains a loss without further proof. */
+    LINK_CAUSE,
+    /** Belongs to one slot, so other hosts can say nothing about it. */
+    SLOT_CAUSE,
+    /** Rolled out to many hosts. It can be compared, and be the cause of a fleet-wide finding. */
+    FLEET_CAUSE,
+    /** A setting whose effect other hosts can show, but which makes no fleet-wide finding. */
+    SHARED_CAUSE,
+    /** Never blamed, but runs that differ in it are not repeats of one experiment. */
+    SETUP,
+    /** Only shown. */
+    DESCRIPTION,
+    /** Differs from run to run, so it is never a label. */
+    READING
+  }
 
-  @SuppressWarnings("ImmutableEnumChecker")
-  private final BiConsumer<Run.Builder, String> setter;
+  /** The facts that can be blamed, in the order in which a sentence names them. */
+  public static final ImmutableList<Fact> CAUSES =
+      ImmutableList.sortedCopyOf(
+          comparing(Fact::role), those(fact -> fact.cause != CAUSE_UNSPECIFIED));
 
-  private final boolean numeric;
+  /** The causes about which other hosts are evidence. */
+  public static final ImmutableList<Fact> SHARED =
+      those(fact -> fact.role == Role.FLEET_CAUSE || fact.role == Role.SHARED_CAUSE);
+
+  public static final ImmutableList<Fact> FLEET_WIDE = those(fact -> fact.role == Role.FLEET_CAUSE);
+
+  /** What must be equal for two runs of a slot to be repeats of one experiment. */
+  public static final ImmutableList<Fact> OF_SETUP =
+      those(fact -> fact.cause != CAUSE_UNSPECIFIED || fact.role == Role.SETUP);
+
+  /** Those that stay the same from run to run. */
+  public static final ImmutableList<Fact> STEADY = those(fact -> fact.role != Role.READING);
+
+  /** How a fact is read from a run and written to one. */
+  private record Field(
+      Function<Run, Object> get, BiConsumer<Run.Builder, String> set, boolean numeric) {
+    static Field text(Function<Run, Object> get, BiConsumer<Run.Builder, String> set) {
+      return new Field(get, set, false);
+    }
+
+    static Field whole(
+        Predicate<Run> known, ToLongFunction<Run> get, ObjLongConsumer<Run.Builder> set) {
+      return new Field(
+          run -> known.test(run) ? get.applyAsLong(run) : "",
+          (run, text) -> set.accept(run, Long.parseLong(text)),
+          true);
+    }
+  }
+
+  private final Role role;
+  private final Cause cause;
+  private final String noun;
   private final String word = name().toLowerCase(Locale.ROOT);
 
-  Fact(Function<Run, Object> getter, BiConsumer<Run.Builder, String> setter) {
-    this.getter = getter;
-    this.setter = setter;
-    numeric = false;
+  @SuppressWarnings("ImmutableEnumChecker") // Stateless functions.
+  private final Field field;
+
+  Fact(Role role, String noun, Field field) {
+    this(role, CAUSE_UNSPECIFIED, noun, field);
   }
 
-  Fact(Predicate<Run> known, ToLongFunction<Run> getter, ObjLongConsumer<Run.Builder> setter) {
-    this.getter = run -> known.test(run) ? getter.applyAsLong(run) : "";
-    this.setter = (run, text) -> setter.accept(run, Long.parseLong(text));
-    numeric = true;
+  Fact(Role role, Cause cause, String noun, Field field) {
+    this.role = role;
+    this.cause = cause;
+    this.noun = noun;
+    this.field = field;
   }
 
+  private static ImmutableList<Fact> those(Predicate<Fact> wanted) {
+    return Arrays.stream(values()).filter(wanted).collect(ImmutableList.toImmutableList());
+  }
+
+  /** The fact whose change has this cause. Empty for a cause such as {@code unknown}. */
+  public static Optional<Fact> blamedAs(Cause cause) {
+    return CAUSES.stream().filter(fact -> fact.cause == cause).findFirst();
+  }
+
+  public Role role() {
+    return role;
+  }
+
+  /** Unspecified for a fact that is never blamed. */
+  public Cause cause() {
+    return cause;
+  }
+
+  /** Its name in a sentence, such as {@code IOMMU mode}. */
+  public String noun() {
+    return noun;
+  }
+
+  /** Its name for programs, such as {@code numa_node}. */
   public String word() {
     return word;
   }
 
   public boolean numeric() {
-    return numeric;
+    return field.numeric();
   }
 
   /** A String or a Long; the empty string where unknown. */
   public Object value(Run run) {
-    return getter.apply(run);
+    return field.get().apply(run);
   }
 
   public String of(Run run) {
     return value(run).toString();
   }
 
+  /** A fact that either run leaves out has not changed. */
+  public boolean changed(Run before, Run after) {
+    Object from = value(before);
+    Object to = value(after);
+    return !from.equals("") && !to.equals("") && !from.equals(to);
+  }
+
   /** A numeric fact takes decimal digits. */
   public void set(Run.Builder run, String text) {
-    setter.accept(run, text);
+    field.set().accept(run, text);
+  }
+
+  /** Such as {@code driver, kernel}. */
+  public static String words(List<Fact> facts) {
+    return facts.stream().map(Fact::word).collect(joining(", "));
   }
 }

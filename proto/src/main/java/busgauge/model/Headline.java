@@ -4,7 +4,6 @@ import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
 import static busgauge.v1.Direction.DIRECTION_HOST_TO_DEVICE;
 import static java.util.Comparator.comparingLong;
 
-import busgauge.format.SeriesNames;
 import busgauge.v1.Direction;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
@@ -23,7 +22,7 @@ public final class Headline {
         .filter(
             row ->
                 row.hasBytesPerSecond()
-                    && SeriesNames.isPinned(row.getSeries())
+                    && SeriesKeys.isPinned(row.getSeries())
                     && row.getSeries().getDirection() == direction)
         .max(comparingLong(row -> row.getSeries().getSizeBytes()))
         .orElse(Measurement.getDefaultInstance());

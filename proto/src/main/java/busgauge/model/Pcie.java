@@ -9,7 +9,6 @@ import static busgauge.v1.Placement.PLACEMENT_HOST;
 
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;
-import busgauge.v1.Run;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -73,15 +72,6 @@ public final class Pcie {
     return describe(link.getGeneration(), link.getWidth());
   }
 
-  /** What makes cards alike: the model, and the link that it could have. */
-  public static String model(Run run) {
-    Link link = run.getLink();
-    return run.getCard().getName()
-        + (link.hasCapableGeneration()
-            ? ", " + describe(link.getCapableGeneration(), link.getCapableWidth())
-            : "");
-  }
-
   /**
    * False where a transfer beat the ceiling: then the data takes another path (NVLink-C2C, a
    * tunnel, a virtual machine's invented topology) or the link was read while idle.
@@ -103,7 +93,11 @@ public final class Pcie {
           case DIRECTION_BIDIRECTIONAL -> 2;
           case DIRECTION_READ, DIRECTION_WRITE ->
               measurement.getPlacement() == PLACEMENT_HOST ? 1 : 0;
-          default -> 0;
+          case DIRECTION_DEVICE_TO_DEVICE,
+              DIRECTION_HOST_TO_HOST,
+              DIRECTION_UNSPECIFIED,
+              UNRECOGNIZED ->
+              0;
         };
     return ways > 0 && measurement.hasBytesPerSecond()
         ? measurement.getBytesPerSecond() / (ways * ceiling(link))

@@ -1,5 +1,6 @@
 package busgauge.model;
 
+import busgauge.v1.ActionKind;
 import busgauge.v1.Cause;
 import busgauge.v1.DeviceType;
 import busgauge.v1.Direction;
@@ -41,6 +42,8 @@ public final class Vocabulary<E extends Enum<E>> {
   public static final Vocabulary<Health> HEALTH = new Vocabulary<>(Health.values());
   public static final Vocabulary<Verdict> VERDICT = new Vocabulary<>(Verdict.values());
   public static final Vocabulary<Role> ROLE = new Vocabulary<>(Role.values());
+
+  public static final Vocabulary<ActionKind> ACTION = new Vocabulary<>(ActionKind.values());
 
   private final Map<E, String> words = new LinkedHashMap<>();
   private final Map<String, E> values = new LinkedHashMap<>();

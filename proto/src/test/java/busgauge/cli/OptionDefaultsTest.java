@@ -24,7 +24,7 @@ class OptionDefaultsTest {
 
   @Command(name = "tool")
   static final class Root {
-    @Mixin ConfigOption config;
+    @Mixin CommonOptions common;
   }
 
   @Command(name = "show")

@@ -4,7 +4,7 @@ import busgauge.agent.idle.TimeWindow;
 import busgauge.agent.probe.ProbeCommand;
 import busgauge.agent.probe.Probes;
 import busgauge.cli.CommandLineProgram;
-import busgauge.cli.ConfigOption;
+import busgauge.cli.CommonOptions;
 import busgauge.cli.Version;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -26,7 +26,7 @@ import picocli.CommandLine.ScopeType;
 public final class AgentMain {
   private static final Duration GRACE = Duration.ofSeconds(5);
 
-  @Mixin ConfigOption config;
+  @Mixin CommonOptions common;
 
   private AgentMain() {}
 

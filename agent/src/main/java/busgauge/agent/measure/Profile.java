@@ -25,7 +25,7 @@ import static busgauge.v1.Method.METHOD_OVERLAP;
 import static busgauge.v1.Method.METHOD_READ_WRITE;
 import static busgauge.v1.Method.METHOD_READ_WRITE_ASYNC;
 
-import busgauge.format.SeriesNames;
+import busgauge.model.SeriesKeys;
 import busgauge.v1.Direction;
 import busgauge.v1.MemoryFlag;
 import busgauge.v1.Method;
@@ -116,7 +116,7 @@ public enum Profile {
   private static void add(Row row, long size, List<Series> all) {
     for (MemoryFlag flag : row.flags()) {
       for (Direction direction : row.directions()) {
-        Series series = SeriesNames.series(row.method(), flag, direction, size);
+        Series series = SeriesKeys.of(row.method(), flag, direction, size);
         if (!all.contains(series)) {
           all.add(series);
         }
@@ -130,7 +130,15 @@ public enum Profile {
       case METHOD_MAP, METHOD_MAP_INVALIDATE, METHOD_KERNEL, METHOD_COPY ->
           series.getMemoryFlagValue();
       case METHOD_LATENCY -> Integer.MAX_VALUE;
-      default -> 0;
+      case METHOD_READ_WRITE,
+          METHOD_READ_WRITE_ASYNC,
+          METHOD_IMAGE,
+          METHOD_OVERLAP,
+          METHOD_HOST_MEMCPY,
+          METHOD_ALL_CARDS,
+          METHOD_UNSPECIFIED,
+          UNRECOGNIZED ->
+          0;
     };
   }
 }

@@ -24,15 +24,18 @@ import busgauge.v1.Link;
 import busgauge.v1.Measurement;
 import busgauge.v1.RunStatus;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.protobuf.TextFormat;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** One probe process. Each question has a deadline; every failure is a {@link ProbeException}. */
 public final class Probe implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(Probe.class.getName());
   private static final int KILLED_BY_SIGNAL = 128;
 
   private final Process process;
@@ -105,6 +108,12 @@ public final class Probe implements AutoCloseable {
   }
 
   private Reply ask(Request.Builder request, Reply.KindCase expected) {
+    LOG.fine(
+        () ->
+            "asking probe "
+                + pid()
+                + ": "
+                + TextFormat.printer().emittingSingleLine(true).printToString(request));
     send(request.build());
     ProbeOutput.Event event = output.next(deadline);
     if (event == null) {

@@ -4,13 +4,11 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
 import busgauge.exposition.RunMetrics;
 import busgauge.exposition.Samples;
+import busgauge.io.AtomicFile;
 import busgauge.v1.Run;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -41,11 +39,8 @@ public final class TextFile {
     measured
         .values()
         .forEach(figures -> RunMetrics.addFigures(figures, samples, (measurement, labels) -> {}));
-    Path unfinished = file.resolveSibling(file.getFileName() + ".tmp");
-    try (OutputStream out = Files.newOutputStream(unfinished)) {
-      samples.write(out);
-    }
-    Files.setPosixFilePermissions(unfinished, PosixFilePermissions.fromString("rw-r--r--"));
-    Files.move(unfinished, file, StandardCopyOption.ATOMIC_MOVE);
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    samples.write(text);
+    AtomicFile.write(file, text.toByteArray(), AtomicFile.Readers.EVERYONE);
   }
 }

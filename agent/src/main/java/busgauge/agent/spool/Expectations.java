@@ -1,6 +1,7 @@
 package busgauge.agent.spool;
 
 import busgauge.cli.CommandFailure;
+import busgauge.io.AtomicFile;
 import busgauge.v1.Expectation;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,7 +16,7 @@ public record Expectations(Path state) {
   public void keep(String pci, Expectation expectation) {
     try {
       Files.createDirectories(folder());
-      SpoolFile.writeDurably(file(pci), expectation.toByteArray());
+      AtomicFile.write(file(pci), expectation.toByteArray(), AtomicFile.Readers.EVERYONE);
     } catch (IOException e) {
       LOG.warning("cannot keep the baselines of " + pci + ": " + CommandFailure.reason(e));
     }

@@ -2,6 +2,7 @@ package busgauge.agent.spool;
 
 import busgauge.cli.CommandFailure;
 import busgauge.format.Units;
+import busgauge.io.AtomicFile;
 import busgauge.io.KernelFiles;
 import busgauge.v1.Run;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -65,7 +66,7 @@ public final class Spool implements AutoCloseable {
         Matcher name = NAME.matcher(String.valueOf(file.getFileName()));
         if (name.matches()) {
           remember(Long.parseLong(name.group(1)), Files.size(file));
-        } else if (file.toString().endsWith(SpoolFile.UNFINISHED)) {
+        } else if (file.toString().endsWith(AtomicFile.UNFINISHED)) {
           Files.delete(file);
         }
       }
@@ -76,7 +77,7 @@ public final class Spool implements AutoCloseable {
   public synchronized void add(Run run) {
     byte[] content = SpoolFile.encode(run);
     try {
-      SpoolFile.writeDurably(file(lastSequence + 1), content);
+      AtomicFile.write(file(lastSequence + 1), content, AtomicFile.Readers.EVERYONE);
     } catch (IOException e) {
       LOG.severe("dropped a run, which cannot be spooled: " + CommandFailure.reason(e));
       dropped.increment();

@@ -3,16 +3,12 @@ package busgauge.agent.spool;
 import busgauge.v1.Run;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.zip.CRC32C;
 
 /** One run on disk: {@code BGS1}, the CRC-32C of the rest (big-endian), and a busgauge.v1.Run. */
 final class SpoolFile {
-  static final String UNFINISHED = ".tmp";
 
   private static final int MAGIC = 0x42475331;
   private static final int HEADER_BYTES = 8;
@@ -52,25 +48,6 @@ final class SpoolFile {
       throw new DamagedException("its checksum is wrong");
     }
     return Run.parseFrom(content);
-  }
-
-  /** After a crash the file is as it was or as it should be; on return it survives a power cut. */
-  static void writeDurably(Path file, byte[] content) throws IOException {
-    Path unfinished = file.resolveSibling(file.getFileName() + UNFINISHED);
-    try {
-      Files.write(
-          unfinished,
-          content,
-          StandardOpenOption.CREATE,
-          StandardOpenOption.TRUNCATE_EXISTING,
-          StandardOpenOption.SYNC);
-      Files.move(unfinished, file, StandardCopyOption.ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(unfinished);
-    }
-    try (FileChannel folder = FileChannel.open(file.resolveSibling("."))) {
-      folder.force(true);
-    }
   }
 
   private static int checksum(ByteBuffer body) {

@@ -8,9 +8,9 @@ import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.model.Pcie;
+import busgauge.model.SeriesKeys;
 import busgauge.v1.Baseline;
 import busgauge.v1.Card;
 import busgauge.v1.Expectation;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 
 class CardCheckTest {
   private static final Series UP =
-      SeriesNames.series(
+      SeriesKeys.of(
           METHOD_READ_WRITE, MEMORY_FLAG_ALLOC_HOST_PTR, DIRECTION_HOST_TO_DEVICE, 64 * Units.MIB);
   private static final Expectation USUAL =
       Expectation.newBuilder()

@@ -6,8 +6,8 @@ import static busgauge.v1.MemoryFlag.MEMORY_FLAG_NONE;
 import static busgauge.v1.Method.METHOD_READ_WRITE;
 import static busgauge.v1.Outcome.OUTCOME_MEASURED;
 
-import busgauge.format.SeriesNames;
 import busgauge.format.Units;
+import busgauge.model.SeriesKeys;
 import busgauge.probe.Facts;
 import busgauge.probe.Inventory;
 import busgauge.probe.ProbeLines;
@@ -49,7 +49,7 @@ public final class FakeProbes {
 
   public static String measures(Outcome outcome) {
     Series series =
-        SeriesNames.series(METHOD_READ_WRITE, MEMORY_FLAG_NONE, DIRECTION_HOST_TO_DEVICE, 4096);
+        SeriesKeys.of(METHOD_READ_WRITE, MEMORY_FLAG_NONE, DIRECTION_HOST_TO_DEVICE, 4096);
     return answer(
         Reply.newBuilder()
             .setMeasurement(

@@ -1,5 +1,8 @@
 package busgauge.collector.access;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import busgauge.io.AtomicFile;
 import busgauge.io.PrivateFiles;
 import io.grpc.util.CertificateUtils;
 import java.io.IOException;
@@ -7,7 +10,6 @@ import java.io.InputStream;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.security.PrivateKey;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
@@ -56,19 +58,18 @@ final class Pem {
   }
 
   static void write(Path file, PrivateKey key) throws IOException {
-    PrivateFiles.write(file, text(new JcaPKCS8Generator(key, null)));
+    AtomicFile.write(file, encode(new JcaPKCS8Generator(key, null)), AtomicFile.Readers.OWNER);
   }
 
   static void write(Path file, X509Certificate certificate) throws IOException {
-    PrivateFiles.write(file, text(certificate));
-    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r--r--"));
+    AtomicFile.write(file, encode(certificate), AtomicFile.Readers.EVERYONE);
   }
 
-  private static String text(Object object) throws IOException {
+  private static byte[] encode(Object object) throws IOException {
     StringWriter text = new StringWriter();
     try (JcaPEMWriter writer = new JcaPEMWriter(text)) {
       writer.writeObject(object);
     }
-    return text.toString();
+    return text.toString().getBytes(UTF_8);
   }
 }

@@ -5,7 +5,7 @@ import static busgauge.v1.Role.ROLE_OPERATOR;
 import static java.util.Objects.requireNonNull;
 
 import busgauge.client.Secret;
-import busgauge.collector.store.Ledger;
+import busgauge.collector.ledger.Ledger;
 import busgauge.model.Vocabulary;
 import busgauge.v1.Role;
 import com.google.common.collect.ImmutableMap;

@@ -1,6 +1,7 @@
 package busgauge.collector.ctl;
 
 import busgauge.cli.Output;
+import busgauge.collector.service.json.FindingJson;
 import busgauge.format.FindingText;
 import busgauge.v1.AcceptRequest;
 import java.io.IOException;
@@ -20,7 +21,7 @@ final class AcceptCommand implements Callable<Integer> {
       names = "--reason",
       paramLabel = "TEXT",
       required = true,
-      description = "Why; it stays in the card's history.")
+      description = "Why; it stays in the card's history and in the log.")
   String reason;
 
   @Mixin CollectorClient client;
@@ -34,7 +35,7 @@ final class AcceptCommand implements Callable<Integer> {
                 collector.accept(
                     AcceptRequest.newBuilder().setTarget(cards.target()).setReason(reason).build()))
         .getEventsList()
-        .forEach(event -> output.either(FindingText.json(event), FindingText.line(event)));
+        .forEach(event -> output.either(FindingJson.of(event), FindingText.line(event)));
     return 0;
   }
 }

@@ -47,7 +47,7 @@ final class CollectorClient {
       }
       credentials =
           tokenFile == null
-              ? List.of()
+              ? List.of(Route.naming(System.getProperty("user.name", "")))
               : List.of(Route.presenting(Secret.read("--token-file", tokenFile)));
       channel = left.element().open();
     }

@@ -3,12 +3,14 @@ package busgauge.collector.ctl;
 import static busgauge.v1.Verdict.VERDICT_NO_REGRESSION;
 import static busgauge.v1.Verdict.VERDICT_REGRESSION;
 
+import busgauge.cli.CommandFailure;
 import busgauge.cli.Output;
 import busgauge.collector.options.ShareConverter;
-import busgauge.format.JsonObject;
+import busgauge.collector.service.json.ComparisonJson;
 import busgauge.format.SeriesNames;
 import busgauge.format.Table;
 import busgauge.format.Units;
+import busgauge.model.Fact;
 import busgauge.model.Vocabulary;
 import busgauge.v1.CompareRequest;
 import busgauge.v1.Comparison;
@@ -28,18 +30,12 @@ import picocli.CommandLine.Parameters;
         "Compare two drivers, kernels, BIOSes or chipsets. Exit with 1 on a regression, and 3 if"
             + " the data is too thin to tell.")
 final class CompareCommand implements Callable<Integer> {
-  enum What {
-    DRIVER,
-    KERNEL,
-    BIOS,
-    CHIPSET
-  }
 
   @Parameters(
       index = "0",
       paramLabel = "driver|kernel|bios|chipset",
       description = "What to compare.")
-  What what;
+  String what;
 
   @Parameters(index = "1", paramLabel = "BASE", description = "The value in use.")
   String base;
@@ -66,25 +62,27 @@ final class CompareCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    Fact fact =
+        Fact.FLEET_WIDE.stream()
+            .filter(each -> each.word().equalsIgnoreCase(what))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    CommandFailure.badInput(
+                        "'" + what + "' is not one of " + Fact.words(Fact.FLEET_WIDE)));
     Comparison result =
         client.operator(
             collector ->
                 collector.compare(
                     CompareRequest.newBuilder()
-                        .setFact(Vocabulary.CAUSE.parse(what.name()))
+                        .setFact(fact.cause())
                         .setBase(base)
                         .setCandidate(candidate)
                         .addAllHosts(hosts)
                         .setToleranceRatio(tolerance)
                         .build()));
     if (output.json()) {
-      result.getRowsList().forEach(row -> output.print(json(row)));
-      output.print(
-          new JsonObject()
-              .put("type", "verdict")
-              .put("verdict", Vocabulary.VERDICT.word(result.getVerdict()))
-              .put("paired", result.getPaired())
-              .put("notes", result.getNotesList()));
+      ComparisonJson.of(result).forEach(output::print);
     } else {
       print(result);
     }
@@ -93,19 +91,6 @@ final class CompareCommand implements Callable<Integer> {
       case VERDICT_REGRESSION -> 1;
       default -> 3;
     };
-  }
-
-  private static JsonObject json(SeriesComparison row) {
-    return SeriesNames.fill(
-            new JsonObject().put("type", "series").put("card", row.getCard()), row.getSeries())
-        .put("base_hosts", row.getBaseHosts())
-        .put("candidate_hosts", row.getCandidateHosts())
-        .put("base_bytes_per_second", Math.round(row.getBaseBytesPerSecond()))
-        .put("candidate_bytes_per_second", Math.round(row.getCandidateBytesPerSecond()))
-        .put("change_ratio", row.getChangeRatio())
-        .put("low_ratio", row.hasLowRatio(), row.getLowRatio())
-        .put("high_ratio", row.hasHighRatio(), row.getHighRatio())
-        .put("verdict", Vocabulary.VERDICT.word(row.getVerdict()));
   }
 
   private void print(Comparison result) {

@@ -3,6 +3,8 @@ package busgauge.collector.ctl;
 import busgauge.cli.CommandFailure;
 import busgauge.cli.Output;
 import busgauge.client.Secret;
+import busgauge.collector.options.ReasonOption;
+import busgauge.collector.service.json.CredentialJson;
 import busgauge.format.FindingText;
 import busgauge.format.JsonObject;
 import busgauge.format.Table;
@@ -54,6 +56,8 @@ final class CredentialCommands {
     @Parameters(index = "2", paramLabel = "FILE", description = "The private file to make.")
     Path file;
 
+    @Mixin ReasonOption reason;
+
     @Mixin CollectorClient client;
     @Mixin Output output;
 
@@ -64,6 +68,7 @@ final class CredentialCommands {
           GrantRequest.newBuilder()
               .setRole(CommandFailure.parsing("the role", role, Vocabulary.ROLE::parse))
               .setName(name)
+              .setReason(reason.text)
               .setSecretSha256(secret.sha256())
               .build();
       if (Files.exists(file)) {
@@ -95,6 +100,8 @@ final class CredentialCommands {
     @Parameters(index = "1", paramLabel = "NAME", description = "As 'credentials' lists it.")
     String name;
 
+    @Mixin ReasonOption reason;
+
     @Mixin CollectorClient client;
     @Mixin Output output;
 
@@ -104,6 +111,7 @@ final class CredentialCommands {
           (what == What.HOST
                   ? RevokeRequest.newBuilder().setHost(name)
                   : RevokeRequest.newBuilder().setTokenName(name))
+              .setReason(reason.text)
               .build();
       print(client.access(collector -> collector.revoke(request)).getCredentialsList(), output);
       return 0;
@@ -115,13 +123,18 @@ final class CredentialCommands {
     @Parameters(paramLabel = "HOST", description = "Its name.")
     String host;
 
+    @Mixin ReasonOption reason;
+
     @Mixin CollectorClient client;
     @Mixin Output output;
 
     @Override
     public Integer call() throws IOException {
       client
-          .access(collector -> collector.admit(AdmitRequest.newBuilder().setHost(host).build()))
+          .access(
+              collector ->
+                  collector.admit(
+                      AdmitRequest.newBuilder().setHost(host).setReason(reason.text).build()))
           .getCredentialsList()
           .forEach(
               former ->
@@ -143,12 +156,7 @@ final class CredentialCommands {
           FindingText.minute(credential.getCreatedUnixMillis()),
           revoked > 0 ? FindingText.minute(revoked) : "");
       if (output.json()) {
-        output.print(
-            new JsonObject()
-                .put("role", role)
-                .put("name", credential.getName())
-                .put("created", FindingText.time(credential.getCreatedUnixMillis()))
-                .put("revoked", revoked > 0, FindingText.time(revoked)));
+        output.print(CredentialJson.of(credential));
       }
     }
     if (!output.json()) {

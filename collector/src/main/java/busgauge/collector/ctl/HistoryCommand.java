@@ -6,13 +6,11 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.cli.Output;
+import busgauge.collector.service.json.HistoryJson;
 import busgauge.collector.store.Summaries;
 import busgauge.format.FindingText;
-import busgauge.format.JsonObject;
-import busgauge.format.SeriesNames;
 import busgauge.format.Table;
 import busgauge.format.Units;
-import busgauge.model.Fact;
 import busgauge.model.Headline;
 import busgauge.model.Pcie;
 import busgauge.model.Vocabulary;
@@ -20,11 +18,8 @@ import busgauge.v1.FactChange;
 import busgauge.v1.History;
 import busgauge.v1.Run;
 import busgauge.v1.Summary;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.MultimapBuilder;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -57,62 +52,13 @@ final class HistoryCommand implements Callable<Integer> {
       output.remark("Older runs are left out; 'busgauge export' has them all.");
     }
     if (output.json()) {
-      printJson(history);
+      HistoryJson.of(history).forEach(output::print);
     } else if (history.getEntriesCount() == 0) {
       output.line(history.getHost() + " " + history.getPci() + " has no run in that time.");
     } else {
       printTable(history);
     }
     return 0;
-  }
-
-  private void printJson(History history) {
-    ListMultimap<Long, JsonObject> byTime = MultimapBuilder.treeKeys().arrayListValues().build();
-    for (FactChange change : history.getChangesList()) {
-      byTime.put(
-          change.getTimeUnixMillis(),
-          begin("change", history, change.getTimeUnixMillis())
-              .put("fact", change.getFact())
-              .put("from", change.getFrom())
-              .put("to", change.getTo()));
-    }
-    for (Summary entry : history.getEntriesList()) {
-      Run run = entry.getTypical();
-      JsonObject json =
-          begin("run", history, run.getTimeUnixMillis())
-              .put("runs", entry.getOffsetMillisCount())
-              .put("status", Vocabulary.STATUS.word(run.getStatus()))
-              .put("detail", run.getDetail());
-      Arrays.stream(Fact.values()).forEach(fact -> json.put(fact.word(), fact.value(run)));
-      byTime.put(
-          run.getTimeUnixMillis(),
-          json.put(
-              "measurements",
-              run.getMeasurementsList().stream()
-                  .map(
-                      row ->
-                          SeriesNames.fill(new JsonObject(), row.getSeries())
-                              .put(
-                                  "bytes_per_second",
-                                  row.hasBytesPerSecond(),
-                                  Math.round(row.getBytesPerSecond())))
-                  .toList()));
-    }
-    history
-        .getEventsList()
-        .forEach(
-            event ->
-                byTime.put(
-                    event.getTimeUnixMillis(), FindingText.json(event).put("type", "finding")));
-    byTime.values().forEach(output::print);
-  }
-
-  private static JsonObject begin(String type, History history, long unixMillis) {
-    return new JsonObject()
-        .put("type", type)
-        .put("time", FindingText.time(unixMillis))
-        .put("host", history.getHost())
-        .put("pci", history.getPci());
   }
 
   private void printTable(History history) {

@@ -1,7 +1,7 @@
 package busgauge.collector.ctl;
 
 import busgauge.cli.CommandLineProgram;
-import busgauge.cli.ConfigOption;
+import busgauge.cli.CommonOptions;
 import busgauge.cli.Version;
 import busgauge.collector.runtable.Times;
 import java.time.ZoneId;
@@ -21,7 +21,7 @@ import picocli.CommandLine.ScopeType;
     usageHelpAutoWidth = true,
     description = "The administrator's commands.")
 public final class OperatorMain {
-  @Mixin ConfigOption config;
+  @Mixin CommonOptions common;
 
   private OperatorMain() {}
 
@@ -32,6 +32,8 @@ public final class OperatorMain {
   public static CommandLineProgram program() {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
     commands.put("status", StatusCommand::new);
+    commands.put("findings", FindingsCommand::new);
+    commands.put("log", LogCommand::new);
     commands.put("history", HistoryCommand::new);
     commands.put("compare", CompareCommand::new);
     commands.put("measure", MeasureCommand::new);

@@ -5,10 +5,11 @@ import static busgauge.v1.EventType.EVENT_TYPE_OPENED;
 
 import busgauge.cli.Output;
 import busgauge.collector.detect.Detector;
-import busgauge.collector.detect.Fleet;
-import busgauge.collector.detect.Thresholds;
+import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.fleet.Fleet;
 import busgauge.collector.options.ThresholdOptions;
 import busgauge.collector.runtable.RunTable;
+import busgauge.collector.service.json.FindingJson;
 import busgauge.format.FindingText;
 import busgauge.format.Units;
 import busgauge.v1.EventType;
@@ -41,7 +42,7 @@ final class ReplayCommand implements Callable<Integer> {
             for (FindingEvent event : detector.judge(run).events()) {
               seen.add(event.getType());
               if (output.json()) {
-                output.print(FindingText.json(event));
+                output.print(FindingJson.of(event));
               } else {
                 output.line(
                     FindingText.time(event.getTimeUnixMillis()) + " " + FindingText.line(event));

@@ -1,7 +1,9 @@
 package busgauge.collector.ctl;
 
 import busgauge.cli.Output;
-import busgauge.collector.insight.Overview;
+import busgauge.collector.service.Findings;
+import busgauge.collector.service.Severity;
+import busgauge.collector.service.json.FindingJson;
 import busgauge.format.FindingText;
 import busgauge.format.Units;
 import busgauge.model.Vocabulary;
@@ -37,19 +39,19 @@ final class StatusCommand implements Callable<Integer> {
         client.operator(
             collector ->
                 collector.getStatus(StatusRequest.newBuilder().addAllHosts(hosts).build()));
-    List<Finding> findings = fleet.getHostsList().stream().flatMap(Overview::findings).toList();
+    List<Finding> findings = fleet.getHostsList().stream().flatMap(Findings::of).toList();
     if (output.json()) {
       fleet
           .getFleetFindingsList()
-          .forEach(finding -> output.print(FindingText.json(finding).put("type", "fleet_finding")));
+          .forEach(finding -> output.print(FindingJson.of(finding).put("type", "fleet_finding")));
     } else {
       // A fleet-wide finding stands for its cards' own, unless hosts were named.
       List<Finding> shared = hosts.isEmpty() ? fleet.getFleetFindingsList() : List.of();
-      Overview.condense(shared, findings.stream()).forEach(this::explain);
+      Severity.condense(shared, findings.stream()).forEach(this::explain);
     }
     StatusView.print(
         fleet.getHostsList().stream()
-            .filter(host -> !onlyFindings || Overview.findings(host).findAny().isPresent())
+            .filter(host -> !onlyFindings || Findings.of(host).findAny().isPresent())
             .toList(),
         output);
     if (!output.json()) {

@@ -1,62 +1,106 @@
 package busgauge.collector.detect;
 
-import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
-import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
+import busgauge.collector.detect.bandwidth.Acceptance;
+import busgauge.collector.detect.bandwidth.BandwidthRule;
+import busgauge.collector.detect.bandwidth.BaselineTracker;
+import busgauge.collector.detect.health.AgentContact;
+import busgauge.collector.detect.health.CardSwapRule;
+import busgauge.collector.detect.health.CorruptionRule;
+import busgauge.collector.detect.health.DegradedLinkRule;
+import busgauge.collector.detect.health.FailureRule;
+import busgauge.collector.detect.health.LatestRunRule;
+import busgauge.collector.detect.health.LinkErrorRule;
+import busgauge.collector.detect.health.MissingCards;
+import busgauge.collector.detect.rule.Review;
+import busgauge.collector.detect.rule.Rule;
+import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.fleet.Cards;
+import busgauge.collector.fleet.Fleet;
+import busgauge.collector.fleet.SubjectKey;
+import busgauge.model.Bound;
+import busgauge.state.AcceptedCard;
 import busgauge.state.CardState;
+import busgauge.state.Decision;
 import busgauge.state.SeriesState;
-import busgauge.state.Streak;
-import busgauge.state.Subject;
 import busgauge.v1.Expectation;
-import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.Run;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntPredicate;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns runs into findings. It does no I/O and reads no clock, so a replay and the live collector
- * are the same code, and the same runs always give the same findings.
+ * Turns runs into findings, by applying each {@link Rule} to the run's card.
+ *
+ * <p>Invariants:
+ *
+ * <ul>
+ *   <li>It does no I/O and reads no clock. The same calls in the same order give the same state and
+ *       the same ids, in a collector, in {@code replay} and in {@code rejudge}.
+ *   <li>All that it remembers is in the {@link Fleet}, so a detector on a restored fleet goes on
+ *       exactly where another stopped.
+ *   <li>A run that is no newer than its card's last, a duplicate or a late one, changes nothing.
+ *   <li>Each call returns an event for every finding that it opened, blamed anew or closed.
+ * </ul>
+ *
+ * <pre>{@code
+ * Detector detector = new Detector(new Fleet(), Thresholds.DEFAULT);
+ * healthyRuns.forEach(detector::judge);    // no events: the baselines are learnt
+ * detector.judge(slow1).measureAgain();    // true: one slow run proves nothing
+ * detector.judge(slow2);
+ * detector.judge(slow3).events();          // [opened drop, cause driver]
+ * }</pre>
  */
 public record Detector(Fleet fleet, Thresholds thresholds) {
-  private static final int TIMES_KEPT = 8;
+  /** In the order in which they apply. Each sees the card as those before it left it. */
+  private static final List<Rule> RULES =
+      List.of(
+          new CardSwapRule(),
+          new LatestRunRule(),
+          new FailureRule(),
+          new CorruptionRule(),
+          new LinkErrorRule(),
+          new DegradedLinkRule(),
+          new BandwidthRule());
+
+  private static final String RETIRED = "retired";
 
   /** {@code measureAgain} says that something looks wrong, and another run would settle it. */
-  public record Verdict(List<FindingEvent> events, boolean measureAgain) {}
+  public record Judged(List<FindingEvent> events, boolean measureAgain) {}
 
-  /** A run that is no newer than the card's last, a duplicate or a late one, changes nothing. */
-  public Verdict judge(Run run) {
-    CardState before = fleet.get(SubjectKey.card(run.getHost(), run.getCard().getPci())).getCard();
+  /** What an operator accepted of one card, and the findings that this closed. */
+  public record Accepted(AcceptedCard card, List<FindingEvent> events) {}
+
+  @CanIgnoreReturnValue
+  public Judged judge(Run run) {
+    CardState before = card(run.getHost(), run.getCard().getPci());
     if (run.getTimeUnixMillis() <= before.getLast().getTimeUnixMillis()) {
-      return new Verdict(List.of(), false);
+      return new Judged(List.of(), false);
     }
-    List<FindingEvent> events = new ArrayList<>();
-    Review review =
-        new Review(fleet, thresholds, before.toBuilder(), run.getTimeUnixMillis(), events);
-    CardMoves.notice(review, run);
-    record(review.card, run);
-    RunRules.review(review, run);
-    if (run.getStatus() == RUN_STATUS_MEASURED && LinkRules.review(review, run)) {
-      Bandwidth.review(review, run);
-    }
-    review.commit(true);
-    Presence.reviewHost(this, review.card.build(), events);
-    return new Verdict(events, run.getStatus() != RUN_STATUS_BUSY && undecided(review));
+    Review review = new Review(fleet, thresholds, before, run.getTimeUnixMillis());
+    RULES.forEach(rule -> rule.apply(review, run));
+    List<FindingEvent> events = new ArrayList<>(review.save());
+    events.addAll(
+        MissingCards.review(fleet, thresholds, card(run.getHost(), run.getCard().getPci())));
+    return new Judged(
+        events,
+        run.getStatus() != RUN_STATUS_BUSY
+            && RULES.stream().anyMatch(rule -> rule.wantsAnotherRun(review)));
   }
 
   /** Notes that a host's agent was heard from. {@code heartbeat} is null where it sent a run. */
   public List<FindingEvent> contact(String host, @Nullable Heartbeat heartbeat, long nowMillis) {
-    return Hosts.contact(fleet, thresholds, host, heartbeat, nowMillis);
+    return AgentContact.contact(fleet, thresholds, host, heartbeat, nowMillis);
   }
 
-  /** Looks for silent agents. Time before {@code listeningSinceMillis} is nobody's silence. */
+  /** Looks for silent agents. None could be heard before {@code listeningSinceMillis}. */
   public List<FindingEvent> tick(long nowMillis, long listeningSinceMillis) {
-    return Hosts.findSilent(fleet, thresholds, nowMillis, listeningSinceMillis);
+    return AgentContact.findSilent(fleet, thresholds, nowMillis, listeningSinceMillis);
   }
 
   /** What is normal for a card's pinned transfers. */
@@ -69,7 +113,7 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
             .setAcceptedLinkBytesPerSecond(card.getAcceptedLinkBytesPerSecond())
             .setAcceptedLevel(card.getAcceptedOutlier());
     for (SeriesState state : card.getSeriesList()) {
-      if (state.getBaseline() > 0 && Bound.of(card, state) == Bound.PINNED) {
+      if (state.getBaseline() > 0 && Cards.bound(card, state) == Bound.PINNED) {
         expectation
             .addBaselinesBuilder()
             .setSeries(state.getSeries())
@@ -81,76 +125,48 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
     return expectation.build();
   }
 
-  /** Notes a wish for a run, which whichever collector has the host's stream passes on. */
-  public void request(String host, String pci) {
-    Subject known = fleet.get(SubjectKey.host(host));
-    if (known.hasHost()) {
-      fleet.put(
-          known.getHost().toBuilder()
-              .setRequests(known.getHost().getRequests() + 1)
-              .setRequestedPci(pci)
-              .build());
+  /** Makes a card's present level and link its normal. Empty if nothing of that kind is open. */
+  public Optional<Accepted> accept(String host, String pci, String reason, long nowMillis) {
+    CardState card = card(host, pci);
+    if (!Acceptance.coversAnyOf(card)) {
+      return Optional.empty();
     }
+    Review review = new Review(fleet, thresholds, card, nowMillis);
+    return Optional.of(
+        new Accepted(Acceptance.accept(review, "accepted: " + reason), review.save()));
   }
 
-  /** Makes a card's present level and link its normal. Returns no event if nothing was open. */
-  public List<FindingEvent> accept(String host, String pci, String reason, long nowMillis) {
-    CardState card = fleet.get(SubjectKey.card(host, pci)).getCard();
-    if (card.getFindingsList().stream()
-        .map(Finding::getKind)
-        .noneMatch(Acceptance.KINDS::contains)) {
-      return List.of();
-    }
-    List<FindingEvent> events = new ArrayList<>();
-    Review review = new Review(fleet, thresholds, card.toBuilder(), nowMillis, events);
-    Acceptance.accept(review, "accepted: " + reason);
-    review.commit(true);
-    return events;
+  /** Forgets a card. A later run of it starts afresh. */
+  @CanIgnoreReturnValue
+  public List<FindingEvent> retireCard(String host, String pci, long nowMillis) {
+    CardState card = card(host, pci);
+    return card.hasLast()
+        ? new Review(fleet, thresholds, card, nowMillis).remove(RETIRED)
+        : List.of();
   }
 
-  /** Forgets a card, or with an empty address a whole host. A later run enrols it afresh. */
-  public List<FindingEvent> retire(String host, String pci, long nowMillis) {
-    List<FindingEvent> events = new ArrayList<>();
-    for (CardState card : fleet.cardsOf(host)) {
-      if (pci.isEmpty() || pci.equals(card.getPci())) {
-        Review review = new Review(fleet, thresholds, card.toBuilder(), nowMillis, events);
-        review.closeAll("retired");
-        review.commit(false);
+  /** Forgets a host's agent, but not its cards. */
+  public List<FindingEvent> retireAgent(String host, long nowMillis) {
+    return AgentContact.forget(fleet, host, RETIRED, nowMillis);
+  }
+
+  /** Does to the cards what a logged action did to them. Its events are on record already. */
+  public void repeat(Decision decision) {
+    long timeMillis = decision.getAction().getTimeUnixMillis();
+    decision
+        .getRetiredList()
+        .forEach(card -> retireCard(card.getHost(), card.getPci(), timeMillis));
+    for (AcceptedCard accepted : decision.getAcceptedList()) {
+      CardState card = card(accepted.getHost(), accepted.getPci());
+      if (card.hasLast()) {
+        Review review = new Review(fleet, thresholds, card, timeMillis);
+        Acceptance.repeat(review, accepted, decision.getAction().getReason());
+        var unused = review.save();
       }
     }
-    if (pci.isEmpty()) {
-      events.addAll(Hosts.forget(fleet, host, nowMillis));
-    }
-    return events;
   }
 
-  private static void record(CardState.Builder card, Run run) {
-    if (!card.hasLast()) {
-      card.setHost(run.getHost())
-          .setPci(run.getCard().getPci())
-          .setFirstRunUnixMillis(run.getTimeUnixMillis());
-    }
-    card.setLast(run.toBuilder().clearMeasurements()).setVacated(false);
-    card.putRunsByStatus(
-        run.getStatusValue(), card.getRunsByStatusOrDefault(run.getStatusValue(), 0) + 1);
-    if (run.getStatus() == RUN_STATUS_MEASURED) {
-      card.setMeasured(run);
-    }
-    List<Long> times = card.getRunUnixMillisList();
-    card.clearRunUnixMillis()
-        .addAllRunUnixMillis(
-            times.subList(Math.max(0, times.size() - TIMES_KEPT + 1), times.size()))
-        .addRunUnixMillis(run.getTimeUnixMillis());
-  }
-
-  private boolean undecided(Review review) {
-    CardState.Builder card = review.card;
-    IntPredicate pending = runs -> runs > 0 && runs < thresholds.confirmRuns();
-    return Stream.of(card.getFailing(), card.getDegradedLink(), card.getLinkErrors())
-            .mapToInt(Streak::getBadRuns)
-            .anyMatch(pending)
-        || (review.finding(FINDING_KIND_DROP).isEmpty()
-            && card.getSeriesList().stream()
-                .anyMatch(series -> pending.test(series.getFall().getBadRuns())));
+  private CardState card(String host, String pci) {
+    return fleet.get(SubjectKey.card(host, pci)).getCard();
   }
 }

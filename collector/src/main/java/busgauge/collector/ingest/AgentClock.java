@@ -5,7 +5,7 @@ import busgauge.v1.Run;
 import java.time.Duration;
 
 /** How far an agent's clock is ahead of the collector's, and what that means for its runs. */
-record AgentClock(long offsetMillis) {
+public record AgentClock(long offsetMillis) {
   static final long AHEAD_SLACK_MILLIS = Duration.ofMinutes(1).toMillis();
 
   /** A heartbeat that was held up on its way looks like a slow clock. */

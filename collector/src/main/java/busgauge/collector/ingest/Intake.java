@@ -2,11 +2,14 @@ package busgauge.collector.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import busgauge.collector.access.Caller;
 import busgauge.collector.detect.Detector;
-import busgauge.collector.detect.SubjectKey;
-import busgauge.collector.store.Ledger;
-import busgauge.collector.store.Transaction;
+import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.ledger.Ledger;
+import busgauge.collector.ledger.Transaction;
+import busgauge.collector.service.Caller;
+import busgauge.collector.service.CredentialService;
+import busgauge.collector.service.ServiceException;
+import busgauge.format.Table;
 import busgauge.state.CardState;
 import busgauge.v1.Ack;
 import busgauge.v1.FindingEvent;
@@ -14,7 +17,6 @@ import busgauge.v1.Heartbeat;
 import busgauge.v1.Run;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.grpc.Status;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -36,14 +38,14 @@ public final class Intake {
   private static final Duration FRESH = Duration.ofMinutes(10);
 
   /** {@code outcome} is stored, duplicate or refused. */
-  record Receipt(String outcome, Ack.Builder ack, boolean measureAgain) {
+  public record Receipt(String outcome, Ack.Builder ack, boolean measureAgain) {
     static Receipt refused(String why) {
       return new Receipt("refused", Ack.newBuilder().setRefusal(why), false);
     }
   }
 
   /** The other end of a stream. */
-  record Sender(String host, Caller caller, AgentClock clock) {}
+  public record Sender(String host, Caller caller, AgentClock clock) {}
 
   private final Ledger ledger;
   private final Clock clock;
@@ -65,27 +67,27 @@ public final class Intake {
         Timer.builder("commit").description("From a run's arrival to its commit.").register(meters);
   }
 
-  boolean behind() {
+  public boolean behind() {
     return ledger.behind();
   }
 
-  Sender sender(Heartbeat heartbeat, Caller caller) {
+  public Sender sender(Heartbeat heartbeat, Caller caller) {
     return new Sender(heartbeat.getHost(), caller, AgentClock.of(heartbeat, clock.millis()));
   }
 
-  CompletableFuture<?> heartbeat(Sender sender, Heartbeat heartbeat) {
+  public CompletableFuture<?> heartbeat(Sender sender, Heartbeat heartbeat) {
     return ledger.submit(transaction -> contact(transaction, sender, heartbeat));
   }
 
   /** Fails only where trying again later may succeed. */
-  CompletableFuture<Receipt> receive(Sender sender, Run sent) {
+  public CompletableFuture<Receipt> receive(Sender sender, Run sent) {
     long arrival = System.nanoTime();
     Run run = sender.clock().correct(sent, clock.millis());
     CompletableFuture<Receipt> receipt =
         RunCheck.problem(run)
             .or(
                 () ->
-                    sender.caller().known() && !run.getHost().equals(sender.host())
+                    sender.caller().verified() && !run.getHost().equals(sender.host())
                         ? Optional.of(
                             "it is "
                                 + run.getHost()
@@ -99,6 +101,14 @@ public final class Intake {
         done -> {
           commitTime.record(System.nanoTime() - arrival, TimeUnit.NANOSECONDS);
           requireNonNull(outcomes.get(done.outcome())).increment();
+          LOG.fine(
+              () ->
+                  "run "
+                      + Table.printable(run.getId())
+                      + " of "
+                      + sender.host()
+                      + ": "
+                      + done.outcome());
           if (!done.ack().getRefusal().isEmpty()) {
             LOG.warning("refused a run from " + sender.host() + ": " + done.ack().getRefusal());
           }
@@ -109,15 +119,13 @@ public final class Intake {
   @CanIgnoreReturnValue
   private static List<FindingEvent> contact(
       Transaction transaction, Sender sender, @Nullable Heartbeat heartbeat) {
-    if (sender.caller().known() && !transaction.stillValid(sender.caller().secretSha256())) {
-      throw Status.PERMISSION_DENIED
-          .withDescription("the credential of " + sender.host() + " was revoked")
-          .asRuntimeException();
+    if (sender.caller().verified() && !transaction.stillValid(sender.caller().secretSha256())) {
+      throw CredentialService.revoked(sender.host());
     }
     RunCheck.noRoomFor(SubjectKey.host(sender.host()), transaction.detector().fleet())
         .ifPresent(
             why -> {
-              throw Status.RESOURCE_EXHAUSTED.withDescription(why).asRuntimeException();
+              throw new ServiceException(ServiceException.Kind.OVER_LIMIT, why);
             });
     return transaction.record(
         transaction.detector().contact(sender.host(), heartbeat, transaction.nowMillis()));
@@ -131,16 +139,17 @@ public final class Intake {
     if (noRoom.isPresent()) {
       return Receipt.refused(noRoom.get());
     }
-    if (!transaction.store(run)) {
+    Optional<Detector.Judged> judged = transaction.storeAndJudge(run);
+    if (judged.isEmpty()) {
       return new Receipt("duplicate", Ack.newBuilder(), false);
     }
-    boolean undecided = transaction.judge(run).measureAgain();
+
     Ack.Builder ack = Ack.newBuilder();
     boolean fresh = transaction.nowMillis() - run.getTimeUnixMillis() < FRESH.toMillis();
     CardState card = detector.fleet().get(key).getCard();
     if (fresh && card.getMeasured().getId().equals(run.getId())) {
       ack.setExpectation(detector.expectation(card));
     }
-    return new Receipt("stored", ack, undecided && fresh);
+    return new Receipt("stored", ack, fresh && judged.get().measureAgain());
   }
 }

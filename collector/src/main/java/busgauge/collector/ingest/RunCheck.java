@@ -2,21 +2,20 @@ package busgauge.collector.ingest;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_UNSPECIFIED;
 
-import busgauge.collector.detect.Fleet;
-import busgauge.collector.detect.SubjectKey;
+import busgauge.collector.fleet.Fleet;
+import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.fleet.Subjects;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.model.Fact;
 import busgauge.model.Labels;
-import busgauge.state.Subject;
+import busgauge.model.SeriesKeys;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -70,7 +69,7 @@ public final class RunCheck {
   }
 
   /** Why an agent's heartbeat cannot be taken. */
-  static Optional<String> problem(Heartbeat heartbeat) {
+  public static Optional<String> problem(Heartbeat heartbeat) {
     return label("host", heartbeat.getHost(), true)
         .or(() -> label("agent version", heartbeat.getAgentVersion(), false))
         .or(() -> label("instance", heartbeat.getInstance(), false))
@@ -83,10 +82,10 @@ public final class RunCheck {
 
   /** Why the fleet cannot take in a card or a host. One that it has always has room. */
   static Optional<String> noRoomFor(SubjectKey key, Fleet fleet) {
-    if (fleet.get(key).getKindCase() != Subject.KindCase.KIND_NOT_SET) {
+    if (Subjects.exists(fleet.get(key))) {
       return Optional.empty();
     }
-    if (fleet.size() >= MOST_SUBJECTS) {
+    if (fleet.keys().size() >= MOST_SUBJECTS) {
       return Optional.of("the fleet has " + MOST_SUBJECTS + " hosts and cards already");
     }
     return key.kind() == SubjectKey.Kind.CARD
@@ -105,19 +104,13 @@ public final class RunCheck {
   }
 
   private static Optional<String> measurements(Run run) {
-    Set<List<Long>> seen = new HashSet<>();
+    Set<Series> seen = new HashSet<>();
     for (Measurement measurement : run.getMeasurementsList()) {
       Series series = measurement.getSeries();
-      List<Long> key =
-          List.of(
-              (long) series.getMethodValue(),
-              (long) series.getMemoryFlagValue(),
-              (long) series.getDirectionValue(),
-              series.getSizeBytes());
-      if (Collections.min(key) <= 0) {
+      if (!SeriesKeys.complete(series)) {
         return Optional.of("a measurement lacks its method, memory flag, direction or size");
       }
-      if (!seen.add(key)) {
+      if (!seen.add(series)) {
         return Optional.of("it has " + SeriesNames.name(series) + " twice");
       }
       boolean sound =

@@ -2,13 +2,13 @@ package busgauge.collector.metrics;
 
 import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
 
-import busgauge.collector.detect.Bound;
-import busgauge.collector.insight.Overview;
+import busgauge.collector.fleet.Cards;
 import busgauge.exposition.LabelSet;
 import busgauge.exposition.Metric;
 import busgauge.exposition.RunMetrics;
 import busgauge.exposition.Samples;
-import busgauge.format.SeriesNames;
+import busgauge.model.Bound;
+import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.state.SeriesState;
@@ -33,11 +33,9 @@ final class CardMetrics {
       }
     }
     card.getFindingsList()
-        .forEach(finding -> add(finding, Overview.facts(card).getCard().getName(), samples));
+        .forEach(finding -> add(finding, Cards.facts(card).getCard().getName(), samples));
     // A card that is gone has no present bandwidth.
-    if (card.hasMeasured()
-        && card.getFindingsList().stream()
-            .noneMatch(finding -> finding.getKind() == FINDING_KIND_VANISHED)) {
+    if (card.hasMeasured() && !Cards.hasFinding(card, FINDING_KIND_VANISHED)) {
       addFigures(card, samples);
     }
   }
@@ -68,7 +66,7 @@ final class CardMetrics {
         (measurement, labels) -> {
           SeriesState state =
               states.getOrDefault(measurement.getSeries(), SeriesState.getDefaultInstance());
-          boolean pinned = SeriesNames.isPinned(measurement.getSeries());
+          boolean pinned = SeriesKeys.isPinned(measurement.getSeries());
           // Host-bound figures wander by a third, so a ratio to their baseline would only mislead.
           if (state.getBaseline() > 0
               && (pinned

@@ -1,29 +1,32 @@
 package busgauge.collector.metrics;
 
-import busgauge.collector.store.Committed;
+import busgauge.collector.fleet.FleetSnapshot;
+import busgauge.collector.fleet.HostSnapshot;
 import busgauge.exposition.LabelSet;
 import busgauge.exposition.Metric;
 import busgauge.exposition.Samples;
 import busgauge.state.HostState;
+import java.util.function.Supplier;
 
 /** Makes each scrape afresh from the committed state, so that a series ends with its subject. */
 public final class FleetMetrics {
-  private final Committed state;
+  private final Supplier<FleetSnapshot> snapshots;
 
-  public FleetMetrics(Committed state) {
-    this.state = state;
+  public FleetMetrics(Supplier<FleetSnapshot> snapshots) {
+    this.snapshots = snapshots;
   }
 
   /** Fleet-wide findings belong to the first shard. */
   public Samples collect(Shard shard) {
     Samples samples = new Samples();
-    state.cards().stream()
-        .filter(card -> shard.has(card.getHost()))
-        .forEach(card -> CardMetrics.add(card, samples));
-    state.hosts().stream()
-        .filter(host -> shard.has(host.getHost()))
-        .forEach(host -> add(host, samples));
-    state.fleetFindings().stream()
+    FleetSnapshot fleet = snapshots.get();
+    for (HostSnapshot host : fleet.hosts()) {
+      if (shard.has(host.name())) {
+        host.cards().forEach(card -> CardMetrics.add(card, samples));
+        host.agent().ifPresent(agent -> add(agent, samples));
+      }
+    }
+    fleet.fleetFindings().stream()
         .filter(finding -> shard.index() == 0)
         .forEach(
             finding ->

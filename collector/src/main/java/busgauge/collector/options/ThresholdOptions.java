@@ -1,7 +1,7 @@
 package busgauge.collector.options;
 
 import busgauge.cli.CommandFailure;
-import busgauge.collector.detect.Thresholds;
+import busgauge.collector.detect.rule.Thresholds;
 import java.time.Duration;
 import picocli.CommandLine.Option;
 

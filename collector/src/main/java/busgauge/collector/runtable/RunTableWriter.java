@@ -1,6 +1,6 @@
 package busgauge.collector.runtable;
 
-import busgauge.format.SeriesNames;
+import busgauge.model.SeriesKeys;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import java.io.IOException;
@@ -27,7 +27,7 @@ public final class RunTableWriter {
         column -> cells.put(column.name(), Cells.guard(column.write().apply(run))));
     List<Measurement> known =
         run.getMeasurementsList().stream()
-            .filter(measurement -> SeriesNames.known(measurement.getSeries()))
+            .filter(measurement -> SeriesKeys.known(measurement.getSeries()))
             .toList();
     if (known.isEmpty()) {
       print(cells);

@@ -1,19 +1,18 @@
 package busgauge.collector.server;
 
 import busgauge.cli.CommandFailure;
-import busgauge.collector.access.AccessService;
-import busgauge.collector.access.CredentialInterceptor;
-import busgauge.collector.ingest.Agents;
-import busgauge.collector.ingest.IngestService;
+import busgauge.collector.grpc.AccessEndpoint;
+import busgauge.collector.grpc.Agents;
+import busgauge.collector.grpc.CallerInterceptor;
+import busgauge.collector.grpc.IngestEndpoint;
+import busgauge.collector.grpc.OperatorEndpoint;
+import busgauge.collector.ingest.Importer;
 import busgauge.collector.ingest.Intake;
-import busgauge.collector.insight.Histories;
-import busgauge.collector.insight.Overview;
+import busgauge.collector.ledger.Ledger;
 import busgauge.collector.metrics.FleetMetrics;
 import busgauge.collector.metrics.OwnMeters;
-import busgauge.collector.operate.OperatorService;
-import busgauge.collector.store.Committed;
+import busgauge.collector.service.Services;
 import busgauge.collector.store.Database;
-import busgauge.collector.store.Ledger;
 import busgauge.collector.web.Pages;
 import busgauge.collector.web.Scrape;
 import busgauge.collector.web.WebServer;
@@ -59,8 +58,7 @@ public final class Collector implements AutoCloseable {
   /** Starts to serve. The database stays the caller's to close. */
   public Collector(Database database, ServerSettings settings, Clock clock) throws IOException {
     Agents agents = new Agents();
-    Committed state = new Committed(agents::hostChanged);
-    ledger = new Ledger(database, settings.thresholds(), state, clock);
+    ledger = new Ledger(database, settings.thresholds(), clock, agents::hostChanged);
 
     PrometheusRegistry registry = new PrometheusRegistry();
 
@@ -76,8 +74,8 @@ public final class Collector implements AutoCloseable {
     if (security != null) {
       secure(security, meters);
     }
-    Overview overview = new Overview(state, clock);
-    Histories histories = new Histories(state, database);
+    Services services = Services.of(database, ledger, clock);
+    Pages pages = new Pages(services.status(), services.history());
     SSLContext https =
         security != null && security.httpTls() ? security.identity().forHttp() : null;
     web =
@@ -90,14 +88,15 @@ public final class Collector implements AutoCloseable {
                     https,
                     settings.httpSecret(),
                     ledger::healthy,
-                    new Scrape(new FleetMetrics(state), registry),
-                    new Pages(overview, histories)));
+                    new Scrape(new FleetMetrics(ledger::snapshot), registry),
+                    pages));
 
-    List<BindableService> services =
+    CallerInterceptor callers = new CallerInterceptor(services.credentials(), security != null);
+    List<BindableService> endpoints =
         List.of(
-            new IngestService(new Intake(ledger, clock, meters), agents),
-            new OperatorService(ledger, overview, histories),
-            new AccessService(database, ledger));
+            new IngestEndpoint(new Intake(ledger, clock, meters), agents),
+            new OperatorEndpoint(services, new Importer(ledger), pages::report),
+            new AccessEndpoint(services.credentials()));
     grpc =
         listen(
             "--grpc",
@@ -109,13 +108,8 @@ public final class Collector implements AutoCloseable {
                       security == null
                           ? InsecureServerCredentials.create()
                           : security.identity().forGrpc());
-              services.forEach(
-                  service ->
-                      server.addService(
-                          security == null
-                              ? service.bindService()
-                              : ServerInterceptors.intercept(
-                                  service, new CredentialInterceptor(database))));
+              endpoints.forEach(
+                  endpoint -> server.addService(ServerInterceptors.intercept(endpoint, callers)));
               return server.build().start();
             });
     web.start();

@@ -2,11 +2,12 @@ package busgauge.collector.server;
 
 import busgauge.cli.CommandFailure;
 import busgauge.cli.CommandLineProgram;
-import busgauge.cli.ConfigOption;
+import busgauge.cli.CommonOptions;
 import busgauge.cli.Version;
-import busgauge.collector.detect.Thresholds;
+import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.options.ThresholdOptions;
 import busgauge.collector.store.Database;
+import busgauge.collector.store.DatabaseException;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
@@ -14,7 +15,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.logging.Logger;
-import org.jdbi.v3.core.JdbiException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -29,7 +29,7 @@ import picocli.CommandLine.ScopeType;
     usageHelpAutoWidth = true,
     description = "Stores the agents' runs, judges them, and serves metrics.")
 public final class CollectorMain implements Callable<Integer> {
-  @Mixin ConfigOption config;
+  @Mixin CommonOptions common;
   @Mixin DatabaseOptions storage;
   @Mixin ListenOptions listening;
   @Mixin ThresholdOptions thresholds;
@@ -62,7 +62,9 @@ public final class CollectorMain implements Callable<Integer> {
             "backup",
             BackupCommand::new,
             "restore",
-            RestoreCommand::new));
+            RestoreCommand::new,
+            "rejudge",
+            RejudgeCommand::new));
   }
 
   @Override
@@ -92,7 +94,7 @@ public final class CollectorMain implements Callable<Integer> {
                   + HostAndPort.fromParts(listening.http.getHost(), collector.httpPort()));
       Thread.currentThread().join();
       return 0;
-    } catch (JdbiException e) {
+    } catch (DatabaseException e) {
       throw CommandFailure.failed("the database fails: " + CommandFailure.reason(e));
     }
   }

@@ -62,7 +62,7 @@ final class DatabaseOptions {
     }
   }
 
-  /** A mistyped folder must not give a backup of nothing. */
+  /** A mistyped folder must not give a backup, or a rebuild, of nothing. */
   Database openExisting() {
     if (url == null && Files.notExists(Database.fileIn(folder()))) {
       throw CommandFailure.badInput("there is no database in the --data folder " + folder());

@@ -3,7 +3,7 @@ package busgauge.collector.server;
 import busgauge.client.Secret;
 import busgauge.collector.access.SecretsFolder;
 import busgauge.collector.access.ServerIdentity;
-import busgauge.collector.detect.Thresholds;
+import busgauge.collector.detect.rule.Thresholds;
 import com.google.common.net.HostAndPort;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

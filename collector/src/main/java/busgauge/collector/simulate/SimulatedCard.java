@@ -28,9 +28,9 @@ import static busgauge.v1.Placement.PLACEMENT_UNSPECIFIED;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.model.Pcie;
+import busgauge.model.SeriesKeys;
 import busgauge.v1.Card;
 import busgauge.v1.Direction;
 import busgauge.v1.Link;
@@ -183,12 +183,12 @@ public final class SimulatedCard {
     shares.put(series(METHOD_KERNEL, MEMORY_FLAG_HOST_NV, DIRECTION_WRITE), 0.8);
     shares.put(series(METHOD_HOST_MEMCPY, MEMORY_FLAG_NONE, DIRECTION_HOST_TO_HOST), 0.22);
     shares.put(
-        SeriesNames.series(METHOD_LATENCY, MEMORY_FLAG_ALLOC_HOST_PTR, DIRECTION_HOST_TO_DEVICE, 4),
+        SeriesKeys.of(METHOD_LATENCY, MEMORY_FLAG_ALLOC_HOST_PTR, DIRECTION_HOST_TO_DEVICE, 4),
         4e-6);
     return shares;
   }
 
   private static Series series(Method method, MemoryFlag flag, Direction direction) {
-    return SeriesNames.series(method, flag, direction, SIZE_BYTES);
+    return SeriesKeys.of(method, flag, direction, SIZE_BYTES);
   }
 }

@@ -17,6 +17,7 @@ import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /** The collector's database, migrated to this release's schema. Thread-safe. */
@@ -34,7 +35,10 @@ public final class Database implements AutoCloseable {
   private final HikariDataSource pool;
   private final Jdbi jdbi;
 
-  private Database(HikariDataSource pool) {
+  private final Dialect dialect;
+
+  private Database(Dialect dialect, HikariDataSource pool) {
+    this.dialect = dialect;
     this.pool = pool;
     jdbi = Jdbi.create(pool);
   }
@@ -71,10 +75,11 @@ public final class Database implements AutoCloseable {
     CHATTY.forEach(logger -> logger.setLevel(Level.OFF));
     DataSource source = dialect.source(url, password);
     try {
-      // By default Flyway would let an older release loose on a newer one's database.
+      // By default Flyway would let an older release open a newer one's database.
       Flyway.configure()
           .dataSource(source)
           .locations("classpath:db")
+          .javaMigrations(new EarlierDecisionsMigration())
           .placeholders(dialect.types())
           .ignoreMigrationPatterns("*:pending")
           .load()
@@ -84,7 +89,7 @@ public final class Database implements AutoCloseable {
       config.setMaximumPoolSize(CONNECTIONS);
       config.setMinimumIdle(1);
       config.setConnectionTimeout(CONNECT_MILLIS);
-      return new Database(new HikariDataSource(config));
+      return new Database(dialect, new HikariDataSource(config));
     } catch (FlywayException | HikariPool.PoolInitializationException e) {
       String cause = CommandFailure.reason(e);
       throw new IOException(
@@ -98,17 +103,35 @@ public final class Database implements AutoCloseable {
   public <T> T read(Function<Store, T> work) {
     try (Store store = connect()) {
       return work.apply(store);
+    } catch (JdbiException e) {
+      throw new DatabaseException(e);
     }
   }
 
-  Store connect() {
-    return new Store(jdbi.open());
+  /** The same, and all of the work sees the database as it was at one moment. */
+  public <T> T readAtOneMoment(Function<Store, T> work) {
+    return read(
+        store ->
+            store.handle.inTransaction(dialect.snapshotIsolation(), unused -> work.apply(store)));
+  }
+
+  /** A connection that the caller keeps, and then closes or discards. */
+  public Store connect() {
+    try {
+      return new Store(jdbi.open());
+    } catch (JdbiException e) {
+      throw new DatabaseException(e);
+    }
   }
 
   /** After a failure nobody knows what state the connection is in, so it is not used again. */
-  void discard(Store store) {
-    pool.evictConnection(store.handle.getConnection());
-    store.close();
+  public void discard(Store store) {
+    try {
+      pool.evictConnection(store.handle.getConnection());
+      store.close();
+    } catch (JdbiException e) {
+      Logger.getLogger(Database.class.getName()).fine("cannot close the connection: " + e);
+    }
   }
 
   @Override

@@ -16,7 +16,8 @@ import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
 /** Copies one database into another, of either kind, as it stood at one moment. */
 public final class DatabaseCopy {
   private static final List<String> TABLES =
-      List.of("ledger", "runs", "summaries", "setups", "subjects", "events", "credentials");
+      List.of(
+          "ledger", "runs", "summaries", "setups", "subjects", "events", "credentials", "actions");
   private static final int ROWS_AT_A_TIME = 1000;
 
   private DatabaseCopy() {}
@@ -52,7 +53,7 @@ public final class DatabaseCopy {
                     writing.execute("UPDATE subjects SET revision = (SELECT revision FROM ledger)");
                   }));
       return counts;
-    } catch (JdbiException e) {
+    } catch (JdbiException | DatabaseException e) {
       throw new IOException(CommandFailure.reason(e), e);
     }
   }

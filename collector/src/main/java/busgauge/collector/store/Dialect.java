@@ -2,6 +2,7 @@ package busgauge.collector.store;
 
 import java.util.Map;
 import javax.sql.DataSource;
+import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.sqlite.SQLiteConfig;
@@ -62,5 +63,12 @@ enum Dialect {
   /** For the migrations' placeholders. */
   Map<String, String> types() {
     return Map.of("text", text, "blob", blob);
+  }
+
+  /** The weakest level at which a transaction sees nothing that was committed after it began. */
+  TransactionIsolationLevel snapshotIsolation() {
+    return this == SQLITE
+        ? TransactionIsolationLevel.SERIALIZABLE
+        : TransactionIsolationLevel.REPEATABLE_READ;
   }
 }

@@ -11,7 +11,7 @@ import org.jdbi.v3.core.statement.PreparedBatch;
  * Turns old runs into daily summaries. A run's age counts from when it was stored, so imported
  * history is not gone the moment it arrives.
  */
-final class Expiry {
+public final class Expiry {
   /** Small enough that agents' runs wait for no more than a moment. */
   private static final int DAYS_A_STEP = 8;
 
@@ -25,7 +25,8 @@ final class Expiry {
     return new Timeline.Filter(host, pci, midnight, midnight + DAY_MILLIS - 1);
   }
 
-  static boolean step(Store store, long cutoffMillis) {
+  /** Summarises some runs stored before the cutoff, and returns whether there may be more. */
+  public static boolean step(Store store, long cutoffMillis) {
     // Once one of a day's runs is a day overdue, the rest of that day has expired too.
     List<Timeline.Filter> days =
         store

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import busgauge.model.Fact;
 import busgauge.v1.Run;
-import com.google.common.collect.ImmutableList;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import java.util.LinkedHashMap;
@@ -16,19 +15,6 @@ import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** An index of what each slot was measured with, so that a comparison need not read every run. */
 public final class Setups {
-  /** What must be equal for two runs of a slot to be repeats of one experiment. */
-  public static final ImmutableList<Fact> FACTS =
-      ImmutableList.of(
-          Fact.UUID,
-          Fact.CARD,
-          Fact.DRIVER,
-          Fact.KERNEL,
-          Fact.BIOS,
-          Fact.CHIPSET,
-          Fact.IOMMU,
-          Fact.LINK_GEN,
-          Fact.LINK_WIDTH,
-          Fact.METHOD_VERSION);
 
   /** {@code facts} is one of its runs, without measurements. */
   public record Setup(Run facts, long firstMillis, long lastMillis) {}
@@ -41,12 +27,12 @@ public final class Setups {
 
   public static long fingerprint(Run run) {
     Hasher hasher = Hashing.murmur3_128().newHasher();
-    FACTS.forEach(fact -> hasher.putString(fact.of(run), UTF_8).putByte((byte) 0));
+    Fact.OF_SETUP.forEach(fact -> hasher.putString(fact.of(run), UTF_8).putByte((byte) 0));
     return hasher.hash().asLong();
   }
 
   /** The runs may come in any order. */
-  void note(List<Run> measured) {
+  public void note(List<Run> measured) {
     Map<List<Object>, Setup> spans = new LinkedHashMap<>();
     for (Run run : measured) {
       spans.merge(

@@ -2,15 +2,20 @@ package busgauge.collector.store;
 
 import static java.util.Comparator.comparingLong;
 
-import busgauge.v1.Finding;
-import busgauge.v1.FindingEvent;
 import busgauge.v1.Run;
 import busgauge.v1.Summary;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.JdbiException;
 
-/** The tables, on one connection for one thread. Every failure is an unchecked JdbiException. */
+/**
+ * The tables, on one connection for one thread. Use it within {@link Database#read} or {@link
+ * #inTransaction}, which turn a failure into a {@link DatabaseException}.
+ */
 public final class Store implements AutoCloseable {
   final Handle handle;
 
@@ -34,8 +39,45 @@ public final class Store implements AutoCloseable {
     return new Credentials(handle);
   }
 
-  Subjects subjects() {
-    return new Subjects(handle);
+  public SubjectTable subjects() {
+    return new SubjectTable(handle);
+  }
+
+  public EventTable events() {
+    return new EventTable(handle);
+  }
+
+  public ActionTable actions() {
+    return new ActionTable(handle);
+  }
+
+  public Arrivals arrivals() {
+    return new Arrivals(handle);
+  }
+
+  /** Commits when the work returns, and rolls back when it throws. */
+  @CanIgnoreReturnValue
+  public <T> T inTransaction(Supplier<T> work) {
+    try {
+      return handle.inTransaction(unused -> work.get());
+    } catch (JdbiException e) {
+      throw new DatabaseException(e);
+    }
+  }
+
+  /** Whether the card has or had a run of that very moment, under whatever id. */
+  public boolean hasRunAt(String host, String pci, long timeMillis) {
+    return !runs().latest(new Timeline.Filter(host, pci, timeMillis, timeMillis), 1).isEmpty()
+        || summaries().latest(Expiry.dayOf(host, pci, timeMillis), Integer.MAX_VALUE).stream()
+            .anyMatch(summary -> Summaries.covers(summary, timeMillis));
+  }
+
+  /** The addresses at which a host has had runs, retired or not. */
+  public List<String> addresses(String host) {
+    return Stream.of(runs(), summaries())
+        .flatMap(table -> table.addresses(host).stream())
+        .distinct()
+        .toList();
   }
 
   /** A card's newest runs and then summaries, {@code limit} in all, newest first. */
@@ -50,44 +92,6 @@ public final class Store implements AutoCloseable {
       entries.sort(comparingLong(entry -> -entry.getTypical().getTimeUnixMillis()));
     }
     return entries;
-  }
-
-  /** A card's own and its host's, oldest first. */
-  public List<FindingEvent> events(String host, String pci) {
-    return handle
-        .select(
-            "SELECT body FROM events WHERE host = ? AND pci IN (?, '') ORDER BY revision, place",
-            host,
-            pci)
-        .map(ProtoRowMapper.of(FindingEvent.parser()))
-        .list();
-  }
-
-  /** False where a run of that id is stored already. */
-  boolean insert(Run run, long nowMillis) {
-    return handle.execute(
-            "INSERT INTO runs (id, host, pci, time_millis, stored_millis, body) VALUES (?, ?, ?, ?,"
-                + " ?, ?) ON CONFLICT DO NOTHING",
-            run.getId(),
-            run.getHost(),
-            run.getCard().getPci(),
-            run.getTimeUnixMillis(),
-            Math.max(nowMillis, run.getTimeUnixMillis()),
-            run.toByteArray())
-        == 1;
-  }
-
-  void append(long revision, List<FindingEvent> events) {
-    for (int place = 0; place < events.size(); place++) {
-      Finding finding = events.get(place).getFinding();
-      handle.execute(
-          "INSERT INTO events (revision, place, host, pci, body) VALUES (?, ?, ?, ?, ?)",
-          revision,
-          place,
-          finding.getHost(),
-          finding.getPci(),
-          events.get(place).toByteArray());
-    }
   }
 
   @Override

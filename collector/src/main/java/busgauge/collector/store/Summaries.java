@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toList;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.Summary;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -73,5 +74,34 @@ public final class Summaries {
             .sorted(comparingDouble(Measurement::getBytesPerSecond))
             .toList();
     return rated.isEmpty() ? repeats.get(0) : rated.get(rated.size() / 2);
+  }
+
+  /**
+   * The runs that a summary stands for: at their own times, with its figures and a share of its
+   * errors.
+   */
+  public static List<Run> expand(Summary summary) {
+    Run typical = summary.getTypical();
+    int count = summary.getOffsetMillisCount();
+    List<Run> runs = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      Run.Builder run =
+          typical.toBuilder()
+              .setTimeUnixMillis(typical.getTimeUnixMillis() + summary.getOffsetMillis(i));
+      if (typical.getLink().hasCorrectableErrors()) {
+        run.getLinkBuilder()
+            .setCorrectableErrors(share(typical.getLink().getCorrectableErrors(), i, count));
+      }
+      if (typical.getLink().hasUncorrectableErrors()) {
+        run.getLinkBuilder()
+            .setUncorrectableErrors(share(typical.getLink().getUncorrectableErrors(), i, count));
+      }
+      runs.add(run.build());
+    }
+    return runs;
+  }
+
+  private static long share(long total, int index, int count) {
+    return total / count + (index == 0 ? total % count : 0);
   }
 }

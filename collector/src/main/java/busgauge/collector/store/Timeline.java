@@ -47,8 +47,7 @@ public final class Timeline<T> {
     return query(filter, " ORDER BY time_millis DESC", limit).map(ProtoRowMapper.of(parser)).list();
   }
 
-  /** The addresses at which a host has had runs, retired or not. */
-  public List<String> addresses(String host) {
+  List<String> addresses(String host) {
     return handle
         .select("SELECT DISTINCT pci FROM " + table + " WHERE host = ?", host)
         .mapTo(String.class)

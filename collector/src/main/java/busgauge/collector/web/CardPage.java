@@ -7,9 +7,9 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.cli.Version;
-import busgauge.collector.detect.SubjectKey;
-import busgauge.collector.insight.Overview;
-import busgauge.collector.store.Committed;
+import busgauge.collector.fleet.Cards;
+import busgauge.collector.fleet.FleetSnapshot;
+import busgauge.collector.service.StatusService;
 import busgauge.format.FindingText;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
@@ -36,7 +36,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** All that is known of one card: a view of the fleet page, or a file for a vendor's support. */
-public final class CardPage {
+final class CardPage {
   private static final int MOST_LOG_LINES = 100;
 
   record Pair(String name, String value) {}
@@ -67,7 +67,7 @@ public final class CardPage {
 
   record Links(String self, List<Range> ranges) {}
 
-  private final Committed state;
+  private final FleetSnapshot fleet;
   private final History history;
   private final CardState card;
   private final List<Run> runs;
@@ -76,10 +76,10 @@ public final class CardPage {
   /** The latest measured run, or failing that the latest. */
   private final Run measured;
 
-  private CardPage(Committed state, History history) {
-    this.state = state;
+  private CardPage(FleetSnapshot fleet, History history) {
+    this.fleet = fleet;
     this.history = history;
-    card = state.get(SubjectKey.card(history.getHost(), history.getPci())).getCard();
+    card = fleet.card(history.getHost(), history.getPci());
     runs = Lists.reverse(history.getEntriesList()).stream().map(Summary::getTypical).toList();
     last = runs.isEmpty() ? card.getLast() : runs.get(0);
     measured =
@@ -90,20 +90,20 @@ public final class CardPage {
   }
 
   /** {@code series} names one more to chart, or is empty. */
-  static String page(Committed state, History history, int days, String series, Instant now) {
+  static String page(FleetSnapshot fleet, History history, int days, String series, Instant now) {
     List<Range> ranges =
         ImmutableMap.of("day", 1, "week", 7, "month", 30, "all", 36_500).entrySet().stream()
             .map(range -> new Range(range.getKey(), range.getValue(), range.getValue() == days))
             .toList();
-    return new CardPage(state, history)
+    return new CardPage(fleet, history)
         .render(
             new Links(Templates.cardLink(history.getHost(), history.getPci()), ranges),
             series,
             now);
   }
 
-  public static String report(Committed state, History history, Instant now) {
-    return new CardPage(state, history).render(new Links("", List.of()), "", now);
+  static String report(FleetSnapshot fleet, History history, Instant now) {
+    return new CardPage(fleet, history).render(new Links("", List.of()), "", now);
   }
 
   private String render(Links links, String series, Instant now) {
@@ -111,13 +111,12 @@ public final class CardPage {
         new Measurements(
             charts(series),
             measured.getMeasurementsCount() > 0 ? List.of(FlagTable.of(measured, card)) : List.of(),
-            PeerView.of(measured, state.cards()),
+            PeerView.of(measured, fleet.cards()),
             PathView.of(measured).stream().toList(),
             FindingText.minute(measured.getTimeUnixMillis()));
     List<FindingView> findings =
         Stream.concat(
-                state.get(SubjectKey.host(history.getHost())).getHost().getFindingsList().stream(),
-                card.getFindingsList().stream())
+                fleet.host(history.getHost()).findings().stream(), card.getFindingsList().stream())
             .map(FindingView::of)
             .toList();
     return Templates.render(
@@ -154,7 +153,7 @@ public final class CardPage {
         history.getHost(),
         history.getPci(),
         measured.getCard().getName(),
-        card.hasLast() ? Vocabulary.HEALTH.word(Overview.status(card).getHealth()) : "retired",
+        card.hasLast() ? Vocabulary.HEALTH.word(StatusService.status(card).getHealth()) : "retired",
         FindingText.minute(last.getTimeUnixMillis())
             + " UTC, "
             + Vocabulary.STATUS.word(last.getStatus())
@@ -172,7 +171,7 @@ public final class CardPage {
                 .map(direction -> Headline.of(measured, direction).getSeries()),
             card.getFindingsList().stream().map(Finding::getSeries))
         .distinct()
-        .flatMap(series -> Chart.of(history, series, Overview.baseline(card, series)).stream())
+        .flatMap(series -> Chart.of(history, series, Cards.baseline(card, series)).stream())
         .toList();
   }
 

@@ -3,6 +3,7 @@ package busgauge.collector.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import busgauge.client.Secret;
+import busgauge.collector.service.ServiceException;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.io.BaseEncoding;
@@ -34,7 +35,7 @@ record Exchange(HttpExchange http) {
     Integer number =
         parameter(name).isEmpty() ? Integer.valueOf(absent) : Ints.tryParse(parameter(name));
     if (number == null || number < least || number > most) {
-      throw new IllegalArgumentException(name + " must be a number from " + least + " to " + most);
+      throw ServiceException.invalid(name + " must be a number from " + least + " to " + most);
     }
     return number;
   }

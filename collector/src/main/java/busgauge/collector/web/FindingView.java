@@ -2,7 +2,7 @@ package busgauge.collector.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import busgauge.collector.insight.Overview;
+import busgauge.collector.service.Severity;
 import busgauge.format.FindingText;
 import busgauge.format.Units;
 import busgauge.model.Vocabulary;
@@ -27,7 +27,7 @@ record FindingView(
                 ? ""
                 : Templates.cardLink(finding.getHost(), finding.getPci());
     return new FindingView(
-        Vocabulary.HEALTH.word(Overview.health(finding)),
+        Vocabulary.HEALTH.word(Severity.of(finding)),
         Vocabulary.KIND.word(finding.getKind()).replace('_', ' '),
         finding.getHost().isEmpty()
             ? Units.count(finding.getHosts(), "host")

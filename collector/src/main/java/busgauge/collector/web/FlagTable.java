@@ -5,10 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
-import busgauge.collector.detect.Bound;
-import busgauge.collector.insight.Overview;
+import busgauge.collector.fleet.Cards;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
+import busgauge.model.Bound;
+import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.v1.Measurement;
@@ -35,7 +36,7 @@ record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
   static FlagTable of(Run run, CardState card) {
     List<Measurement> known =
         run.getMeasurementsList().stream()
-            .filter(row -> SeriesNames.known(row.getSeries()))
+            .filter(row -> SeriesKeys.known(row.getSeries()))
             .toList();
     List<MemoryFlag> flags =
         known.stream().map(row -> row.getSeries().getMemoryFlag()).distinct().sorted().toList();
@@ -92,7 +93,7 @@ record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
       return new Cell(
           Units.seconds(series.getSizeBytes() / row.getBytesPerSecond()), "", "", false);
     }
-    double ratio = row.getBytesPerSecond() / Overview.baseline(card, series);
+    double ratio = row.getBytesPerSecond() / Cards.baseline(card, series);
     boolean low = ratio < LOW && Bound.of(run.getCard(), series, row.getPlacement()).crossesLink();
     return new Cell(
         Units.gigabytes(row.getBytesPerSecond()),

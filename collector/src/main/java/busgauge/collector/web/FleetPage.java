@@ -4,7 +4,8 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
-import busgauge.collector.insight.Overview;
+import busgauge.collector.service.Findings;
+import busgauge.collector.service.Severity;
 import busgauge.format.FindingText;
 import busgauge.format.Units;
 import busgauge.model.Vocabulary;
@@ -58,7 +59,7 @@ final class FleetPage {
 
     // A fleet-wide finding stands for its cards' own, until a search asks for them.
     List<Finding> shared = words.isEmpty() ? fleet.getFleetFindingsList() : List.of();
-    List<Finding> findings = Overview.condense(shared, hosts.stream().flatMap(Overview::findings));
+    List<Finding> findings = Severity.condense(shared, hosts.stream().flatMap(Findings::of));
     List<Count> counts =
         cards.stream()
             .collect(groupingBy(CardStatus::getHealth, TreeMap::new, counting()))
@@ -96,7 +97,7 @@ final class FleetPage {
                 .flatMap(
                     card ->
                         Stream.of(card.getName(), card.getDriver(), card.getPci(), card.getUuid())),
-            Overview.findings(host)
+            Findings.of(host)
                 .flatMap(
                     finding ->
                         Stream.of(

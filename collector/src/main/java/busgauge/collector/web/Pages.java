@@ -1,20 +1,23 @@
 package busgauge.collector.web;
 
-import busgauge.collector.insight.Histories;
-import busgauge.collector.insight.HostNames;
-import busgauge.collector.insight.Overview;
+import busgauge.collector.fleet.FleetSnapshot;
+import busgauge.collector.service.HistoryService;
+import busgauge.collector.service.HostNames;
+import busgauge.collector.service.StatusService;
+import busgauge.collector.service.Targets;
+import busgauge.v1.HistoryRequest;
 import busgauge.v1.Target;
 import java.time.Duration;
 import java.util.List;
 
 /** The fleet page's views, by their query parameters. */
-public record Pages(Overview overview, Histories histories) {
+public record Pages(StatusService status, HistoryService history) {
   private static final int USUAL_DAYS = 30;
   private static final int MOST_DAYS = 36_500;
 
   String fleet(Exchange exchange) {
     return FleetPage.render(
-        overview.of(new HostNames(List.of())), exchange.parameter("q"), overview.clock().instant());
+        status.of(new HostNames(List.of())), exchange.parameter("q"), status.clock().instant());
   }
 
   /** The days are counted back from the card's last run, so a silent card still has a chart. */
@@ -25,20 +28,30 @@ public record Pages(Overview overview, Histories histories) {
             .setPci(exchange.parameter("pci"))
             .build();
     int days = exchange.number("days", USUAL_DAYS, 1, MOST_DAYS);
+    FleetSnapshot fleet = status.snapshot();
     long lastMillis =
-        histories.cards(target).stream()
+        Targets.cards(fleet, target).stream()
             .mapToLong(card -> card.getLast().getTimeUnixMillis())
             .max()
             .orElse(0);
     return CardPage.page(
-        histories.state(),
-        histories.of(target, lastMillis - Duration.ofDays(days).toMillis()),
+        fleet,
+        history.of(fleet, target, lastMillis - Duration.ofDays(days).toMillis()),
         days,
         exchange.parameter("series"),
-        overview.clock().instant());
+        status.clock().instant());
   }
 
   String sideBySide() {
-    return SideBySidePage.render(histories.state().cards());
+    return SideBySidePage.render(status.snapshot().cards());
+  }
+
+  /** A card's page as one file that needs no collector. */
+  public String report(HistoryRequest request) {
+    FleetSnapshot fleet = status.snapshot();
+    return CardPage.report(
+        fleet,
+        history.of(fleet, request.getTarget(), request.getSinceUnixMillis()),
+        status.clock().instant());
   }
 }

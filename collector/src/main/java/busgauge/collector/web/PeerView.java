@@ -2,7 +2,7 @@ package busgauge.collector.web;
 
 import busgauge.format.Units;
 import busgauge.model.Headline;
-import busgauge.model.Pcie;
+import busgauge.model.Likeness;
 import busgauge.model.Quantiles;
 import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
@@ -23,7 +23,7 @@ record PeerView(
     String highest,
     String ratio) {
   static List<PeerView> of(Run run, List<CardState> fleet) {
-    String model = Pcie.model(run);
+    Likeness likeness = Likeness.of(run);
     List<Run> others =
         fleet.stream()
             .filter(
@@ -31,10 +31,7 @@ record PeerView(
                     !(card.getHost().equals(run.getHost())
                         && card.getPci().equals(run.getCard().getPci())))
             .map(CardState::getMeasured)
-            .filter(
-                other ->
-                    other.getMethodVersion() == run.getMethodVersion()
-                        && Pcie.model(other).equals(model))
+            .filter(other -> Likeness.of(other).equals(likeness))
             .toList();
     List<PeerView> rows = new ArrayList<>();
     for (Direction direction : Headline.DIRECTIONS) {

@@ -2,6 +2,7 @@ package busgauge.collector.web;
 
 import busgauge.collector.metrics.FleetMetrics;
 import busgauge.collector.metrics.Shard;
+import busgauge.collector.service.ServiceException;
 import busgauge.exposition.Samples;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
@@ -27,7 +28,7 @@ public final class Scrape {
 
   void answer(Exchange exchange) throws IOException {
     if (exchange.parameter("shard").isEmpty() != exchange.parameter("shards").isEmpty()) {
-      throw new IllegalArgumentException("give both shard and shards, as in ?shard=0&shards=4");
+      throw ServiceException.invalid("give both shard and shards, as in ?shard=0&shards=4");
     }
     int shards = exchange.number("shards", 1, 1, MOST_SHARDS);
     Shard shard = new Shard(exchange.number("shard", 0, 0, shards - 1), shards);

@@ -6,12 +6,12 @@ import static java.util.stream.Collectors.toList;
 import busgauge.format.Units;
 import busgauge.model.Fact;
 import busgauge.model.Headline;
+import busgauge.model.Likeness;
 import busgauge.model.Pcie;
 import busgauge.model.Quantiles;
 import busgauge.state.CardState;
 import busgauge.v1.Direction;
 import busgauge.v1.Run;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import java.util.List;
 import java.util.Map;
@@ -19,16 +19,6 @@ import java.util.TreeMap;
 
 /** Like cards' latest figures, by driver, chipset, kernel and BIOS. */
 final class SideBySidePage {
-  private static final ImmutableMap<Fact, String> TITLES =
-      ImmutableMap.of(
-          Fact.DRIVER,
-          "Drivers",
-          Fact.CHIPSET,
-          "Chipsets",
-          Fact.KERNEL,
-          "Kernels",
-          Fact.BIOS,
-          "BIOS versions");
 
   /** Healthy groups differ by less. */
   private static final double BEHIND = 0.9;
@@ -52,11 +42,8 @@ final class SideBySidePage {
             .filter(card -> card.hasMeasured() && !Pcie.degraded(card.getMeasured().getLink()))
             .toList();
     List<Section> sections =
-        TITLES.entrySet().stream()
-            .map(
-                title ->
-                    new Section(
-                        title.getValue(), title.getKey().word(), models(cards, title.getKey())))
+        Fact.FLEET_WIDE.stream()
+            .map(fact -> new Section("By " + fact.noun(), fact.word(), models(cards, fact)))
             .filter(section -> !section.models().isEmpty())
             .toList();
     return Templates.render(
@@ -73,7 +60,7 @@ final class SideBySidePage {
         .filter(card -> !fact.of(card.getMeasured()).isEmpty())
         .collect(
             groupingBy(
-                card -> Pcie.model(card.getMeasured()),
+                card -> Likeness.of(card.getMeasured()).label(),
                 TreeMap::new,
                 groupingBy(card -> label(card.getMeasured(), fact), TreeMap::new, toList())))
         .entrySet()

@@ -1,6 +1,8 @@
 package busgauge.collector.web;
 
 import busgauge.client.Secret;
+import busgauge.collector.service.ServiceException;
+import busgauge.collector.store.DatabaseException;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
@@ -8,7 +10,6 @@ import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
-import java.util.NoSuchElementException;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -16,7 +17,6 @@ import java.util.function.BooleanSupplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import javax.net.ssl.SSLContext;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /** The collector's HTTP side. It changes nothing. */
@@ -98,10 +98,10 @@ public final class WebServer implements AutoCloseable {
       } else {
         route.answer(exchange);
       }
-    } catch (NoSuchElementException | IllegalArgumentException e) {
+    } catch (ServiceException e) {
       exchange.text(
-          e instanceof NoSuchElementException ? 404 : 400, String.valueOf(e.getMessage()));
-    } catch (JdbiException e) {
+          e.kind() == ServiceException.Kind.NOT_FOUND ? 404 : 400, String.valueOf(e.getMessage()));
+    } catch (DatabaseException e) {
       exchange.text(503, "the database fails");
     } catch (RuntimeException e) {
       LOG.log(Level.SEVERE, "cannot answer for " + path, e);

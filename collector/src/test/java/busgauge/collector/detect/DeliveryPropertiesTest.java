@@ -3,6 +3,9 @@ package busgauge.collector.detect;
 import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.fleet.Fleet;
+import busgauge.collector.fleet.SubjectKey;
 import busgauge.state.Subject;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Run;
@@ -60,10 +63,8 @@ class DeliveryPropertiesTest {
     Detector detector = new Detector(new Fleet(), Thresholds.DEFAULT);
     for (Run run : LAB.runs) {
       events.addAll(detector.judge(run).events());
-      detector
-          .fleet()
-          .takeChanges()
-          .forEach((key, subject) -> stored.put(key, subject.toByteArray()));
+      detector.fleet().changes().forEach((key, subject) -> stored.put(key, subject.toByteArray()));
+      detector.fleet().keepChanges();
       if (random.nextInt(20) == 0) {
         detector = new Detector(new Fleet(), Thresholds.DEFAULT);
         List<SubjectKey> keys = new ArrayList<>(stored.keySet());

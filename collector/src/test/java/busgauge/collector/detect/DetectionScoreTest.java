@@ -2,6 +2,8 @@ package busgauge.collector.detect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.fleet.Fleet;
 import busgauge.collector.runtable.RunTable;
 import busgauge.collector.runtable.Times;
 import busgauge.model.Vocabulary;

@@ -1,5 +1,8 @@
 package busgauge.collector.detect;
 
+import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.fleet.Fleet;
+import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
@@ -39,15 +42,18 @@ final class Script {
   }
 
   void judge(Run run) {
-    Detector.Verdict verdict = detector.judge(run);
+    Detector.Judged verdict = detector.judge(run);
     events.addAll(verdict.events());
     askedAgain = verdict.measureAgain();
   }
 
   void accept(SimulatedCard card) {
     events.addAll(
-        detector.accept(
-            card.facts.getHost(), card.facts.getCard().getPci(), "known", now.toEpochMilli()));
+        detector
+            .accept(
+                card.facts.getHost(), card.facts.getCard().getPci(), "known", now.toEpochMilli())
+            .orElseThrow()
+            .events());
   }
 
   CardState state(SimulatedCard card) {

@@ -13,6 +13,8 @@ import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.util.Comparator.comparingLong;
 
+import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.fleet.Fleet;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.v1.Cause;
 import busgauge.v1.FindingEvent;

@@ -2,12 +2,12 @@ package busgauge.deploy.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.deploy.rig.Lab;
-import busgauge.deploy.rig.Postgres;
+import busgauge.collector.rig.Lab;
+import busgauge.collector.rig.Postgres;
+import busgauge.collector.rig.Stored;
+import busgauge.collector.rig.Wait;
 import busgauge.deploy.rig.Relay;
 import busgauge.deploy.rig.SmallDisk;
-import busgauge.deploy.rig.Stored;
-import busgauge.deploy.rig.Wait;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -6,12 +6,12 @@ import static org.awaitility.Awaitility.await;
 
 import busgauge.agent.spool.Spool;
 import busgauge.client.Route;
+import busgauge.collector.rig.Child;
+import busgauge.collector.rig.Http;
+import busgauge.collector.rig.Lab;
+import busgauge.collector.rig.Stored;
 import busgauge.collector.simulate.SimulatedCard;
-import busgauge.deploy.rig.Child;
-import busgauge.deploy.rig.Http;
-import busgauge.deploy.rig.Lab;
 import busgauge.deploy.rig.Relay;
-import busgauge.deploy.rig.Stored;
 import busgauge.format.Units;
 import busgauge.io.KernelFiles;
 import busgauge.v1.Run;

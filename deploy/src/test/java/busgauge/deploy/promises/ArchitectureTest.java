@@ -3,20 +3,33 @@ package busgauge.deploy.promises;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import busgauge.v1.FindingEvent;
+import com.google.common.base.Splitter;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
   private static final JavaClasses CODE =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
+          .withImportOption(location -> !location.contains("/rig/"))
           .importPackages("busgauge");
 
   @Test
@@ -49,33 +62,145 @@ class ArchitectureTest {
         .check(CODE);
   }
 
+  /** Each package of the collector, and all others of it that it may use. */
+  @ParameterizedTest
+  @CsvSource({
+    "fleet, ''",
+    "simulate, ''",
+    "detect, fleet",
+    "store, fleet",
+    "metrics, fleet",
+    "options, detect",
+    "ledger, fleet detect store",
+    "access, store ledger",
+    "service, fleet detect store ledger",
+    "ingest, fleet detect store ledger service",
+    "runtable, ingest",
+    "grpc, store ingest service",
+    "web, fleet store service metrics simulate",
+    "ctl, fleet detect store service runtable simulate options",
+    "server, fleet detect store ledger service ingest access grpc web metrics options"
+  })
+  void eachPartOfTheCollectorUsesOnlyThoseBelowIt(String part, String below) {
+    String[] allowed =
+        Splitter.on(' ')
+            .omitEmptyStrings()
+            .splitToStream(part + " " + below)
+            .map(name -> "busgauge.collector." + name + "..")
+            .toArray(String[]::new);
+    noClasses()
+        .that()
+        .resideInAPackage(allowed[0])
+        .should()
+        .dependOnClassesThat(
+            JavaClass.Predicates.resideInAPackage("busgauge.collector..")
+                .and(JavaClass.Predicates.resideOutsideOfPackages(allowed)))
+        .check(CODE);
+  }
+
   @Test
-  void theDetectorKnowsOnlyStateRunsAndWords() {
+  void everyPackageSaysWhatItIsForAndIsOnTheArchitecturePage() throws IOException {
+    String page = Files.readString(Path.of("../docs/architecture.md"));
+    for (String module : List.of("proto", "kernels", "agent", "collector")) {
+      try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
+        for (Path folder :
+            files.filter(Files::isRegularFile).map(Path::getParent).distinct().toList()) {
+          assertThat(folder.resolve("package-info.java")).exists();
+          assertThat(page).containsPattern("[`.]" + folder.getFileName() + "`");
+        }
+      }
+    }
+  }
+
+  @Test
+  void noTwoClassesShareAName() {
+    assertThat(
+            CODE.stream()
+                .filter(
+                    type ->
+                        type.isTopLevelClass()
+                            && !type.getPackageName().matches("busgauge\\.(v1|state|probe)"))
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void noClassesOfTheDetectorDependOnEachOther() {
+    slices()
+        .assignedFrom(
+            new SliceAssignment() {
+              @Override
+              public SliceIdentifier getIdentifierOf(JavaClass type) {
+                return type.getPackageName().startsWith("busgauge.collector.detect")
+                    ? SliceIdentifier.of(type.getName().replaceFirst("\\$.*", ""))
+                    : SliceIdentifier.ignore();
+              }
+
+              @Override
+              public String getDescription() {
+                return "the detector's classes";
+              }
+            })
+        .should()
+        .beFreeOfCycles()
+        .check(CODE);
+  }
+
+  @Test
+  void findingsAreOpenedAndClosedInOnePlace() {
+    noClasses()
+        .that()
+        .resideInAPackage("busgauge.collector..")
+        .and()
+        .doNotHaveSimpleName("OpenFindings")
+        .should()
+        .callMethod(FindingEvent.class, "newBuilder")
+        .check(CODE);
+  }
+
+  @Test
+  void theServicesKnowNoTransport() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("..service..", "..ingest", "..ledger")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.grpc..", "com.sun.net..", "picocli..")
+        .check(CODE);
+  }
+
+  @Test
+  void theDetectorDoesNoInputOrOutputAndReadsNoClock() {
     classes()
         .that()
-        .resideInAPackage("..detect")
+        .resideInAnyPackage("..detect..", "..fleet")
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
-            "..detect",
+            "..detect..",
+            "..fleet",
             "busgauge.v1",
             "busgauge.state",
             "busgauge.model",
             "busgauge.format",
             "java.lang..",
+            "java.nio.charset",
             "java.util",
             "java.util.function",
             "java.util.stream",
             "java.time..",
             "com.google.common.collect",
+            "com.google.common.hash",
             "com.google.protobuf",
             "com.google.errorprone..",
+            "org.pcollections",
             "org.jspecify..",
             "")
         .check(CODE);
     noClasses()
         .that()
-        .resideInAPackage("..detect")
+        .resideInAnyPackage("..detect..", "..fleet")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(Clock.class, InstantSource.class)
@@ -87,14 +212,13 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyHistorySpeaksSql() {
+  void onlyTheStoreSpeaksSql() {
     noClasses()
         .that()
         .resideOutsideOfPackage("..store")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage(
-            "java.sql..", "org.jdbi.v3.core.statement..", "org.sqlite..", "org.postgresql..")
+        .resideInAnyPackage("java.sql..", "org.jdbi..", "org.sqlite..", "org.postgresql..")
         .check(CODE);
   }
 }

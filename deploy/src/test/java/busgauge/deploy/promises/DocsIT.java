@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.collector.access.SecretsFolder;
 import busgauge.collector.access.ServerIdentity;
+import busgauge.collector.rig.Lab;
+import busgauge.collector.rig.Result;
 import busgauge.collector.server.CollectorMain;
 import busgauge.collector.server.ServerSettings;
-import busgauge.deploy.rig.Lab;
-import busgauge.deploy.rig.Result;
 import busgauge.io.KernelFiles;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
@@ -71,7 +71,7 @@ class DocsIT {
           .isEqualTo(
               Sets.difference(
                   found(" (--[a-z-]+)", options),
-                  Set.of("--help", "--version", "--config", "--json")));
+                  Set.of("--help", "--version", "--config", "--json", "--log-level")));
     }
   }
 

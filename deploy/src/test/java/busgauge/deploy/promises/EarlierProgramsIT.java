@@ -6,10 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.collector.access.SecretsFolder;
+import busgauge.collector.rig.Child;
+import busgauge.collector.rig.Result;
+import busgauge.collector.rig.Wait;
 import busgauge.collector.server.CollectorMain;
-import busgauge.deploy.rig.Child;
-import busgauge.deploy.rig.Result;
-import busgauge.deploy.rig.Wait;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package busgauge.deploy.promises;
 import static java.util.Comparator.comparingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.deploy.rig.Child;
+import busgauge.collector.rig.Child;
 import busgauge.io.KernelFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -8,14 +8,20 @@ import busgauge.agent.probe.Probes;
 import busgauge.agent.spool.Expectations;
 import busgauge.agent.spool.Spool;
 import busgauge.collector.ctl.OperatorMain;
+import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.rig.Child;
+import busgauge.collector.rig.Core;
+import busgauge.collector.rig.Lab;
+import busgauge.collector.rig.Postgres;
+import busgauge.collector.rig.Result;
+import busgauge.collector.rig.Stored;
 import busgauge.collector.simulate.SimulatedCard;
-import busgauge.deploy.rig.Child;
-import busgauge.deploy.rig.Lab;
-import busgauge.deploy.rig.Result;
-import busgauge.deploy.rig.Stored;
 import busgauge.format.Units;
 import busgauge.io.KernelFiles;
+import busgauge.model.Vocabulary;
+import busgauge.v1.Finding;
 import busgauge.v1.Run;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,13 +32,18 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import org.flywaydb.core.Flyway;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Holds this build to each release in src/test/resources/releases, whose files never change. */
@@ -45,12 +56,79 @@ class ReleasesIT {
     return KernelFiles.list(RELEASES);
   }
 
-  private Lab open(Path release) throws IOException {
-    try (InputStream in =
-        new GZIPInputStream(Files.newInputStream(release.resolve("busgauge.db.gz")))) {
+  private String unpack(Path database) throws IOException {
+    try (InputStream in = new GZIPInputStream(Files.newInputStream(database))) {
       Files.copy(in, folder.resolve("busgauge.db"));
     }
-    return new Lab("jdbc:sqlite:" + folder.resolve("busgauge.db"));
+    return "jdbc:sqlite:" + folder.resolve("busgauge.db");
+  }
+
+  private Lab open(Path release) throws IOException {
+    return new Lab(unpack(release.resolve("busgauge.db.gz")));
+  }
+
+  /** The same rows in a PostgreSQL database that has had only the migrations that the file has. */
+  private static String onPostgres(String sqlite) throws Exception {
+    String url = Postgres.shared().newDatabase();
+    try (Handle from = Jdbi.open(sqlite);
+        Handle to = Jdbi.open(url)) {
+      Flyway.configure()
+          .dataSource(url, null, null)
+          .locations("classpath:db")
+          .placeholders(Map.of("text", "TEXT COLLATE \"C\"", "blob", "BYTEA"))
+          .target(
+              from.select("SELECT MAX(version) FROM flyway_schema_history")
+                  .mapTo(String.class)
+                  .one())
+          .load()
+          .migrate();
+      to.execute("DELETE FROM ledger");
+      for (String table :
+          from.select(
+                  "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'flyway%'")
+              .mapTo(String.class)
+              .list()) {
+        for (Map<String, Object> row : from.select("SELECT * FROM " + table).mapToMap().list()) {
+          to.execute(
+              "INSERT INTO " + table + " VALUES (?" + ", ?".repeat(row.size() - 1) + ")",
+              row.values().toArray());
+        }
+      }
+    }
+    return url;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+  void whatWasDecidedUnderTheFirstReleaseOutlastsARejudge(boolean postgres, boolean expired)
+      throws Exception {
+    String sqlite = unpack(RELEASES.resolve("0.1.0/decisions.db.gz"));
+    try (Core core = new Core(postgres ? onPostgres(sqlite) : sqlite)) {
+      core.now = core.now.plus(Duration.ofDays(1));
+      assertThat(core.log())
+          .map(action -> Vocabulary.ACTION.word(action.getKind()) + " " + action.getTarget())
+          .containsExactlyInAnyOrder(
+              "accept h1 0000:17:00.0",
+              "accept h2 0000:17:00.0",
+              "accept h7 0000:17:00.0",
+              "retire h3 0000:17:00.0",
+              "retire h4 0000:17:00.0",
+              "retire h6 0000:3d:00.0");
+      Set<SubjectKey> subjects = core.storedState().keySet();
+      String id = Iterables.getOnlyElement(core.openFindings()).getId();
+      if (expired) {
+        core.expireAll();
+      }
+      assertThat(core.rejudge().events()).isEmpty();
+      assertThat(core.storedState().keySet()).isEqualTo(subjects);
+      // The accepted levels are normal in the runs that follow, too.
+      List<SimulatedCard> cards = List.of(Lab.card("h1"), Lab.card("h2"), Lab.card("h7"));
+      cards.get(0).scale(series -> true, 0.85);
+      cards.get(1).facts.getLinkBuilder().setWidth(8);
+      cards.get(2).scale(series -> true, 0.6);
+      core.rounds(10, cards);
+      assertThat(core.openFindings()).extracting(Finding::getId).containsExactly(id);
+    }
   }
 
   @ParameterizedTest

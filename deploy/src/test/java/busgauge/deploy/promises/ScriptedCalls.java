@@ -3,13 +3,13 @@ package busgauge.deploy.promises;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.client.Secret;
+import busgauge.collector.rig.AgentLink;
+import busgauge.collector.rig.Child;
+import busgauge.collector.rig.Http;
+import busgauge.collector.rig.Lab;
+import busgauge.collector.rig.Result;
 import busgauge.collector.server.CollectorMain;
 import busgauge.collector.simulate.SimulatedCard;
-import busgauge.deploy.rig.AgentLink;
-import busgauge.deploy.rig.Child;
-import busgauge.deploy.rig.Http;
-import busgauge.deploy.rig.Lab;
-import busgauge.deploy.rig.Result;
 import busgauge.v1.AccessGrpc;
 import busgauge.v1.JoinRequest;
 import com.fasterxml.jackson.databind.JsonNode;

@@ -2,6 +2,8 @@ package busgauge.deploy.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import busgauge.collector.rig.Child;
+import busgauge.collector.rig.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.spool.Expectations;
+import busgauge.collector.rig.Child;
+import busgauge.collector.rig.Result;
 import busgauge.collector.simulate.SimulatedCard;
-import busgauge.deploy.rig.Child;
-import busgauge.deploy.rig.Result;
 import busgauge.format.Units;
 import busgauge.kernels.bench.Bench;
 import busgauge.model.Vocabulary;

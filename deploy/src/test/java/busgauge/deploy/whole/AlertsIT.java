@@ -3,12 +3,12 @@ package busgauge.deploy.whole;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import busgauge.collector.rig.Child;
+import busgauge.collector.rig.Lab;
+import busgauge.collector.rig.Prometheus;
+import busgauge.collector.rig.Result;
+import busgauge.collector.rig.Wait;
 import busgauge.collector.simulate.SimulatedCard;
-import busgauge.deploy.rig.Child;
-import busgauge.deploy.rig.Lab;
-import busgauge.deploy.rig.Prometheus;
-import busgauge.deploy.rig.Result;
-import busgauge.deploy.rig.Wait;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import java.net.InetAddress;

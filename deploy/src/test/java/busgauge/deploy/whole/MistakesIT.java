@@ -2,12 +2,13 @@ package busgauge.deploy.whole;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.deploy.rig.Child;
-import busgauge.deploy.rig.Result;
+import busgauge.collector.rig.Child;
+import busgauge.collector.rig.Result;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -90,5 +91,21 @@ class MistakesIT {
         .refused(2, "a row is longer than");
     Path config = Files.writeString(folder.resolve("big.yml"), "host: " + "x ".repeat(20 << 20));
     new Child(small, AGENT, "run", "--config", config).finish().refused(2, "big.yml");
+  }
+
+  @Test
+  void theLogLevelComesFromTheCommandLineOrAVariable() throws Exception {
+    List<Object> once =
+        List.of(
+            AGENT,
+            "run",
+            "--once",
+            "--textfile",
+            folder.resolve("m.prom"),
+            "--cards",
+            "0000:ff:00.0");
+    assertThat(Child.run(once, "--log-level", "debug").err())
+        .contains("FINE asking probe", "WARNING nothing to measure");
+    assertThat(new Child(Map.of("BUSGAUGE_LOG_LEVEL", "error"), once).finish().err()).isEmpty();
   }
 }

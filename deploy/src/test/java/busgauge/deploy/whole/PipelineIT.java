@@ -2,12 +2,12 @@ package busgauge.deploy.whole;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.deploy.rig.Child;
-import busgauge.deploy.rig.Http;
-import busgauge.deploy.rig.Lab;
-import busgauge.deploy.rig.Prometheus;
-import busgauge.deploy.rig.Stored;
-import busgauge.deploy.rig.Wait;
+import busgauge.collector.rig.Child;
+import busgauge.collector.rig.Http;
+import busgauge.collector.rig.Lab;
+import busgauge.collector.rig.Prometheus;
+import busgauge.collector.rig.Stored;
+import busgauge.collector.rig.Wait;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -9,10 +9,10 @@ import static busgauge.v1.Outcome.OUTCOME_NOTHING_MOVED;
 import static busgauge.v1.Outcome.OUTCOME_UNSUPPORTED;
 import static java.util.Objects.requireNonNull;
 
-import busgauge.format.SeriesNames;
 import busgauge.kernels.opencl.Memory;
 import busgauge.kernels.opencl.Scope;
 import busgauge.kernels.opencl.UnsupportedException;
+import busgauge.model.SeriesKeys;
 import busgauge.probe.Behaviour;
 import busgauge.probe.MeasureSeries;
 import busgauge.probe.Phases;
@@ -92,7 +92,7 @@ public final class Bench {
     switch (setup.series().getMethod()) {
       case METHOD_READ_WRITE -> {
         Sampler.Samples samples = sample(setup, ReadWriteTrials.blocking(setup), result);
-        if (SeriesNames.isPinned(setup.series()) && setup.sizeBytes() >= LOAD_BYTES) {
+        if (SeriesKeys.isPinned(setup.series()) && setup.sizeBytes() >= LOAD_BYTES) {
           placements.sawLinkRate(setup.sizeBytes() / samples.bestSeconds());
         }
       }
@@ -140,7 +140,7 @@ public final class Bench {
                 : SharedWindow.run(session, trial, startUnixMillis),
             result);
       }
-      default -> throw new UnsupportedException("no such method");
+      case METHOD_UNSPECIFIED, UNRECOGNIZED -> throw new UnsupportedException("no such method");
     }
   }
 
@@ -156,7 +156,7 @@ public final class Bench {
 
   @CanIgnoreReturnValue
   private Sampler.Samples sample(TrialSetup setup, Trial trial, Measurement.Builder result) {
-    Sampler.Samples samples = Sampler.run(session, trial, SeriesNames.isPinned(setup.series()));
+    Sampler.Samples samples = Sampler.run(session, trial, SeriesKeys.isPinned(setup.series()));
     summarise(setup, trial, samples, result);
     return samples;
   }

@@ -154,7 +154,7 @@ public final class Context implements Resource {
         }
         yield MEM_USE_PERSISTENT_MEM_AMD;
       }
-      default -> 0;
+      case MEMORY_FLAG_NONE, MEMORY_FLAG_HOST_NV, MEMORY_FLAG_UNSPECIFIED, UNRECOGNIZED -> 0;
     };
   }
 

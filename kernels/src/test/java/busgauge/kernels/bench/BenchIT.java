@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.jocl.CL.CL_MAP_READ;
 import static org.jocl.CL.CL_MAP_WRITE;
 
-import busgauge.format.SeriesNames;
 import busgauge.kernels.opencl.Context;
 import busgauge.kernels.opencl.Device;
 import busgauge.kernels.opencl.Devices;
@@ -17,6 +16,7 @@ import busgauge.kernels.opencl.HostMemory;
 import busgauge.kernels.opencl.KernelProgram;
 import busgauge.kernels.opencl.Memory;
 import busgauge.kernels.opencl.Queue;
+import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
 import busgauge.probe.MeasureSeries;
 import busgauge.v1.Measurement;
@@ -135,7 +135,7 @@ class BenchIT {
     return bench.measure(
         MeasureSeries.newBuilder()
             .setSeries(
-                SeriesNames.series(
+                SeriesKeys.of(
                     Vocabulary.METHOD.parse(words.get(0)),
                     Vocabulary.MEMORY_FLAG.parse(words.get(1)),
                     Vocabulary.DIRECTION.parse(words.get(2)),

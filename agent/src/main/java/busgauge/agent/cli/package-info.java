@@ -1,0 +1,2 @@
+/** The {@code busgauge-agent} command and its subcommands. */
+package busgauge.agent.cli;

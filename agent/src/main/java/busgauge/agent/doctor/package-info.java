@@ -1,0 +1,2 @@
+/** Finds out why a card cannot be measured. */
+package busgauge.agent.doctor;

@@ -1,0 +1,2 @@
+/** The searches and plots behind {@code advise}, {@code sweep} and {@code cliff}. */
+package busgauge.agent.explore;

@@ -1,0 +1,2 @@
+/** Takes each chosen card through one run. */
+package busgauge.agent.measure;

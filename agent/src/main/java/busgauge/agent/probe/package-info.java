@@ -1,0 +1,2 @@
+/** Starts, questions and ends probe processes. */
+package busgauge.agent.probe;

@@ -1,0 +1,2 @@
+/** Decides when to measure. */
+package busgauge.agent.schedule;

@@ -1,0 +1,2 @@
+/** The collector's certificates, keys and token files. */
+package busgauge.collector.access;

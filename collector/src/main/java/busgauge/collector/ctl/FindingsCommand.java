@@ -1,0 +1,82 @@
+package busgauge.collector.ctl;
+
+import busgauge.cli.Output;
+import busgauge.collector.service.json.FindingJson;
+import busgauge.format.FindingText;
+import busgauge.format.Table;
+import busgauge.model.Vocabulary;
+import busgauge.v1.Finding;
+import busgauge.v1.FindingList;
+import busgauge.v1.ListFindingsRequest;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "findings",
+    description = "List the open findings with their ids, or the closed ones too.")
+final class FindingsCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "HOST", description = "Only these hosts; * stands for anything.")
+  List<String> hosts = List.of();
+
+  @Option(names = "--all", description = "Also list those that have closed.")
+  boolean all;
+
+  @Option(
+      names = "--since",
+      paramLabel = "WHEN",
+      description =
+          "Also list those that have closed since then: a date or time, or a span such as 30d.")
+  Moment since = Moment.UNSET;
+
+  @Mixin CollectorClient client;
+  @Mixin Output output;
+
+  @Override
+  public Integer call() throws IOException {
+    ListFindingsRequest request =
+        ListFindingsRequest.newBuilder()
+            .addAllHosts(hosts)
+            .setClosedToo(all || !since.equals(Moment.UNSET))
+            .setSinceUnixMillis(since.unixMillis())
+            .build();
+    FindingList findings = client.operator(collector -> collector.listFindings(request));
+    if (findings.getTruncated()) {
+      output.remark("Older closed findings are left out; name hosts to see theirs.");
+    }
+    if (output.json()) {
+      FindingJson.of(findings).forEach(output::print);
+    } else if (findings.getOpenCount() + findings.getClosedCount() == 0) {
+      output.line(request.getClosedToo() ? "No finding." : "No finding is open.");
+    } else {
+      Table table = new Table("ID", "WHERE", "KIND", "CAUSE", "SINCE (UTC)", "CLOSED", "NOTE");
+      findings.getOpenList().forEach(finding -> add(table, finding, "", finding.getEvidence()));
+      findings
+          .getClosedList()
+          .forEach(
+              closing ->
+                  add(
+                      table,
+                      closing.getFinding(),
+                      FindingText.minute(closing.getTimeUnixMillis()),
+                      closing.getReason()));
+      table.print(output.out());
+    }
+    return 0;
+  }
+
+  private static void add(Table table, Finding finding, String closed, String note) {
+    table.add(
+        finding.getId(),
+        FindingText.subject(finding),
+        Vocabulary.KIND.word(finding.getKind()),
+        FindingText.cause(finding),
+        FindingText.minute(finding.getOnsetUnixMillis()),
+        closed,
+        note);
+  }
+}

@@ -1,0 +1,2 @@
+/** The {@code busgauge} command, which calls a collector. */
+package busgauge.collector.ctl;

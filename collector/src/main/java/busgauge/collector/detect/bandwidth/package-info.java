@@ -1,0 +1,2 @@
+/** The rules about rates: baselines, drops, outliers and the placement of buffers. */
+package busgauge.collector.detect.bandwidth;

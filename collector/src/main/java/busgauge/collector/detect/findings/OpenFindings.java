@@ -1,0 +1,136 @@
+package busgauge.collector.detect.findings;
+
+import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
+import static busgauge.v1.EventType.EVENT_TYPE_OPENED;
+import static busgauge.v1.EventType.EVENT_TYPE_UPDATED;
+import static java.util.stream.Collectors.toSet;
+
+import busgauge.collector.fleet.FindingIds;
+import busgauge.v1.Cause;
+import busgauge.v1.EventType;
+import busgauge.v1.Finding;
+import busgauge.v1.FindingEvent;
+import busgauge.v1.FindingKind;
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The open findings of one card, host or culprit while they are being changed. Every finding is
+ * opened, updated and closed here, and each of these adds one event.
+ */
+public final class OpenFindings {
+  private final List<Finding> open;
+  private final long nowMillis;
+  private final List<FindingEvent> events = new ArrayList<>();
+
+  /** {@code nowMillis} is the time of the run, or the operator's action, that decides. */
+  public OpenFindings(List<Finding> open, long nowMillis) {
+    this.open = new ArrayList<>(open);
+    this.nowMillis = nowMillis;
+  }
+
+  /** What a rule has to say of a finding. {@code evidence} is one sentence. */
+  public static Finding.Builder draft(
+      FindingKind kind, Cause cause, long onsetMillis, String evidence) {
+    return Finding.newBuilder()
+        .setKind(kind)
+        .setCause(cause)
+        .setOnsetUnixMillis(onsetMillis)
+        .setEvidence(evidence);
+  }
+
+  public Optional<Finding> get(FindingKind kind) {
+    return open.stream().filter(finding -> finding.getKind() == kind).findFirst();
+  }
+
+  /** Opens it, or updates the open one of its kind, which keeps its id, onset and opening time. */
+  public void raise(Finding.Builder draft) {
+    draft.setNextCheck(NextCheck.of(draft));
+    Finding before = get(draft.getKind()).orElse(null);
+    if (before == null) {
+      Finding opened = FindingIds.assign(draft.clearId().setOpenedUnixMillis(nowMillis).build());
+      open.add(opened);
+      events.add(event(EVENT_TYPE_OPENED, nowMillis, opened, ""));
+      return;
+    }
+    Finding after =
+        draft
+            .setId(before.getId())
+            .setOpenedUnixMillis(before.getOpenedUnixMillis())
+            .setOnsetUnixMillis(before.getOnsetUnixMillis())
+            .build();
+    open.set(open.indexOf(before), after);
+    if (blamesDifferently(before, after)) {
+      events.add(event(EVENT_TYPE_UPDATED, nowMillis, after, ""));
+    }
+  }
+
+  /** Does nothing where none of the kind is open. */
+  public void close(FindingKind kind, String reason) {
+    get(kind)
+        .ifPresent(
+            finding -> {
+              open.remove(finding);
+              events.add(event(EVENT_TYPE_CLOSED, nowMillis, finding, reason));
+            });
+  }
+
+  public void closeAll(String reason) {
+    all().forEach(finding -> close(finding.getKind(), reason));
+  }
+
+  /** Makes these the open ones, as a rebuild found them. An id tells which were open before. */
+  public void replaceWith(List<Finding> rebuilt, String reason) {
+    Map<String, Finding> before = Maps.uniqueIndex(open, Finding::getId);
+    Set<String> kept = rebuilt.stream().map(Finding::getId).collect(toSet());
+    open.stream()
+        .filter(finding -> !kept.contains(finding.getId()))
+        .forEach(finding -> events.add(event(EVENT_TYPE_CLOSED, nowMillis, finding, reason)));
+    for (Finding finding : rebuilt) {
+      Finding former = before.get(finding.getId());
+      if (former == null || blamesDifferently(former, finding)) {
+        events.add(
+            event(former == null ? EVENT_TYPE_OPENED : EVENT_TYPE_UPDATED, nowMillis, finding, ""));
+      }
+    }
+    open.clear();
+    open.addAll(rebuilt);
+  }
+
+  public List<Finding> all() {
+    return List.copyOf(open);
+  }
+
+  public List<FindingEvent> events() {
+    return List.copyOf(events);
+  }
+
+  /** New figures alone are not worth an event. */
+  private static boolean blamesDifferently(Finding before, Finding after) {
+    return before.getCause() != after.getCause()
+        || !before.getCulprit().equals(after.getCulprit())
+        || before.getFollows() != after.getFollows();
+  }
+
+  private static FindingEvent event(
+      EventType type, long timeMillis, Finding finding, String reason) {
+    return FindingEvent.newBuilder()
+        .setType(type)
+        .setTimeUnixMillis(timeMillis)
+        .setFinding(finding)
+        .setReason(reason)
+        .build();
+  }
+
+  /** Of the findings that these events closed. */
+  public static List<String> closedIds(List<FindingEvent> events) {
+    return events.stream()
+        .filter(event -> event.getType() == EVENT_TYPE_CLOSED)
+        .map(event -> event.getFinding().getId())
+        .toList();
+  }
+}

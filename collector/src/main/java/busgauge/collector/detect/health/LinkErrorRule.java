@@ -1,0 +1,55 @@
+package busgauge.collector.detect.health;
+
+import static busgauge.v1.Cause.CAUSE_LINK_ERRORS;
+import static busgauge.v1.FindingKind.FINDING_KIND_LINK_ERRORS;
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+
+import busgauge.collector.detect.findings.OpenFindings;
+import busgauge.collector.detect.rule.Review;
+import busgauge.collector.detect.rule.Rule;
+import busgauge.format.Units;
+import busgauge.state.Streak;
+import busgauge.v1.Link;
+import busgauge.v1.Run;
+
+/** Opens {@code link_errors} when the PCIe path keeps counting errors, or counts a serious one. */
+public final class LinkErrorRule implements Rule {
+  /** Errors come in bursts, so it takes more runs to close the finding than to open it. */
+  private static final int QUIET_RUNS = 5;
+
+  @Override
+  public void apply(Review review, Run run) {
+    if (run.getStatus() != RUN_STATUS_MEASURED) {
+      return;
+    }
+    Link link = run.getLink();
+    Streak.Builder streak = review.card.getLinkErrorsBuilder();
+    review.count(streak, hasErrors(link));
+    if (streak.getBadRuns() >= review.thresholds.confirmRuns()
+        || link.getUncorrectableErrors() > 0) {
+      review.raise(
+          OpenFindings.draft(
+              FINDING_KIND_LINK_ERRORS,
+              CAUSE_LINK_ERRORS,
+              streak.getOnsetUnixMillis(),
+              "The PCIe path has counted errors during "
+                  + Units.count(streak.getBadRuns(), "run")
+                  + " in a row, "
+                  + link.getCorrectableErrors()
+                  + " correctable and "
+                  + link.getUncorrectableErrors()
+                  + " uncorrectable in the latest."));
+    } else if (streak.getGoodRuns() >= QUIET_RUNS) {
+      review.close(FINDING_KIND_LINK_ERRORS, "the errors have stopped");
+    }
+  }
+
+  @Override
+  public boolean wantsAnotherRun(Review review) {
+    return review.unconfirmed(review.card.getLinkErrors().getBadRuns());
+  }
+
+  static boolean hasErrors(Link link) {
+    return link.getCorrectableErrors() > 0 || link.getUncorrectableErrors() > 0;
+  }
+}

@@ -1,0 +1,2 @@
+/** Turns runs into findings, with no I/O and no clock. */
+package busgauge.collector.detect;

@@ -1,0 +1,26 @@
+package busgauge.collector.detect.rule;
+
+import java.time.Duration;
+
+/**
+ * What a site can tune. docs/detection.md gives the reasons for the defaults.
+ *
+ * @param drop the fall below its baseline at which a link-bound series is bad
+ * @param outlier the same against peers
+ * @param hostBoundDrop the fall in a host-bound series that other hosts may corroborate
+ * @param confirmRuns consecutive runs that open a finding, and that close it
+ * @param minPeers other cards needed for a comparison
+ * @param fleetHosts hosts that make a cause fleet-wide, or corroborate a host-bound fall
+ */
+public record Thresholds(
+    double drop,
+    double outlier,
+    double hostBoundDrop,
+    int confirmRuns,
+    int minPeers,
+    int fleetHosts,
+    Duration silentAfter,
+    Duration unmeasuredAfter) {
+  public static final Thresholds DEFAULT =
+      new Thresholds(0.10, 0.20, 0.30, 3, 2, 3, Duration.ofMinutes(15), Duration.ofDays(7));
+}

@@ -1,0 +1,64 @@
+package busgauge.collector.fleet;
+
+import busgauge.model.Bound;
+import busgauge.model.Likeness;
+import busgauge.state.CardState;
+import busgauge.state.CardStateOrBuilder;
+import busgauge.state.SeriesState;
+import busgauge.state.SeriesStateOrBuilder;
+import busgauge.v1.Baseline;
+import busgauge.v1.FindingKind;
+import busgauge.v1.Run;
+import busgauge.v1.Series;
+import java.util.List;
+
+/** Simple questions about one card's state. */
+public final class Cards {
+  private Cards() {}
+
+  /** A skipped run knows little, so the facts are those of the latest figures. */
+  public static Run facts(CardState card) {
+    return card.hasMeasured() ? card.getMeasured() : card.getLast();
+  }
+
+  /** Zero where the series has none. */
+  public static double baseline(CardState card, Series series) {
+    return card.getSeriesList().stream()
+        .filter(state -> state.getSeries().equals(series))
+        .mapToDouble(SeriesState::getBaseline)
+        .findFirst()
+        .orElse(0);
+  }
+
+  /** Of the card that is in the slot now; empty where it has none. */
+  public static String uuid(CardStateOrBuilder card) {
+    return card.getLast().getCard().getUuid().isEmpty()
+        ? card.getMeasured().getCard().getUuid()
+        : card.getLast().getCard().getUuid();
+  }
+
+  public static Bound bound(CardStateOrBuilder card, SeriesStateOrBuilder series) {
+    return Bound.of(card.getJudged().getCard(), series.getSeries(), series.getPlacement());
+  }
+
+  public static Likeness likeness(CardStateOrBuilder card) {
+    return Likeness.of(card.getJudged());
+  }
+
+  public static boolean hasFinding(CardState card, FindingKind kind) {
+    return card.getFindingsList().stream().anyMatch(finding -> finding.getKind() == kind);
+  }
+
+  /** Of each series that has one. */
+  public static List<Baseline> baselines(CardStateOrBuilder card) {
+    return card.getSeriesList().stream()
+        .filter(state -> state.getBaseline() > 0)
+        .map(
+            state ->
+                Baseline.newBuilder()
+                    .setSeries(state.getSeries())
+                    .setBytesPerSecond(state.getBaseline())
+                    .build())
+        .toList();
+  }
+}

@@ -1,0 +1,41 @@
+package busgauge.collector.fleet;
+
+import busgauge.model.Vocabulary;
+import busgauge.state.CardStateOrBuilder;
+import busgauge.v1.Finding;
+
+/** Names a card by host and address, a host by its name, and a fleet-wide finding by its cause. */
+public record SubjectKey(Kind kind, String name, String part) {
+  public enum Kind {
+    CARD,
+    HOST,
+    FLEET
+  }
+
+  public static SubjectKey card(String host, String pci) {
+    return new SubjectKey(Kind.CARD, host, pci);
+  }
+
+  public static SubjectKey of(CardStateOrBuilder card) {
+    return card(card.getHost(), card.getPci());
+  }
+
+  public static SubjectKey host(String host) {
+    return new SubjectKey(Kind.HOST, host, "");
+  }
+
+  public static SubjectKey culprit(Finding finding) {
+    return new SubjectKey(
+        Kind.FLEET, Vocabulary.CAUSE.word(finding.getCause()), finding.getCulprit());
+  }
+
+  /** The card, host or culprit that a finding belongs to. */
+  public static SubjectKey owner(Finding finding) {
+    if (finding.getHost().isEmpty()) {
+      return culprit(finding);
+    }
+    return finding.getPci().isEmpty()
+        ? host(finding.getHost())
+        : card(finding.getHost(), finding.getPci());
+  }
+}

@@ -1,0 +1,43 @@
+package busgauge.collector.fleet;
+
+import busgauge.state.Subject;
+import busgauge.v1.Finding;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** Reads and rewrites a subject's findings, whether it is a card, a host or fleet-wide. */
+public final class Subjects {
+  /** Stands for a subject that does not exist, or no longer does. */
+  public static final Subject NONE = Subject.getDefaultInstance();
+
+  private Subjects() {}
+
+  public static boolean exists(Subject subject) {
+    return subject.getKindCase() != Subject.KindCase.KIND_NOT_SET;
+  }
+
+  public static List<Finding> findings(Subject subject) {
+    return switch (subject.getKindCase()) {
+      case CARD -> subject.getCard().getFindingsList();
+      case HOST -> subject.getHost().getFindingsList();
+      case FLEET_FINDING -> List.of(subject.getFleetFinding());
+      case KIND_NOT_SET -> List.of();
+    };
+  }
+
+  public static Subject mapFindings(Subject subject, UnaryOperator<Finding> change) {
+    List<Finding> changed = findings(subject).stream().map(change).toList();
+    if (changed.equals(findings(subject))) {
+      return subject;
+    }
+    Subject.Builder rewritten = subject.toBuilder();
+    if (subject.hasCard()) {
+      rewritten.getCardBuilder().clearFindings().addAllFindings(changed);
+    } else if (subject.hasHost()) {
+      rewritten.getHostBuilder().clearFindings().addAllFindings(changed);
+    } else {
+      rewritten.setFleetFinding(changed.get(0));
+    }
+    return rewritten.build();
+  }
+}

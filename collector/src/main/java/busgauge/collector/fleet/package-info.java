@@ -1,0 +1,2 @@
+/** The state of hosts and cards: the detector's indexed copy, and the readers' snapshots. */
+package busgauge.collector.fleet;

@@ -1,0 +1,2 @@
+/** The gRPC endpoints, which only translate for the services. */
+package busgauge.collector.grpc;

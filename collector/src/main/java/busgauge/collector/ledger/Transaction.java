@@ -1,0 +1,144 @@
+package busgauge.collector.ledger;
+
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+
+import busgauge.collector.detect.Detector;
+import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.store.Arrival;
+import busgauge.collector.store.Credentials;
+import busgauge.collector.store.Expiry;
+import busgauge.collector.store.Store;
+import busgauge.state.Decision;
+import busgauge.state.Subject;
+import busgauge.v1.Action;
+import busgauge.v1.FindingEvent;
+import busgauge.v1.Run;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What a task of the {@link Ledger} may do. All of it commits together, or none. */
+public final class Transaction {
+  private final Store store;
+  private final Detector detector;
+  private final long revision;
+  private final long nowMillis;
+  private final List<FindingEvent> events = new ArrayList<>();
+  private final List<Run> measured = new ArrayList<>();
+  private final Set<String> validSecrets = new HashSet<>();
+
+  private int place;
+
+  Transaction(Store store, Detector detector, long revision, long nowMillis) {
+    this.revision = revision;
+    this.store = store;
+    this.detector = detector;
+    this.nowMillis = nowMillis;
+  }
+
+  public Detector detector() {
+    return detector;
+  }
+
+  public long nowMillis() {
+    return nowMillis;
+  }
+
+  /** For changing them. */
+  public Credentials credentials() {
+    validSecrets.clear();
+    return store.credentials();
+  }
+
+  /** A stream may outlive the credential that it began with. */
+  public boolean stillValid(String sha256) {
+    if (!validSecrets.contains(sha256)
+        && store
+            .credentials()
+            .find(sha256)
+            .filter(found -> found.getRevokedUnixMillis() == 0)
+            .isPresent()) {
+      validSecrets.add(sha256);
+    }
+    return validSecrets.contains(sha256);
+  }
+
+  /** Empty, and nothing happens, for a run whose id is stored already. */
+  @CanIgnoreReturnValue
+  public Optional<Detector.Judged> storeAndJudge(Run run) {
+    if (!add(run, nextArrival())) {
+      return Optional.empty();
+    }
+    Detector.Judged judged = detector.judge(run);
+    record(judged.events());
+    return Optional.of(judged);
+  }
+
+  /** False for a run whose id is stored already. */
+  public boolean storeUnjudged(Run run) {
+    return add(run, Arrival.unjudged(nowMillis));
+  }
+
+  private boolean add(Run run, Arrival arrival) {
+    boolean added = store.arrivals().add(run, arrival);
+    if (added && run.getStatus() == RUN_STATUS_MEASURED) {
+      measured.add(run);
+    }
+    return added;
+  }
+
+  private Arrival nextArrival() {
+    return new Arrival(revision, place++, nowMillis);
+  }
+
+  /** Adds an operator's action to the log, after the runs that were judged before it. */
+  public void log(Decision.Builder decision) {
+    store.actions().append(decision.build(), nextArrival());
+  }
+
+  /** The same for one that changes no card. */
+  public void log(Action.Builder action) {
+    log(Decision.newBuilder().setAction(action));
+  }
+
+  /** Notes a wish for a run, which whichever collector has the host's stream passes on. */
+  public void requestRun(String host, String pci) {
+    Subject known = detector.fleet().get(SubjectKey.host(host));
+    if (known.hasHost()) {
+      detector
+          .fleet()
+          .put(
+              known.getHost().toBuilder()
+                  .setRequests(known.getHost().getRequests() + 1)
+                  .setRequestedPci(pci)
+                  .build());
+    }
+  }
+
+  /** The tables as this transaction has left them so far. */
+  public Store store() {
+    return store;
+  }
+
+  /** Replaces some expired runs with summaries, and returns whether there may be more. */
+  boolean expire(Duration keep) {
+    return Expiry.step(store, nowMillis - keep.toMillis());
+  }
+
+  @CanIgnoreReturnValue
+  public List<FindingEvent> record(List<FindingEvent> happened) {
+    events.addAll(happened);
+    return happened;
+  }
+
+  List<FindingEvent> finish() {
+    store.subjects().save(detector.fleet().changes(), revision);
+    store.setups().note(measured);
+    store.events().append(revision, events);
+    return events;
+  }
+}

@@ -1,0 +1,2 @@
+/** Turns a snapshot of the fleet into Prometheus samples. */
+package busgauge.collector.metrics;

@@ -1,0 +1,2 @@
+/** Reads and writes run tables, the CSV form of runs. */
+package busgauge.collector.runtable;

@@ -1,0 +1,109 @@
+package busgauge.collector.service;
+
+import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
+import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.store.Database;
+import busgauge.model.Labels;
+import busgauge.v1.Action;
+import busgauge.v1.ActionList;
+import busgauge.v1.Finding;
+import busgauge.v1.FindingEvent;
+import busgauge.v1.FindingList;
+import busgauge.v1.FleetStatus;
+import busgauge.v1.HostStatus;
+import busgauge.v1.ListFindingsRequest;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Lists what is on record: findings, open and closed, and what operators did. */
+public record RecordService(StatusService status, Database database) {
+  private static final int MOST_LISTED = 10_000;
+
+  /** A fleet-wide finding is listed if a finding of the wanted hosts blames the same culprit. */
+  public FindingList findings(ListFindingsRequest request) {
+    HostNames wanted = new HostNames(request.getHostsList());
+    FleetStatus fleet = status.ofPresent(wanted);
+    List<Finding> open =
+        Severity.worstFirst(
+            Stream.concat(
+                fleet.getFleetFindingsList().stream(),
+                fleet.getHostsList().stream().flatMap(Findings::of)));
+    List<FindingEvent> closed =
+        request.getClosedToo() ? closed(wanted, request.getSinceUnixMillis(), open) : List.of();
+    Set<String> known =
+        Stream.concat(
+                fleet.getHostsList().stream().map(HostStatus::getHost),
+                closed.stream().map(event -> event.getFinding().getHost()))
+            .collect(toCollection(HashSet::new));
+    // A retired host is known by its runs.
+    known.addAll(
+        request.getHostsList().stream()
+            .filter(name -> !known.contains(name) && hadRuns(name))
+            .toList());
+    wanted.requireEachIn(known);
+    return FindingList.newBuilder()
+        .addAllOpen(open)
+        .addAllClosed(Iterables.limit(closed, MOST_LISTED))
+        .setTruncated(closed.size() > MOST_LISTED)
+        .build();
+  }
+
+  private boolean hadRuns(String host) {
+    return Labels.problem(host, true).isEmpty()
+        && !database.read(store -> store.addresses(host)).isEmpty();
+  }
+
+  private List<FindingEvent> closed(HostNames wanted, long sinceMillis, List<Finding> open) {
+    // A rebuild can open a closed finding again, so only the latest event of an id counts.
+    Set<String> seen = open.stream().map(Finding::getId).collect(toCollection(HashSet::new));
+    List<FindingEvent> closings =
+        database.read(
+            store ->
+                store
+                    .events()
+                    .scan(
+                        events ->
+                            events
+                                .filter(
+                                    event ->
+                                        event.getType() == EVENT_TYPE_CLOSED
+                                            && event.getTimeUnixMillis() >= sinceMillis)
+                                .filter(
+                                    event ->
+                                        isFleetWide(event)
+                                            || wanted.test(event.getFinding().getHost()))
+                                .filter(event -> seen.add(event.getFinding().getId()))
+                                .limit(MOST_LISTED + 1)
+                                .toList()));
+    Set<SubjectKey> blamed =
+        closings.stream()
+            .filter(event -> !isFleetWide(event))
+            .map(event -> SubjectKey.culprit(event.getFinding()))
+            .collect(toSet());
+    return closings.stream()
+        .filter(event -> wanted.isAll() || blamed.contains(SubjectKey.culprit(event.getFinding())))
+        .sorted(comparingLong(FindingEvent::getTimeUnixMillis).reversed())
+        .toList();
+  }
+
+  private static boolean isFleetWide(FindingEvent event) {
+    return event.getFinding().getHost().isEmpty();
+  }
+
+  public ActionList actions(long sinceMillis) {
+    List<Action> newest =
+        database.read(store -> store.actions().latest(sinceMillis, MOST_LISTED + 1));
+    return ActionList.newBuilder()
+        .addAllActions(Lists.reverse(newest.subList(0, Math.min(newest.size(), MOST_LISTED))))
+        .setTruncated(newest.size() > MOST_LISTED)
+        .build();
+  }
+}

@@ -1,0 +1,27 @@
+package busgauge.collector.service;
+
+import busgauge.collector.ledger.Ledger;
+import busgauge.collector.store.Database;
+import java.time.Clock;
+
+/**
+ * Everything that can be asked of a collector, whatever the transport. All of it is thread-safe.
+ */
+public record Services(
+    StatusService status,
+    HistoryService history,
+    RecordService records,
+    ComparisonService comparison,
+    ActionService actions,
+    CredentialService credentials) {
+  public static Services of(Database database, Ledger ledger, Clock clock) {
+    StatusService status = new StatusService(ledger::snapshot, clock);
+    return new Services(
+        status,
+        new HistoryService(database),
+        new RecordService(status, database),
+        new ComparisonService(database),
+        new ActionService(ledger, status),
+        new CredentialService(database, ledger));
+  }
+}

@@ -1,0 +1,62 @@
+package busgauge.collector.service;
+
+import static busgauge.v1.Health.HEALTH_CRITICAL;
+import static busgauge.v1.Health.HEALTH_NOTICE;
+import static busgauge.v1.Health.HEALTH_WARNING;
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
+import static java.util.stream.Collectors.toSet;
+
+import busgauge.collector.fleet.SubjectKey;
+import busgauge.v1.CardStatus;
+import busgauge.v1.Finding;
+import busgauge.v1.Health;
+import busgauge.v1.HostStatus;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** How bad findings are. The alert rules give the same severities. */
+public final class Severity {
+  private Severity() {}
+
+  public static Health of(Finding finding) {
+    return switch (finding.getKind()) {
+      case FINDING_KIND_CORRUPT, FINDING_KIND_VANISHED -> HEALTH_CRITICAL;
+      case FINDING_KIND_PLACEMENT_CHANGED, FINDING_KIND_UNMEASURED -> HEALTH_NOTICE;
+      case FINDING_KIND_DROP,
+          FINDING_KIND_OUTLIER,
+          FINDING_KIND_LINK_DEGRADED,
+          FINDING_KIND_LINK_ERRORS,
+          FINDING_KIND_FAILING,
+          FINDING_KIND_SILENT,
+          FINDING_KIND_NAME_CLASH,
+          FINDING_KIND_UNSPECIFIED,
+          UNRECOGNIZED ->
+          HEALTH_WARNING;
+    };
+  }
+
+  /** The worst of them, or {@code otherwise} where there are none. */
+  public static Health worst(List<Finding> findings, Health otherwise) {
+    return findings.stream().map(Severity::of).max(naturalOrder()).orElse(otherwise);
+  }
+
+  /** Of a card and its host together. The empty card stands for a host that has none. */
+  public static Health of(HostStatus host, CardStatus card) {
+    return worst(Findings.of(host, card), card.hasCard() ? card.getHealth() : host.getHealth());
+  }
+
+  /** Worst first, with each of the {@code shared} findings in place of those that it stands for. */
+  public static List<Finding> condense(List<Finding> shared, Stream<Finding> own) {
+    Set<SubjectKey> covered = shared.stream().map(SubjectKey::culprit).collect(toSet());
+    return worstFirst(
+        Stream.concat(
+            shared.stream(),
+            own.filter(finding -> !covered.contains(SubjectKey.culprit(finding)))));
+  }
+
+  static List<Finding> worstFirst(Stream<Finding> findings) {
+    return findings.sorted(comparing((Finding finding) -> of(finding)).reversed()).toList();
+  }
+}

@@ -1,0 +1,113 @@
+package busgauge.collector.service;
+
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
+import static busgauge.v1.Direction.DIRECTION_HOST_TO_DEVICE;
+import static busgauge.v1.Health.HEALTH_OK;
+import static busgauge.v1.Health.HEALTH_PENDING;
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toSet;
+
+import busgauge.collector.fleet.Cards;
+import busgauge.collector.fleet.FleetSnapshot;
+import busgauge.collector.fleet.HostSnapshot;
+import busgauge.collector.fleet.SubjectKey;
+import busgauge.model.Headline;
+import busgauge.state.CardState;
+import busgauge.v1.CardStatus;
+import busgauge.v1.Direction;
+import busgauge.v1.FleetStatus;
+import busgauge.v1.Health;
+import busgauge.v1.HostStatus;
+import busgauge.v1.Measurement;
+import com.google.common.collect.Comparators;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** The fleet as it stands, worst first. */
+public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
+  /** Agents call in every minute. */
+  private static final Duration REACHABLE = Duration.ofMinutes(3);
+
+  /**
+   * The fleet after the latest commit. Take it once for each answer, so that the answer agrees with
+   * itself.
+   */
+  public FleetSnapshot snapshot() {
+    return snapshots.get();
+  }
+
+  /** Refuses a name that fits no host. */
+  public FleetStatus of(HostNames wanted) {
+    FleetSnapshot fleet = snapshot();
+    List<HostStatus> hosts = wanted.in(fleet).stream().map(this::status).toList();
+    wanted.requireEachIn(hosts.stream().map(HostStatus::getHost).collect(toSet()));
+    return describe(fleet, hosts);
+  }
+
+  /** The same, where a name may be that of a host which is gone. */
+  FleetStatus ofPresent(HostNames wanted) {
+    FleetSnapshot fleet = snapshot();
+    return describe(fleet, wanted.in(fleet).stream().map(this::status).toList());
+  }
+
+  private static FleetStatus describe(FleetSnapshot fleet, List<HostStatus> hosts) {
+    Set<SubjectKey> blamed =
+        hosts.stream().flatMap(Findings::of).map(SubjectKey::culprit).collect(toSet());
+    return FleetStatus.newBuilder()
+        .addAllHosts(hosts.stream().sorted(comparing(HostStatus::getHealth).reversed()).toList())
+        .addAllFleetFindings(
+            fleet.fleetFindings().stream()
+                .filter(finding -> blamed.contains(SubjectKey.culprit(finding)))
+                .toList())
+        .build();
+  }
+
+  private HostStatus status(HostSnapshot host) {
+    HostStatus.Builder status =
+        HostStatus.newBuilder().setHost(host.name()).addAllFindings(host.findings());
+    host.cards().forEach(card -> status.addCards(status(card)));
+    host.agent()
+        .ifPresent(
+            agent ->
+                status
+                    .setLastContactUnixMillis(agent.getLastContactUnixMillis())
+                    .setReachable(
+                        agent.getHeartbeat().getEverySeconds() > 0
+                            && clock.millis() - agent.getLastContactUnixMillis()
+                                < REACHABLE.toMillis()));
+    Health own =
+        Severity.worst(host.findings(), status.getCardsCount() > 0 ? HEALTH_OK : HEALTH_PENDING);
+    return status
+        .setHealth(
+            status.getCardsList().stream().map(CardStatus::getHealth).reduce(own, Comparators::max))
+        .build();
+  }
+
+  public static CardStatus status(CardState card) {
+    return CardStatus.newBuilder()
+        .setCard(Cards.facts(card).getCard())
+        .setHealth(
+            Severity.worst(card.getFindingsList(), card.hasMeasured() ? HEALTH_OK : HEALTH_PENDING))
+        .setStatus(card.getLast().getStatus())
+        .setDetail(card.getLast().getDetail())
+        .setRunUnixMillis(card.getLast().getTimeUnixMillis())
+        .setMeasuredUnixMillis(card.getMeasured().getTimeUnixMillis())
+        .setLink(card.getMeasured().getLink().toBuilder().clearHops())
+        .setToDevice(level(card, DIRECTION_HOST_TO_DEVICE))
+        .setToHost(level(card, DIRECTION_DEVICE_TO_HOST))
+        .addAllFindings(card.getFindingsList())
+        .build();
+  }
+
+  private static busgauge.v1.Level level(CardState card, Direction direction) {
+    Measurement pinned = Headline.of(card.getMeasured(), direction);
+    return busgauge.v1.Level.newBuilder()
+        .setSeries(pinned.getSeries())
+        .setBytesPerSecond(pinned.getBytesPerSecond())
+        .setBaselineBytesPerSecond(Cards.baseline(card, pinned.getSeries()))
+        .build();
+  }
+}

@@ -1,0 +1,2 @@
+/** The services' answers as JSON objects. */
+package busgauge.collector.service.json;

@@ -1,0 +1,2 @@
+/** Queries, comparisons and operators' actions, for any transport. */
+package busgauge.collector.service;

@@ -1,0 +1,2 @@
+/** Simulated cards, for the demo, the load generator and tests. */
+package busgauge.collector.simulate;

@@ -1,0 +1,51 @@
+package busgauge.collector.store;
+
+import busgauge.collector.fleet.FindingIds;
+import busgauge.v1.Finding;
+import busgauge.v1.FindingEvent;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.result.ResultIterable;
+
+/** Each opening, update and closing of a finding. Rows are only ever added. */
+public final class EventTable {
+  private final Handle handle;
+
+  EventTable(Handle handle) {
+    this.handle = handle;
+  }
+
+  public void append(long revision, List<FindingEvent> events) {
+    for (int place = 0; place < events.size(); place++) {
+      Finding finding = events.get(place).getFinding();
+      handle.execute(
+          "INSERT INTO events (revision, place, host, pci, body) VALUES (?, ?, ?, ?, ?)",
+          revision,
+          place,
+          finding.getHost(),
+          finding.getPci(),
+          events.get(place).toByteArray());
+    }
+  }
+
+  /** A card's own and its host's, oldest first. */
+  public List<FindingEvent> of(String host, String pci) {
+    return select("WHERE host = ? AND pci IN (?, '') ORDER BY revision, place", host, pci).list();
+  }
+
+  /** Gives {@code reader} all events, the latest first, and reads only as many as it takes. */
+  public <T> T scan(Function<Stream<FindingEvent>, T> reader) {
+    return handle.inTransaction(
+        unused -> select("ORDER BY revision DESC, place DESC").withStream(reader::apply));
+  }
+
+  private ResultIterable<FindingEvent> select(String rest, Object... arguments) {
+    return handle
+        .select("SELECT body FROM events " + rest, arguments)
+        .setFetchSize(1000)
+        .map(ProtoRowMapper.of(FindingEvent.parser()))
+        .map(event -> event.toBuilder().setFinding(FindingIds.assign(event.getFinding())).build());
+  }
+}

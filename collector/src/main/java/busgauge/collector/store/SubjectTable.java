@@ -1,0 +1,61 @@
+package busgauge.collector.store;
+
+import busgauge.collector.fleet.FindingIds;
+import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.fleet.Subjects;
+import busgauge.state.Subject;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.PreparedBatch;
+
+/** The detector's stored state, and the revision that orders all changes to it. */
+public record SubjectTable(Handle handle) {
+  public long revision() {
+    return handle.select("SELECT revision FROM ledger").mapTo(Long.class).one();
+  }
+
+  /** Blocks while another collector's transaction is open. */
+  public long nextRevision() {
+    handle.execute("UPDATE ledger SET revision = revision + 1");
+    return revision();
+  }
+
+  public void save(Map<SubjectKey, Subject> subjects, long revision) {
+    if (subjects.isEmpty()) {
+      return;
+    }
+    try (PreparedBatch batch =
+        handle.prepareBatch(
+            """
+            INSERT INTO subjects (kind, name, part, revision, body) VALUES (?, ?, ?, ?, ?)
+            ON CONFLICT (kind, name, part)
+            DO UPDATE SET revision = excluded.revision, body = excluded.body
+            """)) {
+      subjects.forEach(
+          (key, subject) ->
+              batch.add(
+                  key.kind().name(), key.name(), key.part(), revision, subject.toByteArray()));
+      batch.execute();
+    }
+  }
+
+  public void changedAfter(long revision, BiConsumer<SubjectKey, Subject> sink) {
+    handle.useTransaction(
+        unused ->
+            handle
+                .select("SELECT kind, name, part, body FROM subjects WHERE revision > ?", revision)
+                .setFetchSize(500)
+                .map(
+                    (row, context) ->
+                        Map.entry(
+                            new SubjectKey(
+                                SubjectKey.Kind.valueOf(row.getString(1)),
+                                row.getString(2),
+                                row.getString(3)),
+                            Subjects.mapFindings(
+                                ProtoRowMapper.of(Subject.parser()).map(row, context),
+                                FindingIds::assign)))
+                .forEach(entry -> sink.accept(entry.getKey(), entry.getValue())));
+  }
+}

@@ -1,0 +1,2 @@
+/** The database's tables and migrations; all SQL is here. */
+package busgauge.collector.store;

@@ -1,0 +1,2 @@
+/** The HTTP server and its pages. */
+package busgauge.collector.web;

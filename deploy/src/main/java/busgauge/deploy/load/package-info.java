@@ -1,0 +1,2 @@
+/** A load generator that plays many simulated hosts. */
+package busgauge.deploy.load;

@@ -1,0 +1,2 @@
+/** The benchmarks: how each series is moved, timed and verified. */
+package busgauge.kernels.bench;

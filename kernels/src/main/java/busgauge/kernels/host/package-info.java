@@ -1,0 +1,2 @@
+/** What Linux says of the machine and of a card's PCIe path. */
+package busgauge.kernels.host;

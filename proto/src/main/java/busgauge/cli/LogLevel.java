@@ -1,0 +1,31 @@
+package busgauge.cli;
+
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** How much a program writes to standard error. */
+enum LogLevel {
+  ERROR,
+  WARNING,
+  INFO,
+  DEBUG;
+
+  /** Held, because the logging system forgets the level of a logger that nobody holds. */
+  private static final Logger OWN = Logger.getLogger("busgauge");
+
+  /** Libraries never log below INFO, since their detail would bury ours and may hold secrets. */
+  void apply() {
+    Level level =
+        switch (this) {
+          case ERROR -> Level.SEVERE;
+          case WARNING -> Level.WARNING;
+          case INFO -> Level.INFO;
+          case DEBUG -> Level.FINE;
+        };
+    OWN.setLevel(level);
+    for (Handler handler : Logger.getLogger("").getHandlers()) {
+      handler.setLevel(level);
+    }
+  }
+}

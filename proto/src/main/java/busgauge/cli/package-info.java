@@ -1,0 +1,2 @@
+/** What the three programs share on the command line: options, settings, errors and output. */
+package busgauge.cli;

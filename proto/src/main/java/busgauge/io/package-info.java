@@ -1,0 +1,2 @@
+/** Reading the kernel's files, and writing files safely. */
+package busgauge.io;

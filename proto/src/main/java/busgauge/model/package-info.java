@@ -1,0 +1,2 @@
+/** Facts, series, PCIe arithmetic and likeness: the rules that agent and collector share. */
+package busgauge.model;
