@@ -27,6 +27,8 @@ public final class PeerIndex {
   private static final int TOP_SHARE = 8;
 
   /**
+   * The levels of a group of like cards.
+   *
    * @param typical the median baseline
    * @param healthy a level that healthy cards reach now and also reached when new; a faster driver
    *     on some hosts therefore makes no outliers of the rest

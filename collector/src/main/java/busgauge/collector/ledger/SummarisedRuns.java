@@ -1,6 +1,7 @@
 package busgauge.collector.ledger;
 
 import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
 
 import busgauge.collector.store.Summaries;
 import busgauge.v1.Run;
@@ -30,8 +31,9 @@ final class SummarisedRuns {
     while (true) {
       long nextRun = waiting.isEmpty() ? Long.MAX_VALUE : waiting.element().getTimeUnixMillis();
       if (summaries.hasNext()
-          && summaries.peek().getTypical().getTimeUnixMillis() <= Math.min(nextRun, timeMillis)) {
-        waiting.addAll(Summaries.expand(summaries.next()));
+          && requireNonNull(summaries.peek()).getTypical().getTimeUnixMillis()
+              <= Math.min(nextRun, timeMillis)) {
+        waiting.addAll(Summaries.expand(requireNonNull(summaries.next())));
       } else if (!waiting.isEmpty() && nextRun <= timeMillis) {
         sink.accept(waiting.remove());
       } else {

@@ -42,6 +42,7 @@ final class RejudgeCommand implements Callable<Integer> {
   @Mixin Output output;
 
   @Override
+  @SuppressWarnings("SystemConsoleNull") // Where it is never null, a log gets the bar too.
   public Integer call() {
     Thresholds chosen = thresholds.thresholds(Thresholds.DEFAULT.silentAfter());
     Rejudge.Result result;
