@@ -13,15 +13,15 @@ if ! command -v "$java" >/dev/null; then
   exit 1
 fi
 
-# The option for the class archive that libexec/warm-up made of a jar. An archive serves only the
+# Sets $archive_option to the class archive that libexec/warm-up made of a jar. It serves only the
 # folder, jar and Java that it was made with, and a stale one is slower than none.
-archive_option() {
+find_archive() {
   archive=$home/archives/$1.jsa
   # shellcheck disable=SC3013
   if [ "$archive" -nt "$home/lib/busgauge-$1.jar" ] && read -r made_for <"$home/archives/made-for" &&
     [ "$made_for" = "$home $java" ]; then
-    echo "-XX:SharedArchiveFile=$archive"
+    archive_option=-XX:SharedArchiveFile=$archive
   else
-    echo -Xshare:auto
+    archive_option=-Xshare:auto
   fi
 }

@@ -1,40 +1,86 @@
 package busgauge.kernels;
 
+import static java.util.Objects.requireNonNull;
+
 import busgauge.kernels.bench.Bench;
 import busgauge.kernels.bench.CardSession;
+import busgauge.kernels.bench.PageableReserve;
 import busgauge.kernels.host.HostFacts;
 import busgauge.kernels.host.Numa;
 import busgauge.kernels.host.PciPath;
+import busgauge.kernels.nvidia.NvmlCard;
+import busgauge.kernels.nvidia.OtherCardTraffic;
 import busgauge.kernels.opencl.Device;
 import busgauge.kernels.opencl.Queue;
 import busgauge.probe.Facts;
 import busgauge.probe.TracedCommand;
 import busgauge.v1.Card;
+import busgauge.v1.Conditions;
+import busgauge.v1.ErrorTotals;
+import busgauge.v1.Link;
+import com.google.common.util.concurrent.Futures;
+import java.util.Optional;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The one card that a probe opens, and the facts around it. */
 final class OpenedCard {
+  private static final int AMD = 0x1002;
+
+  private final HostFacts host;
+  private final Optional<NvmlCard> nvml;
+  private final Optional<OtherCardTraffic> traffic;
   private final CardSession session;
   private final Bench bench;
   private final PciPath path;
-  private final PciPath.Errors errorsAtStart;
+  private final ErrorTotals errorsAtStart;
   private final Facts facts;
 
-  OpenedCard(Device device, HostFacts host, @Nullable Consumer<TracedCommand> tracer) {
+  OpenedCard(
+      Device device,
+      HostFacts host,
+      Optional<NvmlCard> nvml,
+      int pageableBytes,
+      @Nullable Consumer<TracedCommand> tracer) {
+    this.host = host;
+    this.nvml = nvml;
     Card card = host.complete(device.card());
     // First, so that the driver's threads and pinned pages land on that node too.
     Numa.bind(host.sysfs(), card);
     path = PciPath.to(host.sysfs(), card.getPci());
     errorsAtStart = path.errors();
-    session = new CardSession(device, (context, number) -> new Queue(context, number, tracer));
+    // Opening the card takes longest, so the rest is read meanwhile.
+    FutureTask<Facts> reading =
+        new FutureTask<>(
+            () -> {
+              // This reading of the idle link is not used. It loads the code that reads it under
+              // load.
+              var unused = path.link();
+              return Facts.newBuilder()
+                  .setCard(card.toBuilder().setSerial(nvml.map(NvmlCard::serial).orElse("")))
+                  .setMachine(host.machine(card.getPci()))
+                  .setMethodVersion(Bench.METHOD_VERSION)
+                  .build();
+            });
+    new Thread(reading, "facts").start();
+    session =
+        new CardSession(
+            device,
+            (context, number) -> new Queue(context, number, tracer),
+            new PageableReserve(pageableBytes));
     bench = new Bench(session);
-    facts =
-        Facts.newBuilder()
-            .setCard(card)
-            .setMachine(host.machine(card.getPci()))
-            .setMethodVersion(Bench.METHOD_VERSION)
-            .build();
+    traffic = nvml.map(OtherCardTraffic::new);
+    facts = requireNonNull(Futures.getUnchecked(reading));
+  }
+
+  /**
+   * Adds what the AER counters cannot tell: the boot that they belong to, and the card's replays.
+   */
+  static ErrorTotals complete(ErrorTotals aer, HostFacts host, Optional<NvmlCard> nvml) {
+    ErrorTotals.Builder totals = aer.toBuilder().setBootId(host.bootId());
+    nvml.ifPresent(card -> card.replays().ifPresent(totals::setReplays));
+    return totals.build();
   }
 
   Bench bench() {
@@ -48,7 +94,14 @@ final class OpenedCard {
   Facts factsUnderLoad() {
     Facts.Builder loaded = facts.toBuilder();
     if (path.exists()) {
-      loaded.setLink(bench.underLoad(() -> path.linkSince(errorsAtStart)));
+      Link link = bench.underLoad(() -> path.linkSince(errorsAtStart));
+      loaded.setLink(link.toBuilder().setTotals(complete(link.getTotals(), host, nvml)));
+    }
+    Conditions.Builder conditions = loaded.getConditionsBuilder();
+    nvml.ifPresent(card -> conditions.mergeFrom(card.conditions()));
+    traffic.ifPresent(others -> others.count().ifPresent(conditions::setOtherCardsActive));
+    if (facts.getCard().getVendorId() == AMD && path.exists()) {
+      conditions.setOtherCardsActive(host.otherAmdCardsWorking(facts.getCard().getPci()));
     }
     return loaded.setPeakBufferBytes(session.context().peakBytes()).build();
   }

@@ -8,12 +8,19 @@ import static busgauge.probe.Problem.PROBLEM_UNSUPPORTED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import busgauge.kernels.bench.Bench;
 import busgauge.kernels.bench.CorruptDataException;
 import busgauge.kernels.host.HostFacts;
+import busgauge.kernels.host.Libc;
 import busgauge.kernels.host.PciPath;
+import busgauge.kernels.nvidia.Nvml;
+import busgauge.kernels.nvidia.NvmlCard;
+import busgauge.kernels.nvidia.UseReporter;
 import busgauge.kernels.opencl.Device;
 import busgauge.kernels.opencl.Devices;
 import busgauge.kernels.opencl.UnsupportedException;
+import busgauge.model.Pcie;
+import busgauge.probe.CardUse;
 import busgauge.probe.Facts;
 import busgauge.probe.Failure;
 import busgauge.probe.Inventory;
@@ -34,6 +41,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
@@ -43,6 +51,9 @@ import org.jspecify.annotations.Nullable;
 /** The probe: answers an agent's requests about at most one card, and exits when its input ends. */
 public final class ProbeMain {
   private final Supplier<Devices> devices = Suppliers.memoize(Devices::discover);
+  private final Supplier<Optional<Nvml>> nvml =
+      Suppliers.memoize(() -> Nvml.load("libnvidia-ml.so.1"));
+  private final HostFacts host = new HostFacts(Path.of("/"));
   private final List<TracedCommand> trace = new ArrayList<>();
   private @Nullable OpenedCard opened;
 
@@ -59,21 +70,65 @@ public final class ProbeMain {
         });
     if (List.of(args).contains("--opencl")) {
       worker.execute(probe::loadDrivers);
+      new Thread(probe::prepare, "prepare").start();
     }
     BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     try {
       for (String line = requests.readLine(); line != null; line = requests.readLine()) {
         ProbeLines.decode(line, Request.parser())
-            .ifPresent(
-                request ->
-                    worker.execute(
-                        () -> System.out.println(ProbeLines.encode(probe.answer(request)))));
+            .ifPresent(request -> worker.execute(() -> send(probe.answer(request))));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     // The kernel frees the card's memory sooner than the driver would, handle by handle.
-    Runtime.getRuntime().halt(0);
+    Libc.exit(0);
+  }
+
+  private static void send(Reply reply) {
+    System.out.println(ProbeLines.encode(reply));
+  }
+
+  /** Loads what the first requests need, while the worker waits for OpenCL's drivers. */
+  private void prepare() {
+    Optional<CardUse> use =
+        nvml.get().flatMap(library -> library.cards().stream().findFirst()).flatMap(NvmlCard::use);
+    var unused =
+        ProbeLines.encode(
+            Reply.newBuilder().setUse(use.orElse(CardUse.getDefaultInstance())).build());
+    Bench.prepare();
+  }
+
+  private Optional<NvmlCard> nvmlCard(String pci) {
+    return Pcie.address(pci)
+        .flatMap(address -> nvml.get().flatMap(library -> library.card(address)));
+  }
+
+  private OpenedCard open(OpenCard asked) {
+    Device device =
+        devices
+            .get()
+            .at(asked.getPci())
+            .orElseThrow(() -> new CLException("no driver lists " + asked.getPci() + " any more"));
+    Optional<NvmlCard> managed = nvmlCard(asked.getPci());
+    Optional<UseReporter> reporter =
+        managed.map(
+            card ->
+                new UseReporter(card, use -> send(Reply.newBuilder().setUseChanged(use).build())));
+    try {
+      OpenedCard card =
+          new OpenedCard(
+              device,
+              host,
+              managed,
+              (int) asked.getPageableBytes(),
+              asked.getTrace() ? trace::add : null);
+      reporter.ifPresent(UseReporter::opened);
+      return card;
+    } catch (CLException e) {
+      reporter.ifPresent(UseReporter::openingFailed);
+      throw e;
+    }
   }
 
   /** Loading takes longest of all, so it starts before the first request arrives. */
@@ -132,17 +187,21 @@ public final class ProbeMain {
         }
       }
       case OPEN_CARD -> {
-        OpenCard asked = request.getOpenCard();
-        Device device =
-            devices
-                .get()
-                .at(asked.getPci())
-                .orElseThrow(
-                    () -> new CLException("no driver lists " + asked.getPci() + " any more"));
-        opened =
-            new OpenedCard(
-                device, new HostFacts(Path.of("/")), asked.getTrace() ? trace::add : null);
+        opened = open(request.getOpenCard());
         reply.setFacts(opened.facts());
+      }
+      case READ_USE ->
+          reply.setUse(
+              nvmlCard(request.getReadUse())
+                  .flatMap(NvmlCard::use)
+                  .orElse(CardUse.getDefaultInstance()));
+      case READ_TOTALS -> {
+        String pci = request.getReadTotals();
+        reply
+            .getFactsBuilder()
+            .getLinkBuilder()
+            .setTotals(
+                OpenedCard.complete(PciPath.to(host.sysfs(), pci).errors(), host, nvmlCard(pci)));
       }
       case READ_FACTS -> reply.setFacts(card().factsUnderLoad());
       case MEASURE -> reply.setMeasurement(card().bench().measure(request.getMeasure()));

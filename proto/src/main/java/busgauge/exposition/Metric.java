@@ -19,6 +19,13 @@ public enum Metric {
   CARD_RUNS_TOTAL("Runs of the card, by status."),
   LINK_CEILING_BYTES_PER_SECOND("One direction's limit on the narrowest hop, under load."),
   LINK_ERRORS("AER errors on the PCIe path during the latest measured run."),
+  LINK_ERRORS_SINCE_BOOT("AER errors on the PCIe path since the host booted."),
+  LINK_REPLAYS_TOTAL("Packets that the card has had to send again."),
+  HOST_LOAD_RATIO(
+      "The share of the host's processors that other work used during the latest measured run."),
+  OTHER_CARDS_ACTIVE("Other cards of the host that moved data during that run."),
+  CARD_TEMPERATURE_CELSIUS("At the end of that run."),
+  CARD_THROTTLED("1 for each reason that held the card's clocks down at the end of that run."),
   FINDING_OPEN("1 for each open finding of a card or a host."),
   FLEET_FINDING_HOSTS("How many hosts an open fleet-wide finding covers."),
   HOST_LAST_CONTACT_TIMESTAMP_SECONDS("When the host's agent was last heard from."),

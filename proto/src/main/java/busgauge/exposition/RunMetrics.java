@@ -5,7 +5,10 @@ import static busgauge.v1.Method.METHOD_LATENCY;
 import busgauge.model.Fact;
 import busgauge.model.Pcie;
 import busgauge.model.SeriesKeys;
+import busgauge.model.Throttle;
 import busgauge.model.Vocabulary;
+import busgauge.v1.Conditions;
+import busgauge.v1.ErrorTotals;
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;
 import busgauge.v1.Placement;
@@ -44,6 +47,7 @@ public final class RunMetrics {
     }
     samples.add(
         Metric.CARD_STATUS, slot.and("status", Vocabulary.STATUS.word(last.getStatus())), 1);
+    addTotals((last.getLink().hasTotals() ? last : measured).getLink().getTotals(), slot, samples);
     if (measured.hasCard()) {
       samples.add(
           Metric.CARD_LAST_MEASURED_TIMESTAMP_SECONDS, slot, measured.getTimeUnixMillis() / 1e3);
@@ -55,6 +59,7 @@ public final class RunMetrics {
     LabelSet slot = slot(run);
     LabelSet card = slot.and("card", run.getCard().getName(), "driver", run.getCard().getDriver());
     addLink(run.getLink(), slot, samples);
+    addConditions(run.getConditions(), slot, samples);
     Link link =
         Pcie.carriesTheData(run.getLink(), run.getMeasurementsList())
             ? run.getLink()
@@ -127,5 +132,40 @@ public final class RunMetrics {
           slot.and("severity", "uncorrectable"),
           (double) link.getUncorrectableErrors());
     }
+  }
+
+  private static void addTotals(ErrorTotals totals, LabelSet slot, Samples samples) {
+    samples.add(
+        Metric.LINK_ERRORS_SINCE_BOOT,
+        slot.and("severity", "correctable"),
+        known(totals.hasCorrectable(), (double) totals.getCorrectable()));
+    samples.add(
+        Metric.LINK_ERRORS_SINCE_BOOT,
+        slot.and("severity", "uncorrectable"),
+        known(totals.hasUncorrectable(), (double) totals.getUncorrectable()));
+    samples.add(
+        Metric.LINK_REPLAYS_TOTAL, slot, known(totals.hasReplays(), (double) totals.getReplays()));
+  }
+
+  private static void addConditions(Conditions conditions, LabelSet slot, Samples samples) {
+    samples.add(
+        Metric.HOST_LOAD_RATIO,
+        slot,
+        known(conditions.hasHostLoadRatio(), conditions.getHostLoadRatio()));
+    samples.add(
+        Metric.OTHER_CARDS_ACTIVE,
+        slot,
+        known(conditions.hasOtherCardsActive(), conditions.getOtherCardsActive()));
+    samples.add(
+        Metric.CARD_TEMPERATURE_CELSIUS,
+        slot,
+        known(conditions.hasTemperatureCelsius(), conditions.getTemperatureCelsius()));
+    Throttle.in(conditions.getThrottle())
+        .forEach(
+            reason -> samples.add(Metric.CARD_THROTTLED, slot.and("reason", reason.word()), 1));
+  }
+
+  private static double known(boolean known, double value) {
+    return known ? value : Double.NaN;
   }
 }

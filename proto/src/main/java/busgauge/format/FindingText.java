@@ -2,7 +2,9 @@ package busgauge.format;
 
 import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 
+import busgauge.model.HostLoad;
 import busgauge.model.Vocabulary;
+import busgauge.v1.Conditions;
 import busgauge.v1.FactChange;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
@@ -10,6 +12,8 @@ import busgauge.v1.Run;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
 
 /** How findings are shown. */
 public final class FindingText {
@@ -67,5 +71,20 @@ public final class FindingText {
   /** Why a run gave no figures, in brackets after a space; empty where it does not say. */
   public static String detail(Run run) {
     return run.getDetail().isEmpty() ? "" : " (" + run.getDetail() + ")";
+  }
+
+  /** What else was going on that can lower a run's figures, a clause each. */
+  public static List<String> disturbances(Conditions conditions) {
+    List<String> clauses = new ArrayList<>();
+    if (HostLoad.busy(conditions)) {
+      clauses.add(
+          "other work used "
+              + Units.percent(conditions.getHostLoadRatio())
+              + " of the host's processors");
+    }
+    if (conditions.getOtherCardsActive() > 0) {
+      clauses.add(Units.count(conditions.getOtherCardsActive(), "other card") + " moved data");
+    }
+    return clauses;
   }
 }

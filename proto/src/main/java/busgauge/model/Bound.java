@@ -11,6 +11,7 @@ import static busgauge.v1.Method.METHOD_KERNEL;
 import static busgauge.v1.Method.METHOD_MAP;
 import static busgauge.v1.Method.METHOD_MAP_INVALIDATE;
 import static busgauge.v1.Method.METHOD_OVERLAP;
+import static busgauge.v1.Method.METHOD_PING_PONG;
 import static busgauge.v1.Method.METHOD_READ_WRITE;
 import static busgauge.v1.Method.METHOD_READ_WRITE_ASYNC;
 import static busgauge.v1.Placement.PLACEMENT_HOST;
@@ -34,7 +35,9 @@ public enum Bound {
   private static final long SMALLEST_LINK_BOUND = 4L << 20;
 
   public static Bound of(Card card, Series series, Placement placement) {
-    if (card.getType() == DEVICE_TYPE_CPU || series.getSizeBytes() < SMALLEST_LINK_BOUND) {
+    boolean small =
+        series.getSizeBytes() < SMALLEST_LINK_BOUND && series.getMethod() != METHOD_PING_PONG;
+    if (card.getType() == DEVICE_TYPE_CPU || small) {
       return HOST;
     }
     if (series.getDirection() == DIRECTION_DEVICE_TO_DEVICE) {
@@ -45,7 +48,7 @@ public enum Bound {
       case METHOD_READ_WRITE -> pinned ? PINNED : HOST;
       case METHOD_READ_WRITE_ASYNC, METHOD_IMAGE, METHOD_ALL_CARDS, METHOD_OVERLAP ->
           pinned ? LINK : HOST;
-      case METHOD_MAP, METHOD_MAP_INVALIDATE, METHOD_COPY -> LINK;
+      case METHOD_MAP, METHOD_MAP_INVALIDATE, METHOD_COPY, METHOD_PING_PONG -> LINK;
       case METHOD_KERNEL ->
           placement == PLACEMENT_HOST || series.getMemoryFlag() == MEMORY_FLAG_HOST_NV
               ? LINK

@@ -23,8 +23,10 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.ObjDoubleConsumer;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 
 /**
@@ -177,7 +179,73 @@ public enum Fact {
       Field.whole(
           run -> run.getMethodVersion() > 0,
           Run::getMethodVersion,
-          (run, number) -> run.setMethodVersion(toIntExact(number))));
+          (run, number) -> run.setMethodVersion(toIntExact(number)))),
+  SERIAL(
+      Role.DESCRIPTION,
+      "serial number",
+      Field.text(
+          run -> run.getCard().getSerial(), (run, text) -> run.getCardBuilder().setSerial(text))),
+  HOST_LOAD_RATIO(
+      Role.READING,
+      "host load",
+      Field.ratio(
+          run -> run.getConditions().hasHostLoadRatio(),
+          run -> run.getConditions().getHostLoadRatio(),
+          (run, ratio) -> run.getConditionsBuilder().setHostLoadRatio(ratio))),
+  HOST_PROCESSORS(
+      Role.READING,
+      "processors",
+      Field.whole(
+          run -> run.getConditions().hasHostProcessors(),
+          run -> run.getConditions().getHostProcessors(),
+          (run, number) -> run.getConditionsBuilder().setHostProcessors(toIntExact(number)))),
+  OTHER_CARDS_ACTIVE(
+      Role.READING,
+      "other cards moving data",
+      Field.whole(
+          run -> run.getConditions().hasOtherCardsActive(),
+          run -> run.getConditions().getOtherCardsActive(),
+          (run, number) -> run.getConditionsBuilder().setOtherCardsActive(toIntExact(number)))),
+  TEMPERATURE_CELSIUS(
+      Role.READING,
+      "temperature",
+      Field.whole(
+          run -> run.getConditions().hasTemperatureCelsius(),
+          run -> run.getConditions().getTemperatureCelsius(),
+          (run, number) -> run.getConditionsBuilder().setTemperatureCelsius(toIntExact(number)))),
+  THROTTLE(
+      Role.READING,
+      "throttling",
+      Field.text(
+          run -> run.getConditions().getThrottle(),
+          (run, text) -> run.getConditionsBuilder().setThrottle(text))),
+  BOOT_ID(
+      Role.READING,
+      "boot",
+      Field.text(
+          run -> run.getLink().getTotals().getBootId(),
+          (run, text) -> run.getLinkBuilder().getTotalsBuilder().setBootId(text))),
+  LINK_CORRECTABLE_TOTAL(
+      Role.READING,
+      "correctable errors since boot",
+      Field.whole(
+          run -> run.getLink().getTotals().hasCorrectable(),
+          run -> run.getLink().getTotals().getCorrectable(),
+          (run, number) -> run.getLinkBuilder().getTotalsBuilder().setCorrectable(number))),
+  LINK_UNCORRECTABLE_TOTAL(
+      Role.READING,
+      "uncorrectable errors since boot",
+      Field.whole(
+          run -> run.getLink().getTotals().hasUncorrectable(),
+          run -> run.getLink().getTotals().getUncorrectable(),
+          (run, number) -> run.getLinkBuilder().getTotalsBuilder().setUncorrectable(number))),
+  LINK_REPLAYS_TOTAL(
+      Role.READING,
+      "replays",
+      Field.whole(
+          run -> run.getLink().getTotals().hasReplays(),
+          run -> run.getLink().getTotals().getReplays(),
+          (run, number) -> run.getLinkBuilder().getTotalsBuilder().setReplays(number)));
 
   /** What a change of the fact means. The causes come first, the most direct first. */
   public enum Role {
@@ -195,6 +263,13 @@ public enum Fact {
     DESCRIPTION,
     /** Differs from run to run, so it is never a label. */
     READING
+  }
+
+  public enum Type {
+    TEXT,
+    WHOLE,
+    /** From 0 to 1. */
+    RATIO
   }
 
   /** The facts that can be blamed, in the order in which a sentence names them. */
@@ -216,10 +291,9 @@ public enum Fact {
   public static final ImmutableList<Fact> STEADY = those(fact -> fact.role != Role.READING);
 
   /** How a fact is read from a run and written to one. */
-  private record Field(
-      Function<Run, Object> get, BiConsumer<Run.Builder, String> set, boolean numeric) {
+  private record Field(Function<Run, Object> get, BiConsumer<Run.Builder, String> set, Type type) {
     static Field text(Function<Run, Object> get, BiConsumer<Run.Builder, String> set) {
-      return new Field(get, set, false);
+      return new Field(get, set, Type.TEXT);
     }
 
     static Field whole(
@@ -227,7 +301,15 @@ public enum Fact {
       return new Field(
           run -> known.test(run) ? get.applyAsLong(run) : "",
           (run, text) -> set.accept(run, Long.parseLong(text)),
-          true);
+          Type.WHOLE);
+    }
+
+    static Field ratio(
+        Predicate<Run> known, ToDoubleFunction<Run> get, ObjDoubleConsumer<Run.Builder> set) {
+      return new Field(
+          run -> known.test(run) ? get.applyAsDouble(run) : "",
+          (run, text) -> set.accept(run, Double.parseDouble(text)),
+          Type.RATIO);
     }
   }
 
@@ -278,11 +360,11 @@ public enum Fact {
     return word;
   }
 
-  public boolean numeric() {
-    return field.numeric();
+  public Type type() {
+    return field.type();
   }
 
-  /** A String or a Long; the empty string where unknown. */
+  /** A String, a Long or a Double; the empty string where unknown. */
   public Object value(Run run) {
     return field.get().apply(run);
   }
@@ -298,7 +380,7 @@ public enum Fact {
     return !from.equals("") && !to.equals("") && !from.equals(to);
   }
 
-  /** A numeric fact takes decimal digits. */
+  /** A number is written as Java writes it. */
   public void set(Run.Builder run, String text) {
     field.set().accept(run, text);
   }

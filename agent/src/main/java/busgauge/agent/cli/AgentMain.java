@@ -9,7 +9,6 @@ import busgauge.cli.Version;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -31,9 +30,14 @@ public final class AgentMain {
   private AgentMain() {}
 
   public static void main(String[] args) {
+    // Loading the drivers takes longest, so it begins before this process loads anything else.
+    Process early =
+        args.length > 0 && (args[0].equals("bench") || args[0].equals("check"))
+            ? ProbeCommand.tryLaunch()
+            : null;
     Probes probes = new Probes(new ProbeCommand(), GRACE);
-    if (args.length > 0 && Set.of("bench", "check").contains(args[0])) {
-      probes.startEarly();
+    if (early != null) {
+      probes.adoptAsSpare(early);
     }
     program(probes).exitAfter(args);
   }
@@ -43,6 +47,7 @@ public final class AgentMain {
     commands.put("run", () -> new RunCommand(probes));
     commands.put("bench", () -> new BenchCommand(probes));
     commands.put("check", () -> new CheckCommand(probes));
+    commands.put("yield", YieldCommand::new);
     commands.put("devices", () -> new DevicesCommand(probes));
     commands.put("doctor", () -> new DoctorCommand(probes));
     commands.put("link", () -> new LinkCommand(probes));

@@ -2,6 +2,7 @@ package busgauge.agent.cli;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
+import busgauge.agent.idle.QuietMoment;
 import busgauge.agent.idle.UsageCheck;
 import busgauge.agent.measure.MeasuringRound;
 import busgauge.agent.measure.Plan;
@@ -9,6 +10,7 @@ import busgauge.agent.measure.RoundObserver;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.Probes;
 import busgauge.cli.Output;
+import busgauge.format.FindingText;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.probe.TracedCommand;
@@ -17,6 +19,7 @@ import busgauge.v1.Run;
 import busgauge.v1.Series;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -26,14 +29,17 @@ import picocli.CommandLine.Mixin;
 @Command(name = "bench", description = "Measure now, and print the results.")
 final class BenchCommand implements Callable<Integer> {
   private final Probes probes;
+  private final QuietMoment host;
 
   @Mixin PlanOptions what;
+  @Mixin QuietOption quiet;
   @Mixin Interactive interactive;
 
   private int status;
 
   BenchCommand(Probes probes) {
     this.probes = probes;
+    host = QuietOption.watch(probes);
   }
 
   @Override
@@ -41,6 +47,8 @@ final class BenchCommand implements Callable<Integer> {
     Plan plan = what.plan();
     Output output = interactive.output;
     probes.setDeadline(interactive.cards.timeout);
+    CardOptions.chosen(interactive.cards.selection(), probes);
+    quiet.await(host, output::remark);
     try (TraceFile trace = interactive.openTrace();
         HostLock unused = interactive.cards.lock(output::remark)) {
       Progress progress = new Progress(output);
@@ -64,8 +72,8 @@ final class BenchCommand implements Callable<Integer> {
               return trace.tracer(card);
             }
           };
-      UsageCheck usage = interactive.usage();
-      CardOptions.chosen(interactive.cards.selection(), probes);
+      UsageCheck usage = interactive.usage(probes);
+
       new MeasuringRound(probes, interactive.gate(usage), usage, observer, Clock.systemUTC())
           .measure(interactive.cards.selection(), card -> true, plan, this::show);
     }
@@ -75,6 +83,14 @@ final class BenchCommand implements Callable<Integer> {
   private void show(Run run) {
     if (run.getMeasurementsCount() > 0) {
       RunView.print(run, interactive.output);
+    }
+    List<String> disturbances = FindingText.disturbances(run.getConditions());
+    if (!disturbances.isEmpty()) {
+      interactive.output.remark(
+          run.getCard().getPci()
+              + ": these figures may be low, because "
+              + String.join(" and ", disturbances)
+              + "; ping_pong, in the standard profile, is the least affected");
     }
     if (run.getStatus() != RUN_STATUS_MEASURED) {
       interactive.output.remark(RunView.summary(run));

@@ -1,5 +1,7 @@
 package busgauge.agent.cli;
 
+import busgauge.agent.idle.UsageCheck;
+import busgauge.agent.idle.VendorUsage;
 import busgauge.agent.measure.Selection;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.ProbeException;
@@ -9,14 +11,16 @@ import busgauge.probe.Inventory;
 import busgauge.v1.Card;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Which cards a command may touch, and on what terms. */
 final class CardOptions {
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
+
   @Option(
       names = "--device-type",
       paramLabel = "gpu|cpu|all",
@@ -44,26 +48,19 @@ final class CardOptions {
       description = "The longest that a probe may take over one measurement. Default: 1m.")
   Duration timeout;
 
-  @Option(
-      names = "--lock-file",
-      paramLabel = "FILE",
-      defaultValue = "/dev/shm/busgauge.lock",
-      description =
-          "Keeps two busgauge processes from measuring at once. Default: /dev/shm/busgauge.lock.")
-  Path lockFile;
+  @Mixin LockOption lockFile;
 
   Selection selection() {
     return new Selection(type, cards);
   }
 
   HostLock lock(Consumer<String> remark) throws IOException {
-    try {
-      return HostLock.acquire(
-          lockFile,
-          () -> remark.accept("waiting for another busgauge process to finish measuring"));
-    } catch (IOException e) {
-      throw new IOException("cannot take the --lock-file: " + CommandFailure.reason(e));
-    }
+    return lockFile.acquire(LONGEST_WAIT, remark);
+  }
+
+  /** The makers' own checks, and any hold-off that 'yield' has set. */
+  UsageCheck usage(Probes probes) {
+    return lockFile.holdOff().over(VendorUsage.ofThisHost(probes));
   }
 
   /** Throws, with the reason, where a named card is missing or there is none at all. */

@@ -1,8 +1,8 @@
 package busgauge.agent.cli;
 
 import busgauge.agent.check.CardCheck;
+import busgauge.agent.idle.QuietMoment;
 import busgauge.agent.idle.UsageCheck;
-import busgauge.agent.idle.VendorUsage;
 import busgauge.agent.measure.MeasuringRound;
 import busgauge.agent.measure.Plan;
 import busgauge.agent.measure.Profile;
@@ -30,6 +30,7 @@ import picocli.CommandLine.Option;
             + " if a card is bad.")
 final class CheckCommand implements Callable<Integer> {
   private final Probes probes;
+  private final QuietMoment host;
 
   @Option(
       names = "--state",
@@ -41,23 +42,26 @@ final class CheckCommand implements Callable<Integer> {
   Path state;
 
   @Mixin SizeOptions sizes;
+  @Mixin QuietOption quiet;
   @Mixin CardOptions cards;
   @Mixin UnattendedOptions unattended;
   @Mixin Output output;
 
   CheckCommand(Probes probes) {
     this.probes = probes;
+    host = QuietOption.watch(probes);
   }
 
   @Override
   public Integer call() throws IOException {
     Plan plan = sizes.plan(Profile.QUICK);
     probes.setDeadline(cards.timeout);
-    UsageCheck usage = VendorUsage.ofThisHost();
+    UsageCheck usage = cards.usage(probes);
     MeasuringRound measuring =
         new MeasuringRound(
             probes, unattended.gate(usage, cards), usage, RoundObserver.NONE, Clock.systemUTC());
     List<CardCheck.Result> results;
+    quiet.await(host, output::remark);
     try (HostLock unused = cards.lock(output::remark)) {
       results =
           CardCheck.of(

@@ -8,7 +8,6 @@ import busgauge.agent.doctor.Advice;
 import busgauge.agent.doctor.Installation;
 import busgauge.agent.idle.Gate;
 import busgauge.agent.idle.UsageCheck;
-import busgauge.agent.idle.VendorUsage;
 import busgauge.agent.measure.MeasuringRound;
 import busgauge.agent.measure.Plan;
 import busgauge.agent.measure.Profile;
@@ -86,7 +85,7 @@ final class DoctorCommand implements Callable<Integer> {
     }
     List<Advice> advice = new ArrayList<>(Installation.ofThisHost().examine(inventory));
     if (inventory.getCardsList().stream().anyMatch(cards.selection()::includes)) {
-      UsageCheck usage = VendorUsage.ofThisHost();
+      UsageCheck usage = cards.usage(probes);
       try (HostLock unused = cards.lock(output::remark)) {
         new MeasuringRound(
                 probes,

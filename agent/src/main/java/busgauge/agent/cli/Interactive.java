@@ -4,7 +4,6 @@ import busgauge.agent.idle.Gate;
 import busgauge.agent.idle.JobWatch;
 import busgauge.agent.idle.Usage;
 import busgauge.agent.idle.UsageCheck;
-import busgauge.agent.idle.VendorUsage;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.Probe;
 import busgauge.agent.probe.ProbeException;
@@ -14,7 +13,6 @@ import busgauge.v1.Card;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -37,15 +35,16 @@ final class Interactive {
       description = "Write every OpenCL command to a file that Perfetto opens.")
   @Nullable Path trace;
 
-  /** Work on one open card. {@code step} shows progress, and ends the work if a job has begun. */
+  /** Work on one open card. {@code step} shows progress. */
   interface Experiment {
     void run(Card card, Probe probe, Consumer<String> step) throws IOException;
   }
 
-  UsageCheck usage() {
+  /** Even --force gives way to 'yield'. */
+  UsageCheck usage(Probes probes) {
     return force
-        ? (card, moment, pid) -> new Usage(Usage.State.IDLE, "")
-        : VendorUsage.ofThisHost();
+        ? cards.lockFile.holdOff().over((card, moment, pid) -> new Usage(Usage.State.IDLE, ""))
+        : cards.usage(probes);
   }
 
   /** A person asked, so a card whose use cannot be told is measured. */
@@ -63,15 +62,17 @@ final class Interactive {
     int status = 0;
     try (TraceFile traceFile = openTrace();
         HostLock unused = cards.lock(output::remark)) {
-      UsageCheck usage = usage();
+      UsageCheck usage = usage(probes);
       for (Card card : CardOptions.chosen(cards.selection(), probes)) {
+        probes.prepareSpare();
         Optional<String> trouble = gate(usage).objection(card).map(reason -> "skipped: " + reason);
         try {
           if (trouble.isEmpty()) {
-            onCard(card, probes, usage, traceFile, experiment);
-            trouble = JobWatch.after(usage, card);
+            trouble =
+                onCard(card, probes, usage, traceFile, experiment)
+                    .or(() -> JobWatch.after(usage, card));
           }
-        } catch (ProbeException | CancellationException e) {
+        } catch (ProbeException e) {
           trouble = Optional.of(String.valueOf(e.getMessage()));
         }
         if (trouble.isPresent()) {
@@ -79,30 +80,28 @@ final class Interactive {
           status = 1;
         }
       }
+    } finally {
+      probes.dismissSpare();
     }
     return status;
   }
 
-  private void onCard(
+  /** Returns the other work that ended it early, if any did. */
+  private Optional<String> onCard(
       Card card, Probes probes, UsageCheck usage, TraceFile traceFile, Experiment experiment)
       throws IOException {
-    try (Probe probe = probes.take(card.getPci())) {
-      probe.open(card.getPci(), traceFile.tracer(card));
-      try (JobWatch watch = new JobWatch(usage, card, probe.pid())) {
+    try (Probe probe = probes.take(card.getPci());
+        JobWatch watch = new JobWatch(usage, card, probe)) {
+      try {
+        probe.open(card.getPci(), traceFile.tracer(card));
         Progress progress = new Progress(output);
-        experiment.run(
-            card,
-            probe,
-            step -> {
-              watch
-                  .otherWork()
-                  .ifPresent(
-                      reason -> {
-                        throw new CancellationException(reason);
-                      });
-              progress.show(card, step);
-            });
+        experiment.run(card, probe, step -> progress.show(card, step));
+      } catch (ProbeException e) {
+        if (watch.otherWork().isEmpty()) {
+          throw e;
+        }
       }
+      return watch.otherWork();
     }
   }
 }

@@ -13,7 +13,7 @@ final class PlanOptions {
       paramLabel = "quick|standard|full",
       defaultValue = "standard",
       description =
-          "quick: pinned transfers both ways. standard (the default): 24 series over every memory"
+          "quick: pinned transfers both ways. standard (the default): 26 series over every memory"
               + " flag. full: everything.")
   Profile profile;
 

@@ -6,7 +6,6 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import busgauge.agent.idle.Gate;
 import busgauge.agent.idle.TimeWindow;
 import busgauge.agent.idle.UsageCheck;
-import busgauge.agent.idle.VendorUsage;
 import busgauge.agent.measure.MeasuringRound;
 import busgauge.agent.measure.Plan;
 import busgauge.agent.measure.RoundObserver;
@@ -94,6 +93,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Mixin UnattendedOptions unattended;
 
+  @Mixin QuietOption quiet;
   @Mixin PlanOptions what;
   @Mixin CardOptions cards;
 
@@ -109,7 +109,7 @@ final class RunCommand implements Callable<Integer> {
       throw CommandFailure.badInput("--every must be at least 1s");
     }
     probes.setDeadline(cards.timeout);
-    UsageCheck usage = VendorUsage.ofThisHost();
+    UsageCheck usage = cards.usage(probes);
     Gate gate = gate(usage);
     MeasuringRound measuring =
         new MeasuringRound(probes, gate, usage, RoundObserver.NONE, Clock.systemUTC());
@@ -131,6 +131,7 @@ final class RunCommand implements Callable<Integer> {
             delivery.add(run.toBuilder().setId(UUID.randomUUID().toString()).setHost(name).build());
           };
       if (once) {
+        quiet.await(QuietOption.watch(probes), LOG::info);
         round(measuring, plan, card -> true, keep);
         delivery
             .finish()
@@ -141,7 +142,8 @@ final class RunCommand implements Callable<Integer> {
         return 0;
       }
       Scheduler.Round round =
-          wanted -> {
+          (wanted, scheduled) -> {
+            quiet.await(QuietOption.watch(probes), scheduled, every, LOG::info);
             try {
               return round(measuring, plan, wanted, keep);
             } catch (IOException e) {

@@ -7,6 +7,7 @@ import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.cli.Output;
+import busgauge.format.FindingText;
 import busgauge.format.JsonObject;
 import busgauge.format.SeriesNames;
 import busgauge.format.Table;
@@ -134,7 +135,7 @@ final class RunView {
     }
     return measurement.getSeries().getMethod() == METHOD_LATENCY
         ? Units.seconds(measurement.getSeries().getSizeBytes() / measurement.getBytesPerSecond())
-        : "";
+        : measurement.getNote();
   }
 
   /** One line for a log. */
@@ -164,6 +165,9 @@ final class RunView {
         + " "
         + run.getMeasurementsList().stream().filter(Measurement::getVerified).count()
         + " series"
-        + pinned;
+        + pinned
+        + FindingText.disturbances(run.getConditions()).stream()
+            .map(clause -> "; " + clause)
+            .collect(joining());
   }
 }

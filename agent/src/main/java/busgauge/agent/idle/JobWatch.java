@@ -1,27 +1,34 @@
 package busgauge.agent.idle;
 
+import busgauge.agent.probe.Probe;
 import busgauge.v1.Card;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 
-/** Looks out for other work that begins on a card while a probe has it open. */
+/**
+ * Kills a probe as soon as other work begins on its card, so that the work gets all of the memory.
+ */
 public final class JobWatch implements AutoCloseable {
-  private static final Duration EVERY = Duration.ofMillis(700);
+  private static final Duration EVERY = Duration.ofMillis(20);
 
   private final CountDownLatch closed = new CountDownLatch(1);
   private volatile Optional<String> otherWork = Optional.empty();
 
-  public JobWatch(UsageCheck check, Card card, long probePid) {
+  /** Make it before the probe opens the card. */
+  public JobWatch(UsageCheck check, Card card, Probe probe) {
     Thread thread =
         new Thread(
             () -> {
               while (otherWork.isEmpty() && !Uninterruptibles.awaitUninterruptibly(closed, EVERY)) {
-                otherWork = look(check, card, Usage.Moment.DURING, probePid);
+                otherWork = look(check, card, Usage.Moment.DURING, probe.pid());
+              }
+              if (otherWork.isPresent()) {
+                probe.kill();
               }
             },
-            "watch");
+            "job-watch");
     thread.setDaemon(true);
     thread.start();
   }
@@ -31,6 +38,7 @@ public final class JobWatch implements AutoCloseable {
     return look(check, card, Usage.Moment.AFTER, 0);
   }
 
+  /** Why it killed the probe, if it did. */
   public Optional<String> otherWork() {
     return otherWork;
   }

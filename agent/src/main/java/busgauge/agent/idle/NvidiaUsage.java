@@ -1,125 +1,111 @@
 package busgauge.agent.idle;
 
+import busgauge.agent.probe.Probes;
+import busgauge.format.Units;
+import busgauge.probe.CardProcess;
+import busgauge.probe.CardUse;
 import busgauge.v1.Card;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
-/** Reads nvidia-smi's process list, utilisation and memory together; none of them tells alone. */
-final class NvidiaUsage implements UsageCheck {
-  private static final Duration DEADLINE = Duration.ofSeconds(10);
-
+/** Judges an NVIDIA card's processes, utilisation and memory together; none of them tells alone. */
+record NvidiaUsage(Probes probes, NvidiaSmi smi, Runnable pause) implements UsageCheck {
   /** Less than any compute context takes, and more than the driver keeps on an idle card. */
-  private static final long CONTEXT_MIB = 200;
+  private static final long CONTEXT_BYTES = 200 * Units.MIB;
 
   /** Desktop programs that hold a compute context for video coding or effects while idle. */
   private static final Pattern DESKTOP =
       Pattern.compile(
           "(.*/)?(gnome-|kwin|plasmashell|Xorg|Xwayland|xdg-desktop|snapd-desktop|nautilus|ptyxis|chrom|firefox).*");
 
-  private static final class Client {
-    String type = "";
-    String name = "";
-    long memoryMib;
+  /**
+   * It stays when its clients have gone, and they are listed themselves. The kernel cuts its name
+   * short.
+   */
+  private static final Pattern MPS_SERVER =
+      Pattern.compile("(.*/)?nvidia-cuda-mps(-server)?( .*)?");
 
-    boolean computes() {
-      return !type.equals("G") && !(type.contains("G") && DESKTOP.matcher(name).matches());
-    }
-  }
-
-  private final String program;
-
-  NvidiaUsage(String program) {
-    this.program = program;
-  }
+  /** Models whose memory is a NUMA node of the host, which nvidia-smi does not say. */
+  private static final Pattern GRACE = Pattern.compile(".*\\bG[HB]\\d+.*");
 
   @Override
   public Usage usage(Card card, Usage.Moment moment, long probePid) {
+    Optional<CardUse> fromProbe =
+        moment == Usage.Moment.BEFORE
+            ? probes.readUse(card.getPci())
+            : probes.reportedUse(card.getPci());
+    if (fromProbe.isPresent()) {
+      // The probe reports until its last moment, so its last report also serves for afterwards.
+      return judge(
+          card, fromProbe.get(), moment == Usage.Moment.BEFORE ? moment : Usage.Moment.DURING);
+    }
+    if (moment == Usage.Moment.DURING) {
+      // Starting nvidia-smi at every look would take a whole processor.
+      pause.run();
+      if (probes.reportedUse(card.getPci()).isPresent()) {
+        return usage(card, moment, probePid);
+      }
+    }
     try {
-      Subprocess query =
-          Subprocess.run(
-              new ProcessBuilder(
-                  program, "-q", "-i", card.getPci(), "-d", "MEMORY,UTILIZATION,COMPUTE,PIDS"),
-              DEADLINE);
-      return query.status() == 0
-          ? judge(query.output(), moment)
-          : Usage.unknown("nvidia-smi failed: " + query.firstLine());
+      return judge(
+          card,
+          smi.read(card.getPci()).toBuilder().setProbeContexts(moment.ownContexts()).build(),
+          moment);
     } catch (IOException e) {
       return Usage.unknown("nvidia-smi: " + e.getMessage());
     }
   }
 
-  static Usage judge(String report, Usage.Moment moment) {
-    Map<String, String> values = new HashMap<>();
-    List<Client> clients = new ArrayList<>();
-    String section = "";
-    for (String line : report.lines().toList()) {
-      String[] parts = line.split(":", 2);
-      String key = parts[0].strip().toLowerCase(Locale.ROOT);
-      if (parts.length == 1) {
-        section = key;
-        continue;
-      }
-      String value = parts[1].strip();
-      if (key.equals("process id")) {
-        clients.add(new Client());
-      } else if (!clients.isEmpty()) {
-        describe(clients.get(clients.size() - 1), key, value);
-      }
-      values.putIfAbsent(key.equals("compute mode") ? key : section + "/" + key, value);
-    }
+  static Usage judge(Card card, CardUse use, Usage.Moment moment) {
     // Counted, not matched by id: in a container the driver's process ids are not ours.
-    long computing = clients.stream().filter(Client::computes).count() - moment.ownContexts();
-    if (computing > 0) {
+    long jobs =
+        use.getProcessesList().stream().filter(NvidiaUsage::isJob).count() - use.getProbeContexts();
+    if (jobs > 0) {
+      return Usage.busy("the card has " + jobs + " compute process" + (jobs == 1 ? "" : "es"));
+    }
+    boolean memoryTells =
+        use.hasUsedBytes() && !use.getMemoryIsHosts() && !GRACE.matcher(card.getName()).matches();
+    // During a run the probe's own memory must be accounted for before any is unexplained.
+    boolean accounted =
+        moment != Usage.Moment.DURING
+            || (use.getSettled()
+                && jobs == 0
+                && use.getProcessesList().stream()
+                    .allMatch(process -> process.getMemoryBytes() > 0));
+    long unexplained =
+        use.getUsedBytes()
+            - use.getProcessesList().stream().mapToLong(CardProcess::getMemoryBytes).sum();
+    // Beside a desktop, the driver's own framebuffers belong to no process.
+    boolean desktop = use.getProcessesList().stream().anyMatch(CardProcess::getGraphics);
+    if (memoryTells && accounted && unexplained > (desktop ? 3 : 1) * CONTEXT_BYTES) {
       return Usage.busy(
-          "the card has " + computing + " compute process" + (computing == 1 ? "" : "es"));
+          unexplained / Units.MIB
+              + " MiB of the card are held by processes that are hidden from the agent");
     }
     if (moment == Usage.Moment.DURING) {
       return Usage.IDLE;
     }
-    long usedMib = number(values.get("fb memory usage/used"));
-    long percent = number(values.get("utilization/gpu"));
-    long unexplainedMib = usedMib - clients.stream().mapToLong(client -> client.memoryMib).sum();
-    // Beside a desktop, the driver's own framebuffers belong to no process.
-    if (unexplainedMib > (clients.isEmpty() ? CONTEXT_MIB : 3 * CONTEXT_MIB)) {
-      return Usage.busy(
-          unexplainedMib + " MiB of the card are held by processes that are hidden from the agent");
-    }
-    // With no process and no memory in use, utilisation is the echo of work that has ended.
+    // With no process and no memory in use, utilisation is left over from work that has ended.
     if (moment == Usage.Moment.BEFORE
-        && percent >= Usage.BUSY_PERCENT
-        && (!clients.isEmpty() || usedMib < 0)) {
-      return Usage.busy("the card is " + percent + "% utilised");
+        && use.getUtilisationPercent() >= Usage.BUSY_PERCENT
+        && (use.getProcessesCount() > 0 || !memoryTells)) {
+      return Usage.busy("the card is " + use.getUtilisationPercent() + "% utilised");
     }
-    if (usedMib < 0 && percent < 0) {
-      return Usage.unknown("nvidia-smi reports neither memory nor utilisation");
+    if (!use.hasUsedBytes() && !use.hasUtilisationPercent()) {
+      return Usage.unknown("the driver reports neither memory nor utilisation");
     }
-    String mode = values.getOrDefault("compute mode", "");
-    if (mode.startsWith("Prohibited")) {
+    if (use.getProhibited()) {
       return Usage.busy("the card's compute mode is Prohibited");
     }
-    return mode.startsWith("Exclusive") ? new Usage(Usage.State.EXCLUSIVE, mode) : Usage.IDLE;
+    return use.getExclusive()
+        ? new Usage(Usage.State.EXCLUSIVE, "exclusive-process mode")
+        : Usage.IDLE;
   }
 
-  private static void describe(Client client, String key, String value) {
-    switch (key) {
-      case "type" -> client.type = value;
-      case "name" -> client.name = value;
-      case "used gpu memory" -> client.memoryMib = Math.max(0, number(value));
-      default -> {}
-    }
-  }
-
-  /** The number before its unit; -1 for N/A and the like. */
-  private static long number(@Nullable String value) {
-    return value != null && value.matches("\\d{1,12} .*")
-        ? Long.parseLong(value.substring(0, value.indexOf(' ')))
-        : -1;
+  private static boolean isJob(CardProcess process) {
+    return process.getCompute()
+        && !MPS_SERVER.matcher(process.getName()).matches()
+        && !(process.getGraphics() && DESKTOP.matcher(process.getName()).matches());
   }
 }

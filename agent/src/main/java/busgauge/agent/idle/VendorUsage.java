@@ -3,6 +3,7 @@ package busgauge.agent.idle;
 import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
 import static java.util.Objects.requireNonNull;
 
+import busgauge.agent.probe.Probes;
 import busgauge.cli.CommandFailure;
 import busgauge.format.Units;
 import busgauge.model.Pcie;
@@ -30,11 +31,11 @@ public final class VendorUsage implements UsageCheck {
     this.deadline = deadline;
   }
 
-  public static VendorUsage ofThisHost() {
+  public static VendorUsage ofThisHost(Probes probes) {
     Runnable pause = () -> Uninterruptibles.sleepUninterruptibly(BETWEEN_SAMPLES);
     return new VendorUsage(
         Map.of(
-            0x10de, new NvidiaUsage("nvidia-smi"),
+            0x10de, new NvidiaUsage(probes, new NvidiaSmi("nvidia-smi"), pause),
             0x1002, new AmdUsage(Path.of("/sys"), pause),
             0x8086, new IntelUsage(Path.of("/proc"), pause, System::nanoTime)),
         DEADLINE);

@@ -13,6 +13,7 @@ import busgauge.probe.MeasureSeries;
 import busgauge.v1.Card;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Clock;
 import java.time.Duration;
@@ -36,6 +37,7 @@ record AllCards(Probes probes, Gate gate, UsageCheck usage, RoundObserver observ
 
   /** Adds to the runs only if every card took part, since fewer would each get a larger share. */
   void measure(Plan plan, List<Run.Builder> runs) {
+    probes.prepareSpare();
     if (!runs.stream()
         .allMatch(
             run ->
@@ -45,9 +47,13 @@ record AllCards(Probes probes, Gate gate, UsageCheck usage, RoundObserver observ
     }
     List<Probe> open = new ArrayList<>();
     ExecutorService threads = Executors.newFixedThreadPool(runs.size());
+    List<JobWatch> watches = new ArrayList<>();
     List<List<Measurement>> results = new ArrayList<>();
     try {
-      runs.forEach(run -> open.add(probes.take(run.getCard().getPci())));
+      for (Run.Builder run : runs) {
+        open.add(probes.take(run.getCard().getPci()));
+        watches.add(new JobWatch(usage, run.getCard(), Iterables.getLast(open)));
+      }
       List<Card> cards = runs.stream().map(Run.Builder::getCard).toList();
       each(
           threads,
@@ -69,9 +75,11 @@ record AllCards(Probes probes, Gate gate, UsageCheck usage, RoundObserver observ
       LOG.warning("could not measure all cards at once: " + CommandFailure.reason(e));
     } finally {
       threads.shutdown();
+      watches.forEach(JobWatch::close);
       open.forEach(Probe::close);
     }
-    if (runs.stream().allMatch(run -> JobWatch.after(usage, run.getCard()).isEmpty())) {
+    if (watches.stream().allMatch(watch -> watch.otherWork().isEmpty())
+        && runs.stream().allMatch(run -> JobWatch.after(usage, run.getCard()).isEmpty())) {
       for (int i = 0; i < runs.size(); i++) {
         for (List<Measurement> result : results) {
           runs.get(i).addMeasurements(result.get(i));

@@ -1,5 +1,6 @@
 package busgauge.agent.measure;
 
+import static busgauge.v1.Method.METHOD_HOST_MEMCPY;
 import static busgauge.v1.Outcome.OUTCOME_CORRUPT;
 import static busgauge.v1.Outcome.OUTCOME_FAILED;
 import static busgauge.v1.Outcome.OUTCOME_UNSUPPORTED;
@@ -7,15 +8,18 @@ import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
 import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+import static busgauge.v1.RunStatus.RUN_STATUS_STUCK;
 import static busgauge.v1.RunStatus.RUN_STATUS_UNSUPPORTED;
 
 import busgauge.agent.idle.Gate;
 import busgauge.agent.idle.JobWatch;
+import busgauge.agent.idle.ProcessorTimes;
 import busgauge.agent.idle.UsageCheck;
 import busgauge.agent.probe.Probe;
 import busgauge.agent.probe.ProbeException;
 import busgauge.agent.probe.Probes;
 import busgauge.format.SeriesNames;
+import busgauge.model.Pcie;
 import busgauge.probe.Facts;
 import busgauge.probe.MeasureSeries;
 import busgauge.v1.Card;
@@ -30,9 +34,14 @@ import java.util.Optional;
 record CardRun(Probes probes, Gate gate, UsageCheck usage, RoundObserver observer) {
   void measure(Card card, List<Series> plan, Run.Builder run) {
     run.setCard(card);
+    // The same probe answers the gate's questions and then opens the card.
+    probes.prepareSpare();
     Optional<String> objection = gate.objection(card);
     if (objection.isPresent()) {
       run.setStatus(RUN_STATUS_BUSY).setDetail(objection.get());
+      if (Pcie.address(card.getPci()).isPresent()) {
+        probes.readTotals(card.getPci()).ifPresent(run::setLink);
+      }
       return;
     }
     Optional<String> otherWork;
@@ -48,22 +57,35 @@ record CardRun(Probes probes, Gate gate, UsageCheck usage, RoundObserver observe
     reportCorruption(run);
   }
 
-  /** Stops at the first sign of other work, and returns it. */
+  /** Returns the other work that ended it early, if any did. */
   private Optional<String> probe(Card card, List<Series> plan, Run.Builder run) {
-    try (Probe probe = probes.take(card.getPci())) {
-      note(probe.open(card.getPci(), observer.tracer(card)), run);
-      try (JobWatch watch = new JobWatch(usage, card, probe.pid())) {
-        for (int i = 0; i < plan.size() && watch.otherWork().isEmpty(); i++) {
+    try (Probe probe = probes.take(card.getPci());
+        JobWatch watch = new JobWatch(usage, card, probe)) {
+      try {
+        ProcessorTimes before = ProcessorTimes.ofThisHost(probes);
+        long pageableBytes =
+            plan.stream()
+                .filter(series -> series.getMethod() == METHOD_HOST_MEMCPY)
+                .mapToLong(Series::getSizeBytes)
+                .findFirst()
+                .orElse(0);
+        note(probe.open(card.getPci(), pageableBytes, observer.tracer(card)), run);
+        for (int i = 0; i < plan.size(); i++) {
           observer.measuring(card, plan.get(i), i, plan.size());
           run.addMeasurements(probe.measure(MeasureSeries.newBuilder().setSeries(plan.get(i))));
         }
-        if (watch.otherWork().isEmpty()) {
-          Facts facts = probe.readFacts();
-          note(facts, run);
-          observer.peaked(card, facts.getPeakBufferBytes());
+        Facts facts = probe.readFacts();
+        note(facts, run);
+        run.setConditions(
+            facts.getConditions().toBuilder()
+                .mergeFrom(ProcessorTimes.ofThisHost(probes).since(before)));
+        observer.peaked(card, facts.getPeakBufferBytes());
+      } catch (ProbeException e) {
+        if (watch.otherWork().isEmpty() || e.status() == RUN_STATUS_STUCK) {
+          throw e;
         }
-        return watch.otherWork();
       }
+      return watch.otherWork();
     }
   }
 

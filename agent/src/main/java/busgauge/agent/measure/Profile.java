@@ -22,9 +22,11 @@ import static busgauge.v1.Method.METHOD_LATENCY;
 import static busgauge.v1.Method.METHOD_MAP;
 import static busgauge.v1.Method.METHOD_MAP_INVALIDATE;
 import static busgauge.v1.Method.METHOD_OVERLAP;
+import static busgauge.v1.Method.METHOD_PING_PONG;
 import static busgauge.v1.Method.METHOD_READ_WRITE;
 import static busgauge.v1.Method.METHOD_READ_WRITE_ASYNC;
 
+import busgauge.format.Units;
 import busgauge.model.SeriesKeys;
 import busgauge.v1.Direction;
 import busgauge.v1.MemoryFlag;
@@ -43,6 +45,11 @@ public enum Profile {
   /** Small enough that the time is all overhead. */
   private static final long LATENCY_BYTES = 4;
 
+  /** The steadiest sizes that were found; docs/performance.md has the trials. */
+  private static final long PING_PONG_DOWN_BYTES = 512 * Units.KIB;
+
+  private static final long PING_PONG_UP_BYTES = 2 * Units.MIB;
+
   private static final Direction UP = DIRECTION_HOST_TO_DEVICE;
   private static final Direction DOWN = DIRECTION_DEVICE_TO_HOST;
   private static final MemoryFlag NONE = MEMORY_FLAG_NONE;
@@ -60,6 +67,7 @@ public enum Profile {
   private static final List<Row> TABLE =
       List.of(
           new Row(QUICK, METHOD_READ_WRITE, List.of(ALLOC), List.of(UP, DOWN)),
+          new Row(STANDARD, METHOD_PING_PONG, List.of(ALLOC), List.of(UP, DOWN)),
           new Row(STANDARD, METHOD_READ_WRITE, List.of(NONE, USE), List.of(UP, DOWN)),
           new Row(
               STANDARD, METHOD_READ_WRITE_ASYNC, List.of(ALLOC), List.of(DIRECTION_BIDIRECTIONAL)),
@@ -96,7 +104,7 @@ public enum Profile {
       int first = all.size();
       for (Row row : TABLE) {
         if (row.from().compareTo(this) <= 0) {
-          add(row, row.method() == METHOD_LATENCY ? LATENCY_BYTES : size, all);
+          add(row, size, all);
         }
       }
       all.subList(first, all.size()).sort(Comparator.comparingInt(Profile::turn));
@@ -116,7 +124,8 @@ public enum Profile {
   private static void add(Row row, long size, List<Series> all) {
     for (MemoryFlag flag : row.flags()) {
       for (Direction direction : row.directions()) {
-        Series series = SeriesKeys.of(row.method(), flag, direction, size);
+        Series series =
+            SeriesKeys.of(row.method(), flag, direction, sizeOf(row.method(), direction, size));
         if (!all.contains(series)) {
           all.add(series);
         }
@@ -136,9 +145,18 @@ public enum Profile {
           METHOD_OVERLAP,
           METHOD_HOST_MEMCPY,
           METHOD_ALL_CARDS,
+          METHOD_PING_PONG,
           METHOD_UNSPECIFIED,
           UNRECOGNIZED ->
           0;
     };
+  }
+
+  /** Two methods have sizes of their own, whatever size was asked for. */
+  private static long sizeOf(Method method, Direction direction, long asked) {
+    if (method == METHOD_PING_PONG) {
+      return direction == UP ? PING_PONG_UP_BYTES : PING_PONG_DOWN_BYTES;
+    }
+    return method == METHOD_LATENCY ? LATENCY_BYTES : asked;
   }
 }

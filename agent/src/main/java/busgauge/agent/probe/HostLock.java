@@ -14,8 +14,8 @@ import java.time.Duration;
 
 /** Lets one busgauge process on the host measure at a time, whichever user runs it. */
 public final class HostLock implements AutoCloseable {
-  private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
-  private static final Duration POLL = Duration.ofMillis(100);
+
+  private static final Duration POLL = Duration.ofMillis(20);
 
   private final FileChannel channel;
 
@@ -24,15 +24,16 @@ public final class HostLock implements AutoCloseable {
   }
 
   /** Calls {@code waiting} once if another holds the lock. */
-  public static HostLock acquire(Path file, Runnable waiting) throws IOException {
-    FileChannel channel = open(file);
+  public static HostLock acquire(Path file, Duration longestWait, Runnable waiting)
+      throws IOException {
+    FileChannel channel = openShared(file);
     try {
       for (long polls = 0; channel.tryLock() == null; polls++) {
         if (polls == 0) {
           waiting.run();
-        } else if (polls > LONGEST_WAIT.dividedBy(POLL)) {
+        } else if (polls > longestWait.dividedBy(POLL)) {
           throw new IOException(
-              "another process has held " + file + " for " + Units.duration(LONGEST_WAIT));
+              "another process has held " + file + " for " + Units.duration(longestWait));
         }
         Uninterruptibles.sleepUninterruptibly(POLL);
       }
@@ -43,14 +44,17 @@ public final class HostLock implements AutoCloseable {
     return new HostLock(channel);
   }
 
-  private static FileChannel open(Path file) throws IOException {
+  /** Opens a file for writing that every user may write, and makes it if need be. */
+  public static FileChannel openShared(Path file) throws IOException {
     try {
       Files.createFile(file);
       Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-rw-rw-"));
     } catch (FileAlreadyExistsException expected) {
       // Opened below without CREATE, which Linux refuses on another user's file in a sticky folder.
     }
-    return FileChannel.open(file, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
+    // With READ too, so that a pipe of that name cannot block the opening.
+    return FileChannel.open(
+        file, StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
   }
 
   @Override

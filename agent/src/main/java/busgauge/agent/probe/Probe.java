@@ -5,8 +5,10 @@ import static busgauge.v1.RunStatus.RUN_STATUS_STUCK;
 import static busgauge.v1.RunStatus.RUN_STATUS_TIMED_OUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.probe.Behaviour;
+import busgauge.probe.CardUse;
 import busgauge.probe.Facts;
 import busgauge.probe.Inventory;
 import busgauge.probe.MeasureSeries;
@@ -23,11 +25,12 @@ import busgauge.probe.TracedCommand;
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;
 import busgauge.v1.RunStatus;
+import com.google.common.base.Stopwatch;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import com.google.protobuf.TextFormat;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.logging.Logger;
@@ -78,14 +81,45 @@ public final class Probe implements AutoCloseable {
 
   @CanIgnoreReturnValue
   public Facts open(String pci, @Nullable Consumer<TracedCommand> commands) {
+    return open(pci, 0, commands);
+  }
+
+  /** The probe makes pageable buffers of {@code pageableBytes} meanwhile. */
+  public Facts open(String pci, long pageableBytes, @Nullable Consumer<TracedCommand> commands) {
     if (commands != null) {
       tracer = commands;
     }
     return ask(
             Request.newBuilder()
-                .setOpenCard(OpenCard.newBuilder().setPci(pci).setTrace(commands != null)),
+                .setOpenCard(
+                    OpenCard.newBuilder()
+                        .setPci(pci)
+                        .setPageableBytes(pageableBytes)
+                        .setTrace(commands != null)),
             Reply.KindCase.FACTS)
         .getFacts();
+  }
+
+  /** Empty where NVML does not know the card. */
+  Optional<CardUse> readUse(String pci) {
+    CardUse use = ask(Request.newBuilder().setReadUse(pci), Reply.KindCase.USE).getUse();
+    return use.equals(CardUse.getDefaultInstance()) ? Optional.empty() : Optional.of(use);
+  }
+
+  /** What it last reported of its open card, even if it has ended since. Any thread may call it. */
+  Optional<CardUse> reportedUse() {
+    return output.use();
+  }
+
+  Link readTotals(String pci) {
+    return ask(Request.newBuilder().setReadTotals(pci), Reply.KindCase.FACTS).getFacts().getLink();
+  }
+
+  /**
+   * Kills it, which frees its card soonest. Any thread may call it; a pending question then fails.
+   */
+  public void kill() {
+    process.toHandle().destroyForcibly();
   }
 
   public Facts readFacts() {
@@ -108,14 +142,20 @@ public final class Probe implements AutoCloseable {
   }
 
   private Reply ask(Request.Builder request, Reply.KindCase expected) {
-    LOG.fine(
-        () ->
-            "asking probe "
-                + pid()
-                + ": "
-                + TextFormat.printer().emittingSingleLine(true).printToString(request));
+    Stopwatch waited = Stopwatch.createStarted();
     send(request.build());
     ProbeOutput.Event event = output.next(deadline);
+    LOG.fine(
+        () ->
+            "probe "
+                + pid()
+                + " took "
+                + waited
+                + " over "
+                + request.getKindCase()
+                + (request.hasMeasure()
+                    ? " " + SeriesNames.name(request.getMeasure().getSeries())
+                    : ""));
     if (event == null) {
       throw giveUp(
           RUN_STATUS_TIMED_OUT, "the probe gave no answer within " + Units.duration(deadline));

@@ -2,6 +2,7 @@ package busgauge.agent.probe;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the probe of the distribution that this agent belongs to. */
 public final class ProbeCommand implements Probes.Launcher {
@@ -16,5 +17,14 @@ public final class ProbeCommand implements Probes.Launcher {
       probe.command().add("--opencl");
     }
     return probe.redirectErrorStream(true).start();
+  }
+
+  /** With OpenCL. Null where that fails: whoever needs a probe tries again, and reports it. */
+  public static @Nullable Process tryLaunch() {
+    try {
+      return new ProbeCommand().launch(true);
+    } catch (IOException e) {
+      return null;
+    }
   }
 }

@@ -3,6 +3,7 @@ package busgauge.agent.probe;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import busgauge.format.Table;
+import busgauge.probe.CardUse;
 import busgauge.probe.ProbeLines;
 import busgauge.probe.Reply;
 import com.google.common.base.Ascii;
@@ -34,6 +35,7 @@ final class ProbeOutput {
 
   private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
   private volatile String chatter = "";
+  private volatile Optional<CardUse> use = Optional.empty();
 
   ProbeOutput(InputStream output) {
     Thread reader = new Thread(() -> events.add(read(output)), "probe-output");
@@ -54,6 +56,11 @@ final class ProbeOutput {
   /** The most telling line that was no reply, such as a driver's last words. */
   String chatter() {
     return chatter;
+  }
+
+  /** What the probe last reported, unasked, of its card. */
+  Optional<CardUse> use() {
+    return use;
   }
 
   private Event read(InputStream output) {
@@ -87,7 +94,9 @@ final class ProbeOutput {
   @CanIgnoreReturnValue
   private boolean take(String line) throws IOException {
     Optional<Reply> reply = ProbeLines.decode(line, Reply.parser());
-    if (reply.isPresent()) {
+    if (reply.filter(Reply::hasUseChanged).isPresent()) {
+      use = reply.map(Reply::getUseChanged);
+    } else if (reply.isPresent()) {
       events.add(new Answered(reply.get()));
     } else if (!line.isBlank() && (!line.startsWith("#") || line.startsWith("# C  ["))) {
       // Of the JVM's crash report, only the line that names the native library helps.

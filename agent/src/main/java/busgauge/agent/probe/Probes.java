@@ -2,15 +2,22 @@ package busgauge.agent.probe;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
 import static busgauge.v1.RunStatus.RUN_STATUS_STUCK;
+import static java.util.Objects.requireNonNullElse;
 
+import busgauge.probe.CardUse;
 import busgauge.probe.Inventory;
+import busgauge.v1.Link;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Hands out probes, and keeps a stuck one from getting company. Thread-safe. */
+/** Hands out probes, and starts none for a card whose last one is stuck. Thread-safe. */
 public final class Probes {
   /** Stands for the card of a probe that only lists. */
   private static final String LISTING = "";
@@ -22,7 +29,8 @@ public final class Probes {
 
   private final Launcher launcher;
   private final Duration grace;
-  private final Map<String, Probe> latest = new HashMap<>();
+  private final Map<String, Probe> latest = new ConcurrentHashMap<>();
+  private final Set<Probe> started = ConcurrentHashMap.newKeySet();
   private Duration deadline = Duration.ofMinutes(1);
 
   /** Its drivers are loaded but it has opened no card, so it can serve the next one. */
@@ -39,14 +47,50 @@ public final class Probes {
     this.deadline = deadline;
   }
 
-  /** Lets a probe load the drivers while the agent is still starting. */
-  public synchronized void startEarly() {
+  /** Has a spare probe load the drivers while the agent does something else. */
+  public synchronized void prepareSpare() {
     try {
-      spare = new Probe(launcher.launch(true), grace);
-    } catch (IOException e) {
+      spare = spare == null || !spare.isAlive() ? launch(true) : spare;
+    } catch (ProbeException e) {
       // Whoever needs a probe tries again, and reports it.
       spare = null;
     }
+  }
+
+  /** Takes a probe that was launched with OpenCL before this object existed. */
+  public synchronized void adoptAsSpare(Process process) {
+    spare = track(process);
+  }
+
+  /** What NVML says of a card now; empty where it says nothing. */
+  public Optional<CardUse> readUse(String pci) {
+    return askAnyProbe(probe -> probe.readUse(pci)).flatMap(use -> use);
+  }
+
+  /** What the card's present or last probe saw of it; empty where that had no NVML. */
+  public Optional<CardUse> reportedUse(String pci) {
+    return Optional.ofNullable(latest.get(pci)).flatMap(Probe::reportedUse);
+  }
+
+  /** The errors that a card's path has counted, read without opening it. */
+  public Optional<Link> readTotals(String pci) {
+    return askAnyProbe(probe -> probe.readTotals(pci));
+  }
+
+  /** Asks the spare, or else a probe that is started for this question. Empty if that fails. */
+  private synchronized <T> Optional<T> askAnyProbe(Function<Probe, T> question) {
+    try (Probe temporary = spare == null ? withoutOpenCl() : null) {
+      return Optional.of(question.apply(requireNonNullElse(temporary, spare)));
+    } catch (ProbeException e) {
+      dismissSpare();
+      return Optional.empty();
+    }
+  }
+
+  /** Of those that are running. */
+  public List<Long> pids() {
+    started.removeIf(probe -> !probe.isAlive());
+    return started.stream().map(Probe::pid).toList();
   }
 
   /** Leaves its probe as the spare; {@link #dismissSpare} when no card will be opened. */
@@ -92,9 +136,17 @@ public final class Probes {
 
   private Probe launch(boolean withOpenCl) {
     try {
-      return new Probe(launcher.launch(withOpenCl), grace);
+      return track(launcher.launch(withOpenCl));
     } catch (IOException e) {
       throw new ProbeException(RUN_STATUS_FAILED, "cannot start the probe: " + e.getMessage());
     }
+  }
+
+  private Probe track(Process process) {
+    Probe probe = new Probe(process, grace);
+    probe.setDeadline(deadline);
+    started.removeIf(earlier -> !earlier.isAlive());
+    started.add(probe);
+    return probe;
   }
 }

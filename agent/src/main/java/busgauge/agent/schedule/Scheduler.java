@@ -34,7 +34,8 @@ public final class Scheduler {
 
   /** Measures the cards that are wanted, and returns their runs. */
   public interface Round {
-    List<Run> measure(Predicate<Card> wanted);
+    /** {@code scheduled} says that only the clock asked for it, so that nobody is waiting. */
+    List<Run> measure(Predicate<Card> wanted, boolean scheduled);
   }
 
   private final RunTimes slots;
@@ -87,17 +88,19 @@ public final class Scheduler {
     String stamp = driverStamp.get();
     boolean clockWentBack = now.isBefore(lastRound.minus(slots.every()));
     if (!now.isBefore(nextSlot) || clockWentBack || !stamp.equals(lastStamp)) {
+      boolean scheduled =
+          stamp.equals(lastStamp) && requested.isEmpty() && !nextSlot.equals(Instant.MIN);
       lastStamp = stamp;
       requested.clear();
       skipped.clear();
-      measure(card -> true);
-      // A slot hard on the heels of a run at start would only repeat it.
+      measure(card -> true, scheduled);
+      // A slot just after a run at start would only repeat it.
       Instant rested = now.plus(slots.every().dividedBy(2));
       nextSlot = slots.firstAfter(lastRound.isAfter(rested) ? lastRound : rested);
     } else if (!requested.isEmpty() && !now.isBefore(lastRound.plus(minimumGap))) {
       Set<String> asked = Set.copyOf(requested);
       requested.removeAll(asked);
-      measure(card -> asked.contains(EVERY_CARD) || asked.contains(card.getPci()));
+      measure(card -> asked.contains(EVERY_CARD) || asked.contains(card.getPci()), false);
     } else if (!skipped.isEmpty() && !now.isBefore(nextRetry)) {
       retry();
     }
@@ -111,7 +114,7 @@ public final class Scheduler {
     return Duration.between(Comparators.min(clock.instant(), wake), wake);
   }
 
-  /** Asks only the gate, so a card that stays busy costs no probe and one busy run a slot. */
+  /** Asks only the gate, so a card that stays busy gives one busy run in each period. */
   private void retry() {
     Set<String> free =
         skipped.values().stream()
@@ -121,12 +124,12 @@ public final class Scheduler {
     nextRetry = clock.instant().plus(RETRY);
     if (!free.isEmpty()) {
       skipped.keySet().removeAll(free);
-      measure(card -> free.contains(card.getPci()));
+      measure(card -> free.contains(card.getPci()), false);
     }
   }
 
-  private void measure(Predicate<Card> wanted) {
-    for (Run run : round.measure(wanted)) {
+  private void measure(Predicate<Card> wanted, boolean scheduled) {
+    for (Run run : round.measure(wanted, scheduled)) {
       if (run.getStatus() == RUN_STATUS_BUSY) {
         skipped.put(run.getCard().getPci(), run.getCard());
       } else {

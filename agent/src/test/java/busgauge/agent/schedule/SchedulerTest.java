@@ -50,7 +50,7 @@ class SchedulerTest {
           () -> driver,
           ((InstantSource) () -> now).withZone(ZoneOffset.UTC));
 
-  private List<Run> round(Predicate<Card> wanted) {
+  private List<Run> round(Predicate<Card> wanted, boolean scheduled) {
     rounds.add(now);
     List<Run> runs =
         CARDS.stream()

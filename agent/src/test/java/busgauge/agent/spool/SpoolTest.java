@@ -62,9 +62,9 @@ class SpoolTest {
   @Test
   void countsARunThatCannotBeWritten() throws IOException {
     try (Spool spool = new Spool(state, Units.MIB)) {
-      Files.createSymbolicLink(
-          state.resolve("spool/0000000000000001.run.tmp"), Path.of("/dev/full"));
+      Path obstacle = Files.createDirectory(state.resolve("spool/0000000000000001.run"));
       spool.add(run("lost"));
+      Files.delete(obstacle);
       spool.add(run("kept"));
       assertThat(ids(spool)).containsExactly("kept");
       assertThat(spool.dropped()).isOne();

@@ -131,7 +131,14 @@ public final class RunCheck {
   private static Optional<String> facts(Run run) {
     for (Fact fact : Fact.values()) {
       Optional<String> problem =
-          fact.numeric() ? Optional.empty() : label(fact.word(), fact.of(run), false);
+          switch (fact.type()) {
+            case TEXT -> label(fact.word(), fact.of(run), false);
+            case WHOLE -> Optional.empty();
+            case RATIO ->
+                fact.value(run) instanceof Double ratio && !(ratio >= 0 && ratio <= 1)
+                    ? Optional.of("its " + fact.word() + " is not from 0 to 1")
+                    : Optional.empty();
+          };
       if (problem.isPresent()) {
         return problem;
       }

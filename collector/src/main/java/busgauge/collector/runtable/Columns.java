@@ -139,12 +139,15 @@ final class Columns {
               (row, text) -> row.setOverlapRatio(Cells.ratio(text))),
           new Column<>("note", Measurement::getNote, Measurement.Builder::setNote));
 
-  /** The required ones first. */
+  /**
+   * The required ones first. Facts that are newer than 0.1.0 come last, so no column ever moves.
+   */
   static final List<String> NAMES =
       Streams.concat(
               REQUIRED.stream(),
-              OF_RUN.stream().map(Column::name),
-              OF_MEASUREMENT.stream().map(Column::name))
+              OF_RUN.stream().map(Column::name).takeWhile(name -> !name.equals(Fact.SERIAL.word())),
+              OF_MEASUREMENT.stream().map(Column::name),
+              OF_RUN.stream().map(Column::name))
           .distinct()
           .toList();
 
@@ -163,11 +166,24 @@ final class Columns {
   }
 
   private static void set(Fact fact, Run.Builder run, String text) {
-    if (!fact.numeric()) {
+    if (fact.type() == Fact.Type.TEXT) {
       fact.set(run, label(text));
     } else if (!NO_VALUE.contains(text.toLowerCase(Locale.ROOT)) && !text.equals("-1")) {
-      fact.set(run, String.valueOf(Cells.whole(text)));
+      fact.set(
+          run,
+          fact.type() == Fact.Type.WHOLE
+              ? String.valueOf(Cells.whole(text))
+              : String.valueOf(share(text)));
     }
+  }
+
+  private static double share(String text) {
+    double share = Cells.ratio(text);
+    if (share > 1) {
+      throw new IllegalArgumentException(
+          BadTableException.quote(text) + " is not a share from 0 to 1; write 0.4 or 40%");
+    }
+    return share;
   }
 
   private static void rate(Measurement.Builder row, String text) {

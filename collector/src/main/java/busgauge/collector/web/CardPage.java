@@ -140,7 +140,11 @@ final class CardPage {
   private Identity identity() {
     List<Pair> facts =
         Arrays.stream(Fact.values())
-            .filter(fact -> !fact.word().startsWith("link_") && !fact.of(measured).isEmpty())
+            .filter(
+                fact ->
+                    !fact.word().startsWith("link_")
+                        && fact != Fact.BOOT_ID
+                        && !fact.of(measured).isEmpty())
             .map(
                 fact ->
                     fact.word().endsWith("_bytes")

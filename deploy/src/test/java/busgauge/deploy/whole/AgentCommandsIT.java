@@ -15,6 +15,7 @@ import busgauge.v1.Expectation;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -60,7 +61,7 @@ class AgentCommandsIT {
   void benchWaitsForTheHostsLock() throws Exception {
     Path file = folder.resolve("lock");
     Child bench;
-    try (HostLock unused = HostLock.acquire(file, () -> {})) {
+    try (HostLock unused = HostLock.acquire(file, Duration.ZERO, () -> {})) {
       bench =
           Child.start(
                   AGENT, "bench", CPU, "--profile", "quick", "--size", "1MiB", "--lock-file", file)

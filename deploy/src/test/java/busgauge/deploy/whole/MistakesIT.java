@@ -105,7 +105,7 @@ class MistakesIT {
             "--cards",
             "0000:ff:00.0");
     assertThat(Child.run(once, "--log-level", "debug").err())
-        .contains("FINE asking probe", "WARNING nothing to measure");
+        .contains("FINE probe", "WARNING nothing to measure");
     assertThat(new Child(Map.of("BUSGAUGE_LOG_LEVEL", "error"), once).finish().err()).isEmpty();
   }
 }

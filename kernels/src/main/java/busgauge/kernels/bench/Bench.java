@@ -9,6 +9,7 @@ import static busgauge.v1.Outcome.OUTCOME_NOTHING_MOVED;
 import static busgauge.v1.Outcome.OUTCOME_UNSUPPORTED;
 import static java.util.Objects.requireNonNull;
 
+import busgauge.kernels.opencl.HostMemory;
 import busgauge.kernels.opencl.Memory;
 import busgauge.kernels.opencl.Scope;
 import busgauge.kernels.opencl.UnsupportedException;
@@ -19,8 +20,10 @@ import busgauge.probe.Phases;
 import busgauge.probe.Recipe;
 import busgauge.v1.Measurement;
 import busgauge.v1.Outcome;
+import busgauge.v1.Timing;
 import com.google.common.util.concurrent.Futures;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -33,6 +36,8 @@ public final class Bench {
   public static final int METHOD_VERSION = 1;
 
   private static final int LOAD_BYTES = 16 << 20;
+  private static final int PREPARE_BYTES = 1 << 20;
+  private static final int PREPARE_ROUNDS = 8;
 
   private final CardSession session;
   private final Placements placements;
@@ -43,11 +48,21 @@ public final class Bench {
     placements = new Placements(session);
   }
 
+  /** Makes the table of test data, and has Java compile the code that fills and checks buffers. */
+  public static void prepare() {
+    ByteBuffer sample = HostMemory.aligned(PREPARE_BYTES);
+    for (int seed = 0; seed < PREPARE_ROUNDS; seed++) {
+      new Pattern(seed).fill(sample);
+      new Pattern(seed).verify(sample);
+    }
+  }
+
   public Placements placements() {
     return placements;
   }
 
   public Phases time(Recipe recipe) {
+    var unused = session.eventsTrusted(0);
     return RecipeTimer.time(session, placements, recipe);
   }
 
@@ -55,10 +70,14 @@ public final class Bench {
   public Measurement measure(MeasureSeries request) {
     Measurement.Builder result = Measurement.newBuilder().setSeries(request.getSeries());
     try (Scope scope = new Scope()) {
+      boolean trusted = session.eventsTrusted((int) request.getSeries().getSizeBytes());
       measure(
-          new TrialSetup(session, request.getSeries(), request.getWallClock(), scope),
+          new TrialSetup(session, request.getSeries(), request.getWallClock() || !trusted, scope),
           request.getStartUnixMillis(),
           result);
+      if (!trusted && result.hasBytesPerSecond()) {
+        result.setNote("timed by the wall clock, since the driver's event times are wrong");
+      }
       return result.build();
     } catch (UnsupportedException e) {
       return without(request, OUTCOME_UNSUPPORTED, e);
@@ -96,7 +115,7 @@ public final class Bench {
           placements.sawLinkRate(setup.sizeBytes() / samples.bestSeconds());
         }
       }
-      case METHOD_LATENCY -> sample(setup, ReadWriteTrials.blocking(setup), result);
+      case METHOD_LATENCY -> sample(setup, ReadWriteTrials.latency(setup), result);
       case METHOD_READ_WRITE_ASYNC -> sample(setup, ReadWriteTrials.queued(setup), result);
       case METHOD_COPY ->
           sample(
@@ -105,6 +124,8 @@ public final class Bench {
                   ? CardTrials.copy(setup)
                   : MapTrials.staged(setup),
               result);
+      case METHOD_PING_PONG ->
+          summarise(setup, PingPong.timing(setup), PingPong.run(setup), result);
       case METHOD_IMAGE -> sample(setup, ImageTrials.image(setup), result);
       case METHOD_HOST_MEMCPY -> sample(setup, HostTrials.memcpy(setup), result);
       case METHOD_MAP, METHOD_MAP_INVALIDATE -> {
@@ -134,7 +155,7 @@ public final class Bench {
         Trial trial = ReadWriteTrials.blocking(setup);
         summarise(
             setup,
-            trial,
+            trial.timing(),
             startUnixMillis == 0
                 ? Sampler.run(session, trial)
                 : SharedWindow.run(session, trial, startUnixMillis),
@@ -157,19 +178,19 @@ public final class Bench {
   @CanIgnoreReturnValue
   private Sampler.Samples sample(TrialSetup setup, Trial trial, Measurement.Builder result) {
     Sampler.Samples samples = Sampler.run(session, trial, SeriesKeys.isPinned(setup.series()));
-    summarise(setup, trial, samples, result);
+    summarise(setup, trial.timing(), samples, result);
     return samples;
   }
 
   private static void summarise(
-      TrialSetup setup, Trial trial, Sampler.Samples samples, Measurement.Builder result) {
+      TrialSetup setup, Timing timing, Sampler.Samples samples, Measurement.Builder result) {
     if (!(samples.typicalSeconds() > 0)) {
       throw new UnsupportedException("the driver's clock is too coarse for this size");
     }
     result
         .setOutcome(OUTCOME_MEASURED)
         .setVerified(true)
-        .setTiming(trial.timing())
+        .setTiming(timing)
         .setBytesPerSecond(Math.rint(setup.sizeBytes() / samples.typicalSeconds()))
         .setSpreadRatio(samples.spread())
         .setSamples(samples.seconds().size());

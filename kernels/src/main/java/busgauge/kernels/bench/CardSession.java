@@ -21,25 +21,30 @@ import java.util.concurrent.FutureTask;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** An open card with its two queues and its kernels: what every experiment stands on. */
+/** An open card with its two queues and its kernels: what every benchmark works with. */
 public final class CardSession implements Resource {
   private final Scope scope = new Scope();
+  private final PageableReserve pageable;
   private final Context context;
   private final Queue queue;
   private final Queue secondQueue;
   private final FutureTask<KernelProgram> program;
   private @Nullable CardKernels kernels;
   private @Nullable BufferCache buffers;
+  private @Nullable Boolean eventsTrusted;
   private Pattern lastPattern = new Pattern((int) System.nanoTime());
 
   /** {@code queues} makes the queue of a given number. */
-  public CardSession(Device device, BiFunction<Context, Integer, Queue> queues) {
+  public CardSession(
+      Device device, BiFunction<Context, Integer, Queue> queues, PageableReserve pageable) {
+    this.pageable = pageable;
     context = scope.own(new Context(device));
     // Compiling and pinning the first buffers each take tens of milliseconds, so they overlap.
     program = new FutureTask<>(() -> CardKernels.build(context));
     new Thread(program, "compiler").start();
     queue = scope.own(queues.apply(context, 1));
     secondQueue = scope.own(queues.apply(context, 2));
+    pageable.await();
   }
 
   public Context context() {
@@ -60,6 +65,16 @@ public final class CardSession implements Resource {
           scope.own(new CardKernels(context, queue, requireNonNull(Futures.getUnchecked(program))));
     }
     return kernels;
+  }
+
+  /**
+   * Whether event times may be used. The first call finds out, and may replace the cached buffers.
+   */
+  boolean eventsTrusted(int sizeBytes) {
+    if (eventsTrusted == null) {
+      eventsTrusted = EventClock.agreesWithWallClock(this, sizeBytes);
+    }
+    return eventsTrusted;
   }
 
   /** Differs in every word from each pattern that a buffer may still hold. */
@@ -105,7 +120,7 @@ public final class CardSession implements Resource {
    */
   ByteBuffer hostMemory(MemoryFlag flag, int sizeBytes, Scope owner) {
     if (flag == MEMORY_FLAG_NONE) {
-      return HostMemory.aligned(sizeBytes);
+      return pageable.take(sizeBytes);
     }
     Memory buffer = owner.own(buffer(flag, sizeBytes));
     ByteBuffer region = queue.map(buffer, CL_MAP_READ | CL_MAP_WRITE);

@@ -65,7 +65,7 @@ final class CardTrials {
       double seconds =
           setup.wallClock()
               ? wallSeconds / events.size()
-              : Quantiles.median(events.stream().map(Event::seconds).toList());
+              : Quantiles.median(events.stream().map(setup.queue()::seconds).toList());
       batch[0] = (int) Math.max(1, Math.min(LARGEST_BATCH, BATCH_SECONDS / seconds));
       return seconds;
     };

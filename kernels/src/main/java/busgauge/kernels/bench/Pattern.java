@@ -2,6 +2,7 @@ package busgauge.kernels.bench;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.stream.IntStream;
 
 /**
  * Random-looking data that the host and the card can each make and check. It is one table of words,
@@ -11,6 +12,7 @@ import java.nio.ByteOrder;
 record Pattern(int seed) {
   private static final int BLOCK_WORDS = 1 << 16;
   private static final int BLOCK_BYTES = BLOCK_WORDS * Integer.BYTES;
+  private static final int FEWEST_SHARED_BLOCKS = 32;
   private static final int ROTATION_PER_BLOCK = 40503;
 
   /** The words twice over, so that every rotation is one slice. */
@@ -26,13 +28,23 @@ record Pattern(int seed) {
     }
   }
 
+  /** Reading 64 MiB takes one processor longer than timing it does, so a few share the work. */
   void verify(ByteBuffer memory) {
-    for (int offset = 0; offset < memory.capacity(); offset += blockBytes(memory, offset)) {
-      int wrong = mismatch(memory, offset, blockBytes(memory, offset));
-      if (wrong >= 0) {
-        throw new CorruptDataException("on the host", (long) offset + wrong);
-      }
-    }
+    int blocks = (memory.capacity() - 1) / BLOCK_BYTES + 1;
+    IntStream all = IntStream.range(0, blocks);
+    (blocks >= FEWEST_SHARED_BLOCKS ? all.parallel() : all)
+        .mapToLong(
+            block -> {
+              int offset = block * BLOCK_BYTES;
+              int wrong = mismatch(memory, offset, blockBytes(memory, offset));
+              return wrong < 0 ? -1 : (long) offset + wrong;
+            })
+        .filter(offset -> offset >= 0)
+        .min()
+        .ifPresent(
+            offset -> {
+              throw new CorruptDataException("on the host", offset);
+            });
   }
 
   /** Looks only at each block's first bytes, and so leaves the processor's caches as they were. */

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 
 /** Watches buffers to learn where they live and whether mapping them moves anything. */
 public final class Placements {
@@ -55,6 +56,7 @@ public final class Placements {
    */
   public Behaviour observe(ObserveBuffer request) {
     linkRate();
+    var unused = session.eventsTrusted(0);
     session.dropBuffers();
     int sizeBytes = (int) request.getSizeBytes();
     try (Scope scope = new Scope()) {
@@ -100,9 +102,9 @@ public final class Placements {
       ByteBuffer region = session.queue().map(buffer, CL_MAP_WRITE_INVALIDATE_REGION);
       pattern.fill(region);
       session.queue().unmap(buffer, region);
-      kernel = () -> finished(session.kernels().check(buffer, pattern));
+      kernel = () -> seconds(() -> session.kernels().check(buffer, pattern));
     } else {
-      kernel = () -> finished(session.kernels().fill(buffer, pattern));
+      kernel = () -> seconds(() -> session.kernels().fill(buffer, pattern));
     }
     double kernelRate = buffer.sizeBytes() / Sampler.best(session, kernel);
     session.kernels().verifyChecks();
@@ -144,9 +146,13 @@ public final class Placements {
         .build();
   }
 
-  private double finished(Event event) {
+  private double seconds(Supplier<Event> command) {
+    long start = System.nanoTime();
+    Event event = command.get();
     session.queue().finish();
-    return event.seconds();
+    return session.eventsTrusted(0)
+        ? session.queue().seconds(event)
+        : (System.nanoTime() - start) / 1e9;
   }
 
   private double linkRate() {

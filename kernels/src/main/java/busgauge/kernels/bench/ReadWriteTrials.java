@@ -2,6 +2,7 @@ package busgauge.kernels.bench;
 
 import static busgauge.v1.Direction.DIRECTION_BIDIRECTIONAL;
 import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
+import static busgauge.v1.MemoryFlag.MEMORY_FLAG_NONE;
 import static busgauge.v1.Timing.TIMING_EVENTS;
 import static busgauge.v1.Timing.TIMING_WALL_CLOCK;
 
@@ -26,8 +27,19 @@ final class ReadWriteTrials {
   private ReadWriteTrials() {}
 
   static Trial blocking(TrialSetup setup) {
-    ByteBuffer host = setup.onHost();
-    Memory card = setup.onCard(0);
+    return blocking(setup, setup.onHost(), setup.onCard(0));
+  }
+
+  /** With tiny buffers of its own, so that the large ones need not be released and pinned again. */
+  static Trial latency(TrialSetup setup) {
+    CardSession session = setup.session();
+    return blocking(
+        setup,
+        session.hostMemory(setup.flag(), setup.sizeBytes(), setup.scope()),
+        setup.scope().own(session.buffer(MEMORY_FLAG_NONE, setup.sizeBytes())));
+  }
+
+  private static Trial blocking(TrialSetup setup, ByteBuffer host, Memory card) {
     // Events leave out a driver's staging of memory that is not pinned.
     boolean byEvents =
         !setup.wallClock()
@@ -43,7 +55,7 @@ final class ReadWriteTrials {
           // A blocking write may return once its source is staged, before the card has it.
           setup.queue().finish();
           double wallSeconds = (System.nanoTime() - start) / 1e9;
-          return byEvents ? event.seconds() : wallSeconds;
+          return byEvents ? setup.queue().seconds(event) : wallSeconds;
         });
   }
 

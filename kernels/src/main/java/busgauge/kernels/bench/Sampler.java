@@ -11,11 +11,12 @@ final class Sampler {
   private static final int MOST_WARM_UPS = 8;
   private static final double STILL_SPEEDING_UP = 0.9;
   private static final int FEWEST_SAMPLES = 5;
+  private static final int TRIES_FOR_BEST = 4;
   private static final int USUAL_SAMPLES = 15;
   private static final int MOST_SAMPLES = 75;
   private static final double PRECISE_ENOUGH = 0.0025;
-  private static final long THOROUGH_BUDGET_NANOS = 100_000_000;
-  private static final long BUDGET_NANOS = 30_000_000;
+  private static final long THOROUGH_BUDGET_NANOS = 40_000_000;
+  private static final long BUDGET_NANOS = 10_000_000;
 
   /** Each sample's seconds. */
   record Samples(List<Double> seconds) {
@@ -64,7 +65,8 @@ final class Sampler {
 
   private static boolean needsMore(List<Double> seconds, long elapsedNanos, boolean thorough) {
     if (seconds.size() < FEWEST_SAMPLES
-        || (seconds.size() < USUAL_SAMPLES && elapsedNanos < BUDGET_NANOS)) {
+        || (seconds.size() < USUAL_SAMPLES
+            && elapsedNanos < (thorough ? THOROUGH_BUDGET_NANOS : BUDGET_NANOS))) {
       return true;
     }
     return thorough
@@ -76,7 +78,7 @@ final class Sampler {
   /** The least of a few timings, for comparisons that noise must not tip. */
   static double best(CardSession session, DoubleSupplier sample) {
     double best = Double.MAX_VALUE;
-    for (int i = 0; i < FEWEST_SAMPLES; i++) {
+    for (int i = 0; i < TRIES_FOR_BEST; i++) {
       best = Math.min(best, once(session, sample));
     }
     return best;

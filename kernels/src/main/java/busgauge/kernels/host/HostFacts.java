@@ -10,6 +10,8 @@ import java.nio.file.Path;
  * What Linux says of the machine and of a card's place in it. {@code root} is "/" outside tests.
  */
 public record HostFacts(Path root) {
+  private static final int WORKING_PERCENT = 15;
+
   public Path sysfs() {
     return root.resolve("sys");
   }
@@ -67,5 +69,25 @@ public record HostFacts(Path root) {
       case "DMA-FQ" -> "lazy";
       default -> Files.exists(group) ? "on" : "off";
     };
+  }
+
+  /** Changes with each boot, as the counts of errors start again. */
+  public String bootId() {
+    return KernelFiles.text(root.resolve("proc/sys/kernel/random/boot_id"));
+  }
+
+  /**
+   * How many AMD cards other than this one are working now. Their driver tells no PCIe traffic in
+   * less than a second, so work stands in for it.
+   */
+  public int otherAmdCardsWorking(String pci) {
+    return (int)
+        KernelFiles.list(sysfs().resolve("bus/pci/drivers/amdgpu")).stream()
+            .filter(
+                device ->
+                    !device.endsWith(pci)
+                        && KernelFiles.number(device.resolve("gpu_busy_percent")).orElse(0)
+                            >= WORKING_PERCENT)
+            .count();
   }
 }

@@ -5,7 +5,7 @@ import com.sun.jna.NativeLibrary;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 
-/** The two calls into the C library that Java has no word for. */
+/** The calls into the C library that Java has no word for. */
 public final class Libc {
   private static final NativeLibrary LIBC = NativeLibrary.getProcess();
   private static final Function MEMCPY = LIBC.getFunction("memcpy");
@@ -23,5 +23,12 @@ public final class Libc {
     return LIBC.getFunction("sched_setaffinity")
             .invokeInt(new Object[] {0, (long) mask.length * Long.BYTES, mask})
         == 0;
+  }
+
+  /**
+   * Ends the process now. Java's own halt first waits up to 0.3 s for threads that are in a driver.
+   */
+  public static void exit(int status) {
+    LIBC.getFunction("_exit").invokeVoid(new Object[] {status});
   }
 }

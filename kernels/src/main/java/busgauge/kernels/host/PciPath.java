@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingDouble;
 
 import busgauge.io.KernelFiles;
 import busgauge.model.Pcie;
+import busgauge.v1.ErrorTotals;
 import busgauge.v1.Hop;
 import busgauge.v1.Link;
 import java.io.IOException;
@@ -26,11 +27,6 @@ public final class PciPath {
 
   /** The upstream ports that Arc and Flex cards carry. */
   private static final Set<Integer> INTEL_CARD_BRIDGES = Set.of(0x4910, 0x4fa0, 0x4fa1, 0xe2ff);
-
-  /**
-   * AER totals since boot, over the whole path, since an error may count at either end of a hop.
-   */
-  public record Errors(OptionalLong correctable, OptionalLong uncorrectable) {}
 
   /** Root port first; empty for a device that sysfs does not have. */
   private final List<PciDevice> devices;
@@ -87,16 +83,26 @@ public final class PciPath {
   }
 
   /** The link as it is now, with the errors counted since {@code before}. */
-  public Link linkSince(Errors before) {
+  public Link linkSince(ErrorTotals before) {
+    ErrorTotals now = errors();
     Link.Builder link = link().toBuilder();
-    Errors now = errors();
-    rise(before.correctable(), now.correctable()).ifPresent(link::setCorrectableErrors);
-    rise(before.uncorrectable(), now.uncorrectable()).ifPresent(link::setUncorrectableErrors);
-    return link.build();
+    if (before.hasCorrectable() && now.hasCorrectable()) {
+      link.setCorrectableErrors(Math.max(0, now.getCorrectable() - before.getCorrectable()));
+    }
+    if (before.hasUncorrectable() && now.hasUncorrectable()) {
+      link.setUncorrectableErrors(Math.max(0, now.getUncorrectable() - before.getUncorrectable()));
+    }
+    return link.setTotals(now).build();
   }
 
-  public Errors errors() {
-    return new Errors(total("correctable"), total("nonfatal", "fatal"));
+  /**
+   * AER totals since boot, over the whole path, since an error may count at either end of a hop.
+   */
+  public ErrorTotals errors() {
+    ErrorTotals.Builder totals = ErrorTotals.newBuilder();
+    total("correctable").ifPresent(totals::setCorrectable);
+    total("nonfatal", "fatal").ifPresent(totals::setUncorrectable);
+    return totals.build();
   }
 
   private OptionalLong total(String... severities) {
@@ -104,12 +110,6 @@ public final class PciPath {
         .flatMap(device -> Arrays.stream(severities).map(device::errors))
         .flatMapToLong(OptionalLong::stream)
         .reduce(Long::sum);
-  }
-
-  private static OptionalLong rise(OptionalLong before, OptionalLong now) {
-    return before.isPresent() && now.isPresent()
-        ? OptionalLong.of(Math.max(0, now.getAsLong() - before.getAsLong()))
-        : OptionalLong.empty();
   }
 
   private Hop hop(int lower) {

@@ -40,10 +40,6 @@ public final class Event {
     return time(CL_PROFILING_COMMAND_END);
   }
 
-  public double seconds() {
-    return (endNanos() - startNanos()) / 1e9;
-  }
-
   /** The moment of queueing is known on both clocks, and ties them together. */
   TracedCommand traced() {
     long offset = trace.getCalledNanos() - time(CL_PROFILING_COMMAND_QUEUED);

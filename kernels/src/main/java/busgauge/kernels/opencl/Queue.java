@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An in-order, profiled command queue. Every command moves a whole buffer, and sizes are checked
- * here because JOCL checks none. Not final, so that tests can put a faulty link in its place.
+ * here because JOCL checks none. Not final, so that tests can put a faulty link or clock in its
+ * place.
  */
 public class Queue implements Resource {
   private static final long[] ORIGIN = {0, 0, 0};
@@ -194,6 +195,11 @@ public class Queue implements Resource {
         event ->
             clEnqueueNDRangeKernel(
                 handle, kernel.handle(), 1, null, global, local, 0, null, event));
+  }
+
+  /** How long a finished command took, by the driver's clock. */
+  public double seconds(Event event) {
+    return (event.endNanos() - event.startNanos()) / 1e9;
   }
 
   public void flush() {

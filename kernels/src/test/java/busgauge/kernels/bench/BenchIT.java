@@ -115,7 +115,7 @@ class BenchIT {
 
   @BeforeAll
   static void open() {
-    session = new CardSession(CPU, FaultyQueue::new);
+    session = new CardSession(CPU, FaultyQueue::new, new PageableReserve(0));
     bench = new Bench(session);
   }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import busgauge.format.Units;
 import busgauge.model.Pcie;
 import busgauge.v1.Card;
+import busgauge.v1.ErrorTotals;
 import busgauge.v1.Hop;
 import busgauge.v1.Link;
 import busgauge.v1.Machine;
@@ -100,7 +101,7 @@ class PciPathTest {
     PciPath path = path(layOut("badly seated"));
     String counter = "sys/bus/pci/devices/0000:00:01.0/aer_dev_correctable";
     write(counter, "RxErr 5\nTOTAL_ERR_COR 5\n");
-    PciPath.Errors before = path.errors();
+    ErrorTotals before = path.errors();
     write(counter, "RxErr 12\nTOTAL_ERR_COR 12\n");
     assertThat(path.linkSince(before).getCorrectableErrors()).isEqualTo(7);
     assertThat(path.linkSince(before).hasUncorrectableErrors()).isFalse();

@@ -9,6 +9,7 @@ import busgauge.collector.detect.rule.Review;
 import busgauge.collector.detect.rule.Rule;
 import busgauge.format.Units;
 import busgauge.state.Streak;
+import busgauge.v1.ErrorTotals;
 import busgauge.v1.Link;
 import busgauge.v1.Run;
 
@@ -19,7 +20,7 @@ public final class LinkErrorRule implements Rule {
 
   @Override
   public void apply(Review review, Run run) {
-    if (run.getStatus() != RUN_STATUS_MEASURED) {
+    if (uncorrectableSinceLastRun(review, run) || run.getStatus() != RUN_STATUS_MEASURED) {
       return;
     }
     Link link = run.getLink();
@@ -51,5 +52,39 @@ public final class LinkErrorRule implements Rule {
 
   static boolean hasErrors(Link link) {
     return link.getCorrectableErrors() > 0 || link.getUncorrectableErrors() > 0;
+  }
+
+  /** Raises the finding for errors that no run saw happen, as during a user's job. */
+  private static boolean uncorrectableSinceLastRun(Review review, Run run) {
+    if (!run.getLink().hasTotals()) {
+      return false;
+    }
+    ErrorTotals before = review.card.getErrorTotals();
+    ErrorTotals now = run.getLink().getTotals();
+    review.card.setErrorTotals(now);
+    // What a new boot has counted by its first run may come from training the link.
+    long errors = now.getUncorrectable() - before.getUncorrectable();
+    if (!before.hasUncorrectable()
+        || !now.getBootId().equals(before.getBootId())
+        || errors <= run.getLink().getUncorrectableErrors()) {
+      return false;
+    }
+    review.count(review.card.getLinkErrorsBuilder(), true);
+    review.raise(
+        OpenFindings.draft(
+            FINDING_KIND_LINK_ERRORS,
+            CAUSE_LINK_ERRORS,
+            review.nowMillis,
+            "Since the run before, the PCIe path has counted "
+                + Units.count(errors, "uncorrectable error")
+                + " and "
+                + Math.max(0, now.getCorrectable() - before.getCorrectable())
+                + " correctable"
+                + (before.hasReplays()
+                    ? ", with "
+                        + Units.count(Math.max(0, now.getReplays() - before.getReplays()), "replay")
+                    : "")
+                + "."));
+    return true;
   }
 }

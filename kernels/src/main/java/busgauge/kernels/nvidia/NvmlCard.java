@@ -1,0 +1,167 @@
+package busgauge.kernels.nvidia;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import busgauge.format.Units;
+import busgauge.model.Throttle;
+import busgauge.probe.CardProcess;
+import busgauge.probe.CardUse;
+import busgauge.v1.Conditions;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.ObjectArrays;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.sun.jna.Native;
+import com.sun.jna.Pointer;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** One card as NVML knows it. Whatever the card or its driver cannot tell is left out. */
+public record NvmlCard(Nvml nvml, Pointer handle) {
+  private static final int MOST_PROCESSES = 512;
+
+  /** nvmlProcessInfo_t as longs: the process id, its bytes of memory, and two MIG ids. */
+  private static final int PROCESS_LONGS = 3;
+
+  /** nvmlMemory_v2_t as longs: version, total, reserved, free and used. */
+  private static final int MEMORY_LONGS = 5;
+
+  private static final long MEMORY_VERSION = (2L << 24) | (MEMORY_LONGS * Long.BYTES);
+  private static final int MODE_PROHIBITED = 2;
+  private static final int MODE_EXCLUSIVE_PROCESS = 3;
+  private static final int TEXT_BYTES = 256;
+  private static final ImmutableMap<Throttle, Long> THROTTLE_BITS =
+      ImmutableMap.of(
+          Throttle.POWER_CAP,
+          0x4L,
+          Throttle.HARDWARE,
+          0x8L,
+          Throttle.THERMAL,
+          0x20L,
+          Throttle.HARDWARE_THERMAL,
+          0x40L,
+          Throttle.POWER_BRAKE,
+          0x80L);
+
+  /**
+   * Its processes and memory, which take little time to read. Empty where the list cannot be read.
+   */
+  Optional<CardUse.Builder> occupants() {
+    OptionalLong usedBefore = usedBytes();
+    Map<Integer, CardProcess.Builder> byPid = new TreeMap<>();
+    if (!list(
+        "nvmlDeviceGetComputeRunningProcesses_v3", byPid, process -> process.setCompute(true))) {
+      return Optional.empty();
+    }
+    list("nvmlDeviceGetMPSComputeRunningProcesses_v3", byPid, process -> process.setCompute(true));
+    list("nvmlDeviceGetGraphicsRunningProcesses_v3", byPid, process -> process.setGraphics(true));
+    CardUse.Builder use =
+        CardUse.newBuilder().setMemoryIsHosts(number("nvmlDeviceGetNumaNodeId").isPresent());
+    byPid.forEach(
+        (pid, process) -> use.addProcesses(process.setName(text("nvmlSystemGetProcessName", pid))));
+    // With the lower of two readings, an allocation in between cannot look like a hidden process.
+    LongStream.concat(usedBefore.stream(), usedBytes().stream()).min().ifPresent(use::setUsedBytes);
+    return Optional.of(use);
+  }
+
+  /** The same, with its utilisation and compute mode. */
+  public Optional<CardUse> use() {
+    return occupants()
+        .map(
+            use -> {
+              int[] percents = new int[2];
+              if (nvml.call("nvmlDeviceGetUtilizationRates", handle, percents) == Nvml.SUCCESS) {
+                use.setUtilisationPercent(percents[0]);
+              }
+              long mode = number("nvmlDeviceGetComputeMode").orElse(0);
+              return use.setProhibited(mode == MODE_PROHIBITED)
+                  .setExclusive(mode == MODE_EXCLUSIVE_PROCESS)
+                  .build();
+            });
+  }
+
+  public String serial() {
+    return text("nvmlDeviceGetSerial", handle);
+  }
+
+  public OptionalLong replays() {
+    return number("nvmlDeviceGetPcieReplayCounter");
+  }
+
+  /** Its temperature and throttling. */
+  public Conditions conditions() {
+    Conditions.Builder conditions = Conditions.newBuilder();
+    number("nvmlDeviceGetTemperature", 0)
+        .ifPresent(celsius -> conditions.setTemperatureCelsius((int) celsius));
+    long[] bits = new long[1];
+    if (nvml.call("nvmlDeviceGetCurrentClocksThrottleReasons", handle, bits) == Nvml.SUCCESS) {
+      conditions.setThrottle(
+          Throttle.text(Maps.filterValues(THROTTLE_BITS, bit -> (bits[0] & bit) != 0).keySet()));
+    }
+    return conditions.build();
+  }
+
+  /** The sum of both directions. NVML counts each for 20 ms, so it takes that long twice. */
+  OptionalLong pcieBytesPerSecond() {
+    return IntStream.of(0, 1)
+        .mapToObj(direction -> number("nvmlDeviceGetPcieThroughput", direction))
+        .flatMapToLong(OptionalLong::stream)
+        .map(kilobytes -> kilobytes * Units.KIB)
+        .reduce(Long::sum);
+  }
+
+  /** Without what the driver reserves for itself. */
+  private OptionalLong usedBytes() {
+    long[] memory = new long[MEMORY_LONGS];
+    memory[0] = MEMORY_VERSION;
+    return nvml.call("nvmlDeviceGetMemoryInfo_v2", handle, memory) == Nvml.SUCCESS
+        ? OptionalLong.of(memory[MEMORY_LONGS - 1])
+        : OptionalLong.empty();
+  }
+
+  @CanIgnoreReturnValue
+  private boolean list(
+      String function,
+      Map<Integer, CardProcess.Builder> byPid,
+      Consumer<CardProcess.Builder> mark) {
+    int[] count = {MOST_PROCESSES};
+    long[] rows = new long[MOST_PROCESSES * PROCESS_LONGS];
+    if (nvml.call(function, handle, count, rows) != Nvml.SUCCESS) {
+      return false;
+    }
+    Set<Integer> seen = new HashSet<>();
+    for (int i = 0; i < count[0]; i++) {
+      // A container may show one id for several processes, which must still count as several.
+      int pid = (int) rows[i * PROCESS_LONGS];
+      mark.accept(
+          byPid
+              .computeIfAbsent(seen.add(pid) ? pid : -i, unused -> CardProcess.newBuilder())
+              .setMemoryBytes(Math.max(0, rows[i * PROCESS_LONGS + 1])));
+    }
+    return true;
+  }
+
+  /** Calls a function of the card whose last argument receives an unsigned int. */
+  private OptionalLong number(String function, Object... arguments) {
+    int[] value = new int[1];
+    Object[] all =
+        ObjectArrays.concat(ObjectArrays.concat((Object) handle, arguments), (Object) value);
+    return nvml.call(function, all) == Nvml.SUCCESS
+        ? OptionalLong.of(Integer.toUnsignedLong(value[0]))
+        : OptionalLong.empty();
+  }
+
+  private String text(String function, Object subject) {
+    byte[] text = new byte[TEXT_BYTES];
+    return nvml.call(function, subject, text, text.length) == Nvml.SUCCESS
+        ? Native.toString(text, UTF_8).strip()
+        : "";
+  }
+}
