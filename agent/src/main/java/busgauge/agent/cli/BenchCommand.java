@@ -47,7 +47,7 @@ final class BenchCommand implements Callable<Integer> {
     Plan plan = what.plan();
     Output output = interactive.output;
     probes.setDeadline(interactive.cards.timeout);
-    CardOptions.chosen(interactive.cards.selection(), probes);
+
     quiet.await(host, output::remark);
     try (TraceFile trace = interactive.openTrace();
         HostLock unused = interactive.cards.lock(output::remark)) {
@@ -74,8 +74,11 @@ final class BenchCommand implements Callable<Integer> {
           };
       UsageCheck usage = interactive.usage(probes);
 
-      new MeasuringRound(probes, interactive.gate(usage), usage, observer, Clock.systemUTC())
-          .measure(interactive.cards.selection(), card -> true, plan, this::show);
+      MeasuringRound round =
+          new MeasuringRound(probes, interactive.gate(usage), usage, observer, Clock.systemUTC());
+      // Last, so that all of the above is done while the probe loads the drivers.
+      CardOptions.chosen(interactive.cards.selection(), probes);
+      round.measure(interactive.cards.selection(), card -> true, plan, this::show);
     }
     return status;
   }

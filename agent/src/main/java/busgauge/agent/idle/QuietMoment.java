@@ -13,7 +13,7 @@ public final class QuietMoment {
   public static final Duration SHORT_WAIT = Duration.ofSeconds(3);
 
   /** Long enough for the kernel's ticks of 10 ms to tell a busy host from a quiet one. */
-  private static final Duration LOOK = Duration.ofMillis(200);
+  private static final Duration LOOK = Duration.ofMillis(150);
 
   private final Supplier<ProcessorTimes> times;
   private final Consumer<Duration> sleep;

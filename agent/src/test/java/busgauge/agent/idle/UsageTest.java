@@ -5,6 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.agent.idle.Usage.Moment;
 import busgauge.agent.idle.Usage.State;
+import busgauge.agent.probe.FakeProbes;
+import busgauge.agent.probe.Probes;
+import busgauge.format.Units;
+import busgauge.probe.CardProcess;
+import busgauge.probe.CardUse;
+import busgauge.probe.Reply;
 import busgauge.v1.Card;
 import com.google.common.base.Splitter;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -14,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -22,6 +29,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,6 +79,8 @@ class UsageTest {
         + " C+G:/usr/libexec/gnome-remote-desktop:250, BEFORE, IDLE",
     "a game,                   900 MiB, 80 %, Default, G:game:850,        BEFORE, BUSY",
     "a renderer at rest,       900 MiB, 0 %,  Default, C+G:blender:850,   BEFORE, BUSY",
+    "an idle MPS server, 40 MiB, 0 %, Default, C:nvidia-cuda-mps-server:30, BEFORE, IDLE",
+    "an MPS client, 900 MiB, 0 %, Default, C:nvidia-cuda-mps-server:30 M+C:a:860, BEFORE, BUSY",
     "exclusive,                0 MiB,   0 %,  Exclusive_Process, '',      BEFORE, EXCLUSIVE",
     "only the probe,           900 MiB, 99 %, Default, C:java:890,        DURING, IDLE",
     "the probe and a job,      1900 MiB, 99 %, Default, C:java:890 C:a:9, DURING, BUSY",
@@ -85,15 +95,80 @@ class UsageTest {
       String processes,
       Moment moment,
       State state) {
-    assertThat(NvidiaUsage.judge(report(used, percent, mode, processes), moment).state())
+    assertThat(
+            NvidiaUsage.judge(
+                    CARD,
+                    NvidiaSmi.parse(report(used, percent, mode, processes)).toBuilder()
+                        .setProbeContexts(moment.ownContexts())
+                        .build(),
+                    moment)
+                .state())
         .as(what)
         .isEqualTo(state);
   }
 
   @Test
-  void aMissingNvidiaSmiIsUnknown() {
-    assertThat(new NvidiaUsage("/no/nvidia-smi").usage(CARD, Moment.BEFORE, 0).state())
+  void withNeitherNvmlNorNvidiaSmiTheUseIsUnknown() {
+    Probes noNvml =
+        FakeProbes.of(
+            withOpenCl ->
+                FakeProbes.start(
+                    FakeProbes.answer(Reply.newBuilder().setUse(CardUse.getDefaultInstance()))));
+    assertThat(
+            new NvidiaUsage(noNvml, new NvidiaSmi("/no/nvidia-smi"), () -> {})
+                .usage(CARD, Moment.BEFORE, 0)
+                .state())
         .isEqualTo(State.UNKNOWN);
+  }
+
+  @Test
+  void memoryLeftOnAGraceHopperCardIsNoJob() {
+    CardUse cached =
+        CardUse.newBuilder().setUsedBytes(20 * Units.GIB).setUtilisationPercent(0).build();
+    Card grace = CARD.toBuilder().setName("NVIDIA GH200 480GB").build();
+    assertThat(
+            List.of(
+                NvidiaUsage.judge(CARD, cached, Moment.BEFORE),
+                NvidiaUsage.judge(grace, cached, Moment.BEFORE),
+                NvidiaUsage.judge(
+                    CARD, cached.toBuilder().setMemoryIsHosts(true).build(), Moment.BEFORE),
+                NvidiaUsage.judge(
+                    grace, cached.toBuilder().setUtilisationPercent(90).build(), Moment.BEFORE)))
+        .extracting(Usage::state)
+        .containsExactly(State.BUSY, State.IDLE, State.IDLE, State.BUSY);
+  }
+
+  @Test
+  void aHiddenJobShowsDuringARunOnceTheProbesOwnMemoryIsKnown() {
+    CardUse.Builder use =
+        CardUse.newBuilder()
+            .setProbeContexts(1)
+            .setUsedBytes(1400 * Units.MIB)
+            .addProcesses(
+                CardProcess.newBuilder().setCompute(true).setMemoryBytes(850 * Units.MIB));
+    assertThat(NvidiaUsage.judge(CARD, use.build(), Moment.DURING).state()).isEqualTo(State.IDLE);
+    assertThat(NvidiaUsage.judge(CARD, use.setSettled(true).build(), Moment.DURING).reason())
+        .contains("550 MiB", "hidden");
+  }
+
+  @Test
+  void aHoldOffEndsByItselfAndIsNeverShortened() throws IOException {
+    Instant start = Instant.parse("2026-03-02T08:00:00Z");
+    Function<Integer, HoldOff> at =
+        seconds ->
+            new HoldOff(
+                root.resolve("lock"), Clock.fixed(start.plusSeconds(seconds), ZoneOffset.UTC));
+    at.apply(0).extend(Duration.ofSeconds(60));
+    at.apply(10).extend(Duration.ofSeconds(1));
+    assertThat(
+            Stream.of(59, 60, -2 * 86_400)
+                .map(
+                    seconds ->
+                        at.apply(seconds)
+                            .over((card, moment, pid) -> Usage.IDLE)
+                            .usage(CARD, Moment.BEFORE, 0)
+                            .state()))
+        .containsExactly(State.BUSY, State.IDLE, State.IDLE);
   }
 
   private void write(String file, String text) {

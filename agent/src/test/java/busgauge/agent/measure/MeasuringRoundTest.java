@@ -26,11 +26,16 @@ import busgauge.agent.probe.ProbeException;
 import busgauge.agent.probe.Probes;
 import busgauge.format.Units;
 import busgauge.model.Vocabulary;
+import busgauge.probe.Facts;
+import busgauge.probe.Reply;
+import busgauge.v1.ErrorTotals;
+import busgauge.v1.Link;
 import busgauge.v1.Run;
 import busgauge.v1.RunStatus;
 import busgauge.v1.Series;
 import com.google.common.collect.Iterables;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -137,7 +142,7 @@ class MeasuringRoundTest {
   }
 
   @Test
-  void aStuckProbeGetsNoCompanyUntilItEnds() throws InterruptedException {
+  void noProbeStartsBesideAStuckOne() throws InterruptedException {
     wrapper = FakeProbes::unkillable;
     assertThat(run(OPENS + "exec sleep 60").getStatus()).isEqualTo(RUN_STATUS_STUCK);
     wrapper = process -> process;
@@ -174,11 +179,26 @@ class MeasuringRoundTest {
   }
 
   @Test
-  void workThatBeginsDuringARunEndsItAtOnce() {
+  void workThatBeginsDuringARunKillsTheProbeInMidSeries() {
     usage = (card, moment, pid) -> moment == Usage.Moment.DURING ? BUSY : IDLE;
-    Run run = run(LISTS + FACTS + "sleep 1.5; " + MEASURES + MEASURES + FACTS);
-    assertThat(List.<Object>of(run.getStatus(), run.getMeasurementsCount()))
-        .containsExactly(RUN_STATUS_BUSY, 1);
+    probes.setDeadline(Duration.ofMinutes(1));
+    Run run = run("trap '' TERM; " + OPENS + "exec sleep 60");
+    assertThat(List.<Object>of(run.getStatus(), run.getDetail()))
+        .containsExactly(RUN_STATUS_BUSY, "other work began during the run: a job");
+    assertThat(started).extracting(Process::exitValue).containsExactly(128 + 9);
+  }
+
+  @Test
+  void aSkippedCardStillReportsItsErrorTotals() {
+    usage = (card, moment, pid) -> BUSY;
+    Link link = Link.newBuilder().setTotals(ErrorTotals.newBuilder().setUncorrectable(2)).build();
+    assertThat(
+            run(LISTS
+                    + FakeProbes.answer(
+                        Reply.newBuilder().setFacts(Facts.newBuilder().setLink(link)))
+                    + "read end")
+                .getLink())
+        .isEqualTo(link);
   }
 
   @Test
@@ -188,10 +208,10 @@ class MeasuringRoundTest {
   }
 
   @Test
-  void theStandardProfileCoversEveryFlagInTwentyFourSeries() {
+  void theStandardProfileCoversEveryFlagInTwentySixSeries() {
     List<Series> standard = new Plan(Profile.STANDARD, List.of()).series(CARD);
     assertThat(standard)
-        .hasSizeLessThanOrEqualTo(24)
+        .hasSizeLessThanOrEqualTo(26)
         .extracting(Series::getMemoryFlag)
         .containsAll(Vocabulary.MEMORY_FLAG.values());
   }

@@ -7,6 +7,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_TIMED_OUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.v1.ErrorTotals;
 import busgauge.v1.Heartbeat;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -119,5 +120,24 @@ class HealthRulesTest {
             "h0",
             Heartbeat.newBuilder().setHost("h0").setEverySeconds(900).setInstance(instance).build(),
             minute * MINUTE));
+  }
+
+  @Test
+  void anUncorrectableErrorDuringAJobIsFoundButWhatABootCountedIsNot() {
+    ErrorTotals.Builder totals =
+        card.facts.getLinkBuilder().getTotalsBuilder().setBootId("a").setUncorrectable(3);
+    script.rounds(2, card);
+    totals.setBootId("b").setUncorrectable(5);
+    script.rounds(2, card);
+    assertThat(script.news()).isEmpty();
+    totals.setUncorrectable(6);
+    card.facts.setStatus(RUN_STATUS_BUSY);
+    script.rounds(1, card);
+    assertThat(script.events.get(0).getFinding().getEvidence())
+        .contains("1 uncorrectable error and");
+    card.facts.setStatus(RUN_STATUS_MEASURED);
+    script.rounds(5, card);
+    assertThat(script.news())
+        .containsExactly("opened h0 link_errors link_errors", "closed h0 link_errors link_errors");
   }
 }

@@ -41,6 +41,8 @@ public final class Child implements AutoCloseable {
         .put(
             "BUSGAUGE_LOCK_FILE",
             Path.of("target/lock-" + ProcessHandle.current().pid()).toAbsolutePath().toString());
+    // The tests themselves keep the host busy.
+    builder.environment().put("BUSGAUGE_QUIET_WAIT", "1ms");
     builder.environment().putAll(environment);
     process = builder.start();
   }

@@ -9,6 +9,7 @@ import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.Result;
 import busgauge.collector.server.CollectorMain;
 import busgauge.collector.server.ServerSettings;
+import busgauge.collector.simulate.SimulatedCard;
 import busgauge.io.KernelFiles;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
@@ -47,7 +48,9 @@ class DocsIT {
                 new ServerSettings.Security(
                     new ServerIdentity(secrets.certificate(), secrets.key()), secrets, false),
                 null)) {
-      lab.rounds(3, Lab.cards(3));
+      List<SimulatedCard> cards = Lab.cards(3);
+      cards.get(0).facts.getConditionsBuilder().setThrottle("thermal");
+      lab.rounds(3, cards);
       String surface =
           Surface.metrics(lab.get("/metrics") + secured.get("/metrics"))
               .collect(joining("\n", "", "\n"));

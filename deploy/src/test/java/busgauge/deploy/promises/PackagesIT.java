@@ -116,4 +116,23 @@ class PackagesIT {
         .startsWith("update\nNodeName=n1\nState=DRAIN\nReason=busgauge: no card")
         .contains("0000:ff:00.0");
   }
+
+  @Test
+  void theSlurmPrologHoldsOffRunsAndNeverFails() throws Exception {
+    Path config = Files.writeString(folder.resolve("agent.yml"), "no-such-key: 1");
+    Map<String, String> job =
+        Map.of(
+            "PATH",
+            Child.HOME.resolve("bin") + ":" + System.getenv("PATH"),
+            "BUSGAUGE_CONFIG",
+            config.toString(),
+            "BUSGAUGE_LOCK_FILE",
+            folder.resolve("lock").toString(),
+            "SLURM_JOB_GPUS",
+            "0");
+    new Child(job, Child.HOME.resolve("share/slurm/prolog")).finish().refused(0, "no-such-key");
+    Files.writeString(config, "every: 5m");
+    new Child(job, Child.HOME.resolve("share/slurm/prolog")).finish().expect(0);
+    assertThat(folder.resolve("lock.yield")).exists();
+  }
 }

@@ -179,4 +179,28 @@ class AgentCommandsIT {
         .contains(
             "\"generation\":4,\"width\":4,\"capable_generation\":4,\"capable_width\":16,\"degraded\":true");
   }
+
+  @Test
+  void yieldEndsAProbeAndHoldsOffTheNext() throws Exception {
+    List<Object> lock = List.of("--lock-file", folder.resolve("lock"));
+    Child bench =
+        Child.start(
+                AGENT,
+                "bench",
+                CPU,
+                "--profile",
+                "full",
+                "--size",
+                "256MiB",
+                "--log-level",
+                "debug",
+                lock)
+            .awaitLog("OPEN_CARD");
+    ProcessHandle probe = bench.handle().children().findFirst().orElseThrow();
+    Child.run(AGENT, "yield", lock).expect(0);
+    assertThat(probe.isAlive()).isFalse();
+    bench.finish().refused(1, "other work began during the run", "yield");
+    assertThat(Child.run(AGENT, "check", CPU, "--state", folder, lock).expect(0).out())
+        .contains("1 skipped", "holds off runs until");
+  }
 }

@@ -23,19 +23,15 @@ record Pattern(int seed) {
   }
 
   void fill(ByteBuffer memory) {
-    for (int offset = 0; offset < memory.capacity(); offset += blockBytes(memory, offset)) {
-      memory.put(offset, TABLE, tableOffset(offset), blockBytes(memory, offset));
-    }
+    blockOffsets(memory)
+        .forEach(
+            offset -> memory.put(offset, TABLE, tableOffset(offset), blockBytes(memory, offset)));
   }
 
-  /** Reading 64 MiB takes one processor longer than timing it does, so a few share the work. */
   void verify(ByteBuffer memory) {
-    int blocks = (memory.capacity() - 1) / BLOCK_BYTES + 1;
-    IntStream all = IntStream.range(0, blocks);
-    (blocks >= FEWEST_SHARED_BLOCKS ? all.parallel() : all)
+    blockOffsets(memory)
         .mapToLong(
-            block -> {
-              int offset = block * BLOCK_BYTES;
+            offset -> {
               int wrong = mismatch(memory, offset, blockBytes(memory, offset));
               return wrong < 0 ? -1 : (long) offset + wrong;
             })
@@ -45,6 +41,15 @@ record Pattern(int seed) {
             offset -> {
               throw new CorruptDataException("on the host", offset);
             });
+  }
+
+  /**
+   * One processor takes longer over 64 MiB than timing them does, so a few share a large buffer.
+   */
+  private static IntStream blockOffsets(ByteBuffer memory) {
+    int blocks = (memory.capacity() - 1) / BLOCK_BYTES + 1;
+    IntStream offsets = IntStream.range(0, blocks).map(block -> block * BLOCK_BYTES);
+    return blocks >= FEWEST_SHARED_BLOCKS ? offsets.parallel() : offsets;
   }
 
   /** Looks only at each block's first bytes, and so leaves the processor's caches as they were. */

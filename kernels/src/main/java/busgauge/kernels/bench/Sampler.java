@@ -11,6 +11,14 @@ final class Sampler {
   private static final int MOST_WARM_UPS = 8;
   private static final double STILL_SPEEDING_UP = 0.9;
   private static final int FEWEST_SAMPLES = 5;
+
+  /**
+   * Three samples will do where each takes 5 ms or more, and so has already averaged over many
+   * disturbances.
+   */
+  private static final int FEWEST_LONG_SAMPLES = 3;
+
+  private static final long LONG_NANOS = FEWEST_LONG_SAMPLES * 5_000_000L;
   private static final int TRIES_FOR_BEST = 4;
   private static final int USUAL_SAMPLES = 15;
   private static final int MOST_SAMPLES = 75;
@@ -64,7 +72,8 @@ final class Sampler {
   }
 
   private static boolean needsMore(List<Double> seconds, long elapsedNanos, boolean thorough) {
-    if (seconds.size() < FEWEST_SAMPLES
+    if (seconds.size()
+            < (thorough || elapsedNanos < LONG_NANOS ? FEWEST_SAMPLES : FEWEST_LONG_SAMPLES)
         || (seconds.size() < USUAL_SAMPLES
             && elapsedNanos < (thorough ? THOROUGH_BUDGET_NANOS : BUDGET_NANOS))) {
       return true;

@@ -1,9 +1,14 @@
 package busgauge.kernels.bench;
 
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
+import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
+import static busgauge.v1.Method.METHOD_PING_PONG;
+import static busgauge.v1.Method.METHOD_READ_WRITE;
 import static busgauge.v1.Outcome.OUTCOME_CORRUPT;
 import static busgauge.v1.Outcome.OUTCOME_NOTHING_MOVED;
 import static busgauge.v1.Outcome.OUTCOME_UNSUPPORTED;
 import static busgauge.v1.Placement.PLACEMENT_UNIFIED;
+import static busgauge.v1.Timing.TIMING_WALL_CLOCK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.jocl.CL.CL_MAP_READ;
 import static org.jocl.CL.CL_MAP_WRITE;
@@ -20,6 +25,7 @@ import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
 import busgauge.probe.MeasureSeries;
 import busgauge.v1.Measurement;
+import busgauge.v1.Method;
 import com.google.common.base.Splitter;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -27,6 +33,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -148,6 +155,8 @@ class BenchIT {
       strings = {
         "read_write alloc_host_ptr host_to_device",
         "read_write none device_to_host",
+        "ping_pong alloc_host_ptr host_to_device",
+        "ping_pong alloc_host_ptr device_to_host",
         "read_write_async none host_to_device",
         "read_write_async alloc_host_ptr bidirectional",
         "map none host_to_device",
@@ -198,5 +207,44 @@ class BenchIT {
   @ValueSource(strings = {"kernel host_nv read", "map persistent_amd host_to_device"})
   void anotherMakersFlagIsUnsupported(String series) {
     assertThat(measure(series, SIZE).getOutcome()).isEqualTo(OUTCOME_UNSUPPORTED);
+  }
+
+  @Test
+  void eventTimesThatTheWallClockContradictsAreNotUsed() {
+    try (CardSession lying =
+        new CardSession(
+            CPU,
+            (context, number) ->
+                new Queue(context, number, null) {
+                  @Override
+                  public double seconds(Event event) {
+                    return 1e-9;
+                  }
+                },
+            new PageableReserve(0))) {
+      Bench distrustful = new Bench(lying);
+      for (Method method : List.of(METHOD_READ_WRITE, METHOD_PING_PONG)) {
+        Measurement result =
+            distrustful.measure(
+                MeasureSeries.newBuilder()
+                    .setSeries(
+                        SeriesKeys.of(
+                            method,
+                            MEMORY_FLAG_ALLOC_HOST_PTR,
+                            DIRECTION_DEVICE_TO_HOST,
+                            method == METHOD_PING_PONG ? SIZE : 16 * SIZE))
+                    .build());
+        assertThat(result.getTiming()).isEqualTo(TIMING_WALL_CLOCK);
+        assertThat(result.getNote()).contains("event times are wrong");
+        assertThat(result.getBytesPerSecond()).isBetween(1e6, 1e12);
+      }
+    }
+    assertThat(
+            List.of(
+                EventClock.agree(1.21e-3, 1.23e-3),
+                EventClock.agree(40e-6, 70e-6),
+                EventClock.agree(0.6e-3, 1.23e-3),
+                EventClock.agree(2e-3, 1.23e-3)))
+        .containsExactly(true, true, false, false);
   }
 }
