@@ -7,7 +7,7 @@ groups:
       # would resolve and then notify again at each restart of the collector.
       - record: busgauge:finding_open
         expr: |
-          max by (host, pci, card, kind, cause, culprit) (busgauge_finding_open)
+          max by (host, pci, card, kind, cause, culprit, fault) (busgauge_finding_open)
           or (busgauge:finding_open unless on () busgauge_collector_database_up)
 
       - record: busgauge:bandwidth_bytes_per_second:median_by_driver
@@ -29,7 +29,7 @@ groups:
     rules:
       # With no host among its labels, it is one alert for one host or for forty.
       - alert: BusgaugeSharedCause
-        expr: count by (cause, culprit) (busgauge:finding_open{cause=~"driver|kernel|bios|chipset"})
+        expr: count by (cause, culprit) (busgauge:finding_open{culprit!=""})
         labels:
           severity: warning
         annotations:
@@ -38,16 +38,16 @@ groups:
           runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugesharedcause'
 
       - alert: BusgaugeBandwidthLow
-        expr: busgauge:finding_open{kind=~"drop|outlier", cause!~"driver|kernel|bios|chipset"}
+        expr: busgauge:finding_open{kind=~"drop|outlier", culprit=""}
         for: 5m
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.host }} {{ $labels.pci }} is slow ({{ $labels.kind }}), cause {{ $labels.cause }}"
+          summary: "{{ if $labels.host }}{{ $labels.host }} {{ $labels.pci }}{{ else }}The site{{ end }} is slow ({{ $labels.kind }}), cause {{ $labels.cause }}"
           runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugebandwidthlow'
 
       - alert: BusgaugeLinkDegraded
-        expr: busgauge:finding_open{kind="link_degraded"}
+        expr: busgauge:finding_open{kind="link_degraded", culprit=""}
         for: 5m
         labels:
           severity: warning
@@ -91,7 +91,7 @@ groups:
           runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugecardvanished'
 
       - alert: BusgaugeCardFailing
-        expr: busgauge:finding_open{kind="failing", cause!~"driver|kernel|bios|chipset"}
+        expr: busgauge:finding_open{kind="failing", culprit=""}
         for: 5m
         labels:
           severity: warning

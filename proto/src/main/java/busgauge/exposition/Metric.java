@@ -26,7 +26,7 @@ public enum Metric {
   OTHER_CARDS_ACTIVE("Other cards of the host that moved data during that run."),
   CARD_TEMPERATURE_CELSIUS("At the end of that run."),
   CARD_THROTTLED("1 for each reason that held the card's clocks down at the end of that run."),
-  FINDING_OPEN("1 for each open finding of a card or a host."),
+  FINDING_OPEN("1 for each open finding of a card or a host, and for each pooled one."),
   FLEET_FINDING_HOSTS("How many hosts an open fleet-wide finding covers."),
   HOST_LAST_CONTACT_TIMESTAMP_SECONDS("When the host's agent was last heard from."),
   AGENT_INFO("The release of the host's agent."),

@@ -41,6 +41,7 @@ public final class RunMetrics {
           Metric.CARD_INFO,
           slot.and(
               Fact.STEADY.stream()
+                  .filter(fact -> fact.inFirstRelease() || !fact.of(facts).isEmpty())
                   .flatMap(fact -> Stream.of(fact.word(), fact.of(facts)))
                   .toArray(String[]::new)),
           1);

@@ -1,9 +1,12 @@
 package busgauge.format;
 
+import static busgauge.v1.Cause.CAUSE_THROTTLE;
 import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 
+import busgauge.model.Fact;
 import busgauge.model.HostLoad;
 import busgauge.model.Vocabulary;
+import busgauge.v1.Cause;
 import busgauge.v1.Conditions;
 import busgauge.v1.FactChange;
 import busgauge.v1.Finding;
@@ -86,5 +89,12 @@ public final class FindingText {
       clauses.add(Units.count(conditions.getOtherCardsActive(), "other card") + " moved data");
     }
     return clauses;
+  }
+
+  /** What a cause's culprit is, in a sentence. */
+  public static String noun(Cause cause) {
+    return cause == CAUSE_THROTTLE
+        ? "throttle reason"
+        : Fact.blamedAs(cause).map(Fact::noun).orElse(Vocabulary.CAUSE.word(cause));
   }
 }

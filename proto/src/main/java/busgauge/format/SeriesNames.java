@@ -1,6 +1,5 @@
 package busgauge.format;
 
-
 import busgauge.model.Vocabulary;
 import busgauge.v1.Series;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;

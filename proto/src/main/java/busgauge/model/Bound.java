@@ -2,6 +2,7 @@ package busgauge.model;
 
 import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
 import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_DEVICE;
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
 import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
 import static busgauge.v1.MemoryFlag.MEMORY_FLAG_HOST_NV;
 import static busgauge.v1.Method.METHOD_ALL_CARDS;
@@ -24,6 +25,8 @@ import busgauge.v1.Series;
 public enum Bound {
   /** Blocking pinned transfers: the steadiest figures, and so the reference for the rest. */
   PINNED,
+  /** A ping_pong download, which on many hosts shows the link alone. */
+  LINK_ALONE,
   /** Anything else that crosses the link from or to pinned memory. */
   LINK,
   /** The card's own memory, whose rate moves with its clocks and temperature. */
@@ -48,7 +51,9 @@ public enum Bound {
       case METHOD_READ_WRITE -> pinned ? PINNED : HOST;
       case METHOD_READ_WRITE_ASYNC, METHOD_IMAGE, METHOD_ALL_CARDS, METHOD_OVERLAP ->
           pinned ? LINK : HOST;
-      case METHOD_MAP, METHOD_MAP_INVALIDATE, METHOD_COPY, METHOD_PING_PONG -> LINK;
+      case METHOD_MAP, METHOD_MAP_INVALIDATE, METHOD_COPY -> LINK;
+      case METHOD_PING_PONG ->
+          series.getDirection() == DIRECTION_DEVICE_TO_HOST ? LINK_ALONE : LINK;
       case METHOD_KERNEL ->
           placement == PLACEMENT_HOST || series.getMemoryFlag() == MEMORY_FLAG_HOST_NV
               ? LINK
@@ -58,6 +63,6 @@ public enum Bound {
   }
 
   public boolean crossesLink() {
-    return this == PINNED || this == LINK;
+    return this == PINNED || this == LINK_ALONE || this == LINK;
   }
 }

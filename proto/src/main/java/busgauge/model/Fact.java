@@ -1,5 +1,6 @@
 package busgauge.model;
 
+import static busgauge.v1.Cause.CAUSE_BAR;
 import static busgauge.v1.Cause.CAUSE_BIOS;
 import static busgauge.v1.Cause.CAUSE_CARD_SWAP;
 import static busgauge.v1.Cause.CAUSE_CHIPSET;
@@ -10,6 +11,7 @@ import static busgauge.v1.Cause.CAUSE_LINK_SPEED;
 import static busgauge.v1.Cause.CAUSE_LINK_WIDTH;
 import static busgauge.v1.Cause.CAUSE_NUMA;
 import static busgauge.v1.Cause.CAUSE_UNSPECIFIED;
+import static busgauge.v1.Cause.CAUSE_VBIOS;
 import static java.lang.Math.toIntExact;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
@@ -47,7 +49,7 @@ public enum Fact {
       Field.text(
           run -> run.getCard().getName(), (run, text) -> run.getCardBuilder().setName(text))),
   DRIVER(
-      Role.FLEET_CAUSE,
+      Role.SHARED_CAUSE,
       CAUSE_DRIVER,
       "driver",
       Field.text(
@@ -59,19 +61,20 @@ public enum Fact {
           run -> run.getCard().getPlatform(),
           (run, text) -> run.getCardBuilder().setPlatform(text))),
   VBIOS(
-      Role.SETUP,
+      Role.SHARED_CAUSE,
+      CAUSE_VBIOS,
       "VBIOS",
       Field.text(
           run -> run.getCard().getVbios(), (run, text) -> run.getCardBuilder().setVbios(text))),
   KERNEL(
-      Role.FLEET_CAUSE,
+      Role.SHARED_CAUSE,
       CAUSE_KERNEL,
       "kernel",
       Field.text(
           run -> run.getMachine().getKernel(),
           (run, text) -> run.getMachineBuilder().setKernel(text))),
   BIOS(
-      Role.FLEET_CAUSE,
+      Role.SHARED_CAUSE,
       CAUSE_BIOS,
       "BIOS",
       Field.text(
@@ -83,7 +86,7 @@ public enum Fact {
           run -> run.getMachine().getBoard(),
           (run, text) -> run.getMachineBuilder().setBoard(text))),
   CHIPSET(
-      Role.FLEET_CAUSE,
+      Role.SHARED_CAUSE,
       CAUSE_CHIPSET,
       "chipset",
       Field.text(
@@ -123,7 +126,8 @@ public enum Fact {
           run -> run.getCard().getMemoryBytes(),
           (run, number) -> run.getCardBuilder().setMemoryBytes(number))),
   BAR_BYTES(
-      Role.DESCRIPTION,
+      Role.SHARED_CAUSE,
+      CAUSE_BAR,
       "BAR size",
       Field.whole(
           run -> run.getCard().hasBarBytes(),
@@ -245,7 +249,20 @@ public enum Fact {
       Field.whole(
           run -> run.getLink().getTotals().hasReplays(),
           run -> run.getLink().getTotals().getReplays(),
-          (run, number) -> run.getLinkBuilder().getTotalsBuilder().setReplays(number)));
+          (run, number) -> run.getLinkBuilder().getTotalsBuilder().setReplays(number))),
+  KERNEL_DRIVER(
+      Role.SHARED_CAUSE,
+      CAUSE_DRIVER,
+      "kernel driver",
+      Field.text(
+          run -> run.getCard().getKernelDriver(),
+          (run, text) -> run.getCardBuilder().setKernelDriver(text))),
+  RUNTIME(
+      Role.SHARED_CAUSE,
+      CAUSE_DRIVER,
+      "OpenCL runtime",
+      Field.text(
+          run -> run.getCard().getRuntime(), (run, text) -> run.getCardBuilder().setRuntime(text)));
 
   /** What a change of the fact means. The causes come first, the most direct first. */
   public enum Role {
@@ -253,9 +270,9 @@ public enum Fact {
     LINK_CAUSE,
     /** Belongs to one slot, so other hosts can say nothing about it. */
     SLOT_CAUSE,
-    /** Rolled out to many hosts. It can be compared, and be the cause of a fleet-wide finding. */
-    FLEET_CAUSE,
-    /** A setting whose effect other hosts can show, but which makes no fleet-wide finding. */
+    /**
+     * Many hosts can have the same value, so they are evidence about it, and it can be fleet-wide.
+     */
     SHARED_CAUSE,
     /** Never blamed, but runs that differ in it are not repeats of one experiment. */
     SETUP,
@@ -278,10 +295,7 @@ public enum Fact {
           comparing(Fact::role), those(fact -> fact.cause != CAUSE_UNSPECIFIED));
 
   /** The causes about which other hosts are evidence. */
-  public static final ImmutableList<Fact> SHARED =
-      those(fact -> fact.role == Role.FLEET_CAUSE || fact.role == Role.SHARED_CAUSE);
-
-  public static final ImmutableList<Fact> FLEET_WIDE = those(fact -> fact.role == Role.FLEET_CAUSE);
+  public static final ImmutableList<Fact> SHARED = those(fact -> fact.role == Role.SHARED_CAUSE);
 
   /** What must be equal for two runs of a slot to be repeats of one experiment. */
   public static final ImmutableList<Fact> OF_SETUP =
@@ -336,9 +350,25 @@ public enum Fact {
     return Arrays.stream(values()).filter(wanted).collect(ImmutableList.toImmutableList());
   }
 
-  /** The fact whose change has this cause. Empty for a cause such as {@code unknown}. */
+  /** The first fact whose change has this cause. Empty for a cause such as {@code unknown}. */
   public static Optional<Fact> blamedAs(Cause cause) {
     return CAUSES.stream().filter(fact -> fact.cause == cause).findFirst();
+  }
+
+  /** Ignores letter case, and takes a hyphen for an underscore, or a cause's name for its fact. */
+  public static Optional<Fact> named(String word) {
+    String plain = word.strip().toLowerCase(Locale.ROOT).replace('-', '_');
+    return Arrays.stream(values())
+        .filter(fact -> fact.word.equals(plain))
+        .findFirst()
+        .or(() -> Vocabulary.CAUSE.find(plain).flatMap(Fact::blamedAs));
+  }
+
+  /**
+   * Whether 0.1.0 had it. Later ones follow its columns, and are labels only where they are known.
+   */
+  public boolean inFirstRelease() {
+    return compareTo(METHOD_VERSION) <= 0;
   }
 
   public Role role() {

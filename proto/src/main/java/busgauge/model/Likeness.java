@@ -17,11 +17,12 @@ public record Likeness(String model, int generation, int width, int methodVersio
 
   /**
    * Whether a value of the fact should act the same on both: a BIOS version means nothing on
-   * another board, and a driver may harm only one model.
+   * another board, and a driver may harm only one model or one chipset.
    */
   public static boolean underFact(Fact fact, Run a, Run b) {
-    Fact hardware = fact == Fact.BIOS ? Fact.BOARD : Fact.CARD;
-    return hardware.value(a).equals(hardware.value(b));
+    return fact == Fact.BIOS
+        ? !Fact.BOARD.changed(a, b)
+        : !Fact.CARD.changed(a, b) && !Fact.CHIPSET.changed(a, b);
   }
 
   /** Such as {@code NVIDIA H200, Gen5 x16}. */

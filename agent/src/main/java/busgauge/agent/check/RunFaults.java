@@ -6,6 +6,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import busgauge.format.Units;
 import busgauge.model.Headline;
 import busgauge.model.Pcie;
+import busgauge.model.Slowness;
 import busgauge.model.Vocabulary;
 import busgauge.v1.Baseline;
 import busgauge.v1.Expectation;
@@ -17,17 +18,13 @@ import java.util.Optional;
 
 /** Says whether one run shows a card fit for jobs. */
 public final class RunFaults {
-  /**
-   * Healthy cards reach 75 to 92% of the ceiling, and 70% on a host that is busy with other work.
-   */
-  private static final double LEAST_SHARE_OF_LINK = 0.5;
-
-  /** A smaller transfer's rate says more of the call than of the link. */
-  private static final long SMALLEST_TELLING_BYTES = 16 * Units.MIB;
 
   private RunFaults() {}
 
-  /** What is wrong, in a few words. A busy run shows nothing. */
+  /**
+   * What is wrong, in a few words. A busy run shows nothing, nor does a loss that other work
+   * explains.
+   */
   public static Optional<String> fault(Run run, Expectation expected) {
     if (run.getStatus() == RUN_STATUS_BUSY) {
       return Optional.empty();
@@ -35,12 +32,23 @@ public final class RunFaults {
     if (run.getStatus() != RUN_STATUS_MEASURED) {
       return Optional.of(Vocabulary.STATUS.word(run.getStatus()) + ": " + run.getDetail());
     }
+    List<Baseline> baselines = baselines(run, expected);
+    boolean excused =
+        Slowness.otherWorkExplains(
+            run,
+            series ->
+                baselines.stream()
+                    .filter(baseline -> baseline.getSeries().equals(series))
+                    .mapToDouble(Baseline::getBytesPerSecond)
+                    .sum());
     return ofLink(run, expected)
         .or(
             () ->
-                baselines(run, expected).stream()
-                    .flatMap(baseline -> below(run, baseline).stream())
-                    .findFirst());
+                excused
+                    ? Optional.empty()
+                    : baselines.stream()
+                        .flatMap(baseline -> below(run, baseline).stream())
+                        .findFirst());
   }
 
   /** Those of this very card, for what this run measured and how. */
@@ -76,8 +84,9 @@ public final class RunFaults {
         .map(direction -> Headline.of(run, direction))
         .filter(
             row ->
-                row.getSeries().getSizeBytes() >= SMALLEST_TELLING_BYTES
-                    && Pcie.share(link, row) < LEAST_SHARE_OF_LINK
+                Slowness.shareOfLink(run, row.getSeries(), row.getBytesPerSecond())
+                        < Slowness.LEAST_SHARE_OF_LINK
+                    && run.getConditions().getOtherCardsActive() == 0
                     && !isUsual(row, run, expected))
         .findFirst()
         .map(

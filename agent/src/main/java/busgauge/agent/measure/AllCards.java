@@ -13,7 +13,6 @@ import busgauge.probe.MeasureSeries;
 import busgauge.v1.Card;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
-import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Clock;
 import java.time.Duration;
@@ -52,7 +51,7 @@ record AllCards(Probes probes, Gate gate, UsageCheck usage, RoundObserver observ
     try {
       for (Run.Builder run : runs) {
         open.add(probes.take(run.getCard().getPci()));
-        watches.add(new JobWatch(usage, run.getCard(), Iterables.getLast(open)));
+        watches.add(new JobWatch(usage, run.getCard(), open.get(open.size() - 1)));
       }
       List<Card> cards = runs.stream().map(Run.Builder::getCard).toList();
       each(

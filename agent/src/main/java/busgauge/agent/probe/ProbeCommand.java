@@ -16,6 +16,14 @@ public final class ProbeCommand implements Probes.Launcher {
     if (withOpenCl) {
       probe.command().add("--opencl");
     }
+    // LLVM, inside a driver, takes over the signals that Java uses in normal running, and the probe
+    // then dies now and again. With libjsig, Java sees each signal first.
+    probe
+        .environment()
+        .merge(
+            "LD_PRELOAD",
+            Path.of(System.getProperty("java.home"), "lib", "libjsig.so").toString(),
+            (given, jsig) -> jsig + ":" + given);
     return probe.redirectErrorStream(true).start();
   }
 

@@ -1,11 +1,13 @@
 package busgauge.collector.ctl;
 
+import static busgauge.v1.Cause.CAUSE_UNSPECIFIED;
 import static busgauge.v1.Verdict.VERDICT_NO_REGRESSION;
 import static busgauge.v1.Verdict.VERDICT_REGRESSION;
 
 import busgauge.cli.CommandFailure;
 import busgauge.cli.Output;
 import busgauge.collector.options.ShareConverter;
+import busgauge.collector.service.ComparisonService;
 import busgauge.collector.service.json.ComparisonJson;
 import busgauge.format.SeriesNames;
 import busgauge.format.Table;
@@ -27,14 +29,16 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "compare",
     description =
-        "Compare two drivers, kernels, BIOSes or chipsets. Exit with 1 on a regression, and 3 if"
+        "Compare two values of a fact, such as two drivers. Exit with 1 on a regression, and 3 if"
             + " the data is too thin to tell.")
 final class CompareCommand implements Callable<Integer> {
 
   @Parameters(
       index = "0",
-      paramLabel = "driver|kernel|bios|chipset",
-      description = "What to compare.")
+      paramLabel = "FACT",
+      description =
+          "driver, kernel, bios, chipset, vbios, iommu, bar_bytes, numa_node, kernel_driver or"
+              + " runtime.")
   String what;
 
   @Parameters(index = "1", paramLabel = "BASE", description = "The value in use.")
@@ -55,7 +59,7 @@ final class CompareCommand implements Callable<Integer> {
       paramLabel = "SHARE",
       converter = ShareConverter.class,
       description = "The loss that makes a regression. Default: 5%%.")
-  double tolerance = 0.05;
+  double tolerance = ComparisonService.DEFAULT_TOLERANCE;
 
   @Mixin CollectorClient client;
   @Mixin Output output;
@@ -63,19 +67,22 @@ final class CompareCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Fact fact =
-        Fact.FLEET_WIDE.stream()
-            .filter(each -> each.word().equalsIgnoreCase(what))
-            .findFirst()
+        Fact.named(what)
+            .filter(ComparisonService.FACTS::contains)
             .orElseThrow(
                 () ->
                     CommandFailure.badInput(
-                        "'" + what + "' is not one of " + Fact.words(Fact.FLEET_WIDE)));
+                        "'" + what + "' is not one of " + Fact.words(ComparisonService.FACTS)));
     Comparison result =
         client.operator(
             collector ->
                 collector.compare(
                     CompareRequest.newBuilder()
-                        .setFact(fact.cause())
+                        .setFact(
+                            Fact.blamedAs(fact.cause()).orElseThrow() == fact
+                                ? fact.cause()
+                                : CAUSE_UNSPECIFIED)
+                        .setFactName(fact.word())
                         .setBase(base)
                         .setCandidate(candidate)
                         .addAllHosts(hosts)

@@ -39,6 +39,11 @@ final class StatusCommand implements Callable<Integer> {
         client.operator(
             collector ->
                 collector.getStatus(StatusRequest.newBuilder().addAllHosts(hosts).build()));
+    // A pooled finding has no findings of cards to stand for.
+    List<Finding> pooled =
+        fleet.getFleetFindingsList().stream()
+            .filter(finding -> finding.getPooledHostsCount() > 0)
+            .toList();
     List<Finding> findings = fleet.getHostsList().stream().flatMap(Findings::of).toList();
     if (output.json()) {
       fleet
@@ -46,7 +51,7 @@ final class StatusCommand implements Callable<Integer> {
           .forEach(finding -> output.print(FindingJson.of(finding).put("type", "fleet_finding")));
     } else {
       // A fleet-wide finding stands for its cards' own, unless hosts were named.
-      List<Finding> shared = hosts.isEmpty() ? fleet.getFleetFindingsList() : List.of();
+      List<Finding> shared = hosts.isEmpty() ? fleet.getFleetFindingsList() : pooled;
       Severity.condense(shared, findings.stream()).forEach(this::explain);
     }
     StatusView.print(
@@ -64,10 +69,10 @@ final class StatusCommand implements Callable<Integer> {
                       fleet.getHostsList().stream().mapToInt(HostStatus::getCardsCount).sum(),
                       "card")
                   + ", "
-                  + Units.count(findings.size(), "open finding")
+                  + Units.count(findings.size() + pooled.size(), "open finding")
                   + ". Figures are pinned transfers in GB/s.");
     }
-    return findings.isEmpty() ? 0 : 1;
+    return findings.isEmpty() && pooled.isEmpty() ? 0 : 1;
   }
 
   private void explain(Finding finding) {

@@ -3,8 +3,8 @@ package busgauge.collector.detect;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 
 import busgauge.collector.detect.bandwidth.Acceptance;
+import busgauge.collector.detect.bandwidth.Allowance;
 import busgauge.collector.detect.bandwidth.BandwidthRule;
-import busgauge.collector.detect.bandwidth.BaselineTracker;
 import busgauge.collector.detect.health.AgentContact;
 import busgauge.collector.detect.health.CardSwapRule;
 import busgauge.collector.detect.health.CorruptionRule;
@@ -13,10 +13,12 @@ import busgauge.collector.detect.health.FailureRule;
 import busgauge.collector.detect.health.LatestRunRule;
 import busgauge.collector.detect.health.LinkErrorRule;
 import busgauge.collector.detect.health.MissingCards;
+import busgauge.collector.detect.pooled.PooledFalls;
 import busgauge.collector.detect.rule.Review;
 import busgauge.collector.detect.rule.Rule;
 import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.Cards;
+import busgauge.collector.fleet.DayTops;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.model.Bound;
@@ -25,6 +27,7 @@ import busgauge.state.CardState;
 import busgauge.state.Decision;
 import busgauge.state.SeriesState;
 import busgauge.v1.Expectation;
+import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.Run;
@@ -87,6 +90,11 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
     List<FindingEvent> events = new ArrayList<>(review.save());
     events.addAll(
         MissingCards.review(fleet, thresholds, card(run.getHost(), run.getCard().getPci())));
+    if (DayTops.day(run.getTimeUnixMillis()) > DayTops.day(before.getLast().getTimeUnixMillis())) {
+      events.addAll(
+          new PooledFalls(fleet, thresholds, run.getTimeUnixMillis())
+              .review(card(run.getHost(), run.getCard().getPci())));
+    }
     return new Judged(
         events,
         run.getStatus() != RUN_STATUS_BUSY
@@ -118,8 +126,7 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
             .addBaselinesBuilder()
             .setSeries(state.getSeries())
             .setBytesPerSecond(state.getBaseline())
-            .setFloorBytesPerSecond(
-                state.getBaseline() * (1 - BaselineTracker.tolerance(thresholds, card, state)));
+            .setFloorBytesPerSecond(Allowance.floor(thresholds, card, state));
       }
     }
     return expectation.build();
@@ -134,6 +141,11 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
     Review review = new Review(fleet, thresholds, card, nowMillis);
     return Optional.of(
         new Accepted(Acceptance.accept(review, "accepted: " + reason), review.save()));
+  }
+
+  /** Makes a pooled fleet-wide fall the normal state of its hosts. */
+  public List<FindingEvent> acceptPooled(Finding finding, String reason, long nowMillis) {
+    return new PooledFalls(fleet, thresholds, nowMillis).accept(finding, "accepted: " + reason);
   }
 
   /** Forgets a card. A later run of it starts afresh. */
@@ -156,6 +168,10 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
     decision
         .getRetiredList()
         .forEach(card -> retireCard(card.getHost(), card.getPci(), timeMillis));
+    if (decision.hasAcceptedPooled()) {
+      var unused =
+          acceptPooled(decision.getAcceptedPooled(), decision.getAction().getReason(), timeMillis);
+    }
     for (AcceptedCard accepted : decision.getAcceptedList()) {
       CardState card = card(accepted.getHost(), accepted.getPci());
       if (card.hasLast()) {

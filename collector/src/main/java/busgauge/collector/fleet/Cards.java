@@ -23,11 +23,7 @@ public final class Cards {
 
   /** Zero where the series has none. */
   public static double baseline(CardState card, Series series) {
-    return card.getSeriesList().stream()
-        .filter(state -> state.getSeries().equals(series))
-        .mapToDouble(SeriesState::getBaseline)
-        .findFirst()
-        .orElse(0);
+    return series(card, series).getBaseline();
   }
 
   /** Of the card that is in the slot now; empty where it has none. */
@@ -60,5 +56,27 @@ public final class Cards {
                     .setBytesPerSecond(state.getBaseline())
                     .build())
         .toList();
+  }
+
+  /** A quick test that spares most runs a comparison fact by fact. */
+  public static boolean factsDiffer(Run a, Run b) {
+    return !a.getCard().equals(b.getCard())
+        || !a.getMachine().equals(b.getMachine())
+        || !a.getLink().equals(b.getLink())
+        || a.getMethodVersion() != b.getMethodVersion();
+  }
+
+  /** The empty state where the card has no such series. */
+  public static SeriesState series(CardState card, Series series) {
+    for (SeriesState state : card.getSeriesList()) {
+      if (state.getSeries().equals(series)) {
+        return state;
+      }
+    }
+    return SeriesState.getDefaultInstance();
+  }
+
+  public static boolean hasFallen(SeriesStateOrBuilder state) {
+    return state.getFallsCount() > 0 && state.getFalls(0).getConfirmed();
   }
 }

@@ -1,5 +1,6 @@
 package busgauge.collector.fleet;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -64,6 +66,9 @@ public final class Fleet {
                   card.getChangesList(),
                   change -> new NewValue(change.getCause(), change.getTo())));
   private final Map<SubjectKey, SortedMultiset<String>> blamingHosts = new HashMap<>();
+  private final CardIndex<Boolean> all = new CardIndex<>(card -> List.of(true));
+  private final Set<SubjectKey> pooled =
+      new TreeSet<>(comparing(SubjectKey::name).thenComparing(SubjectKey::part));
   private final PeerIndex peers = new PeerIndex();
   private Map<SubjectKey, Subject> changed = new LinkedHashMap<>();
   private Map<SubjectKey, Subject> replaced = new HashMap<>();
@@ -82,13 +87,21 @@ public final class Fleet {
       hosts.compute(key.name(), (name, unused) -> subject.hasHost() ? subject.getHost() : null);
     } else if (key.kind() == SubjectKey.Kind.CARD) {
       index(key, before.getCard(), subject.getCard());
+    } else if (subject.getPooled().getCardsCount() > 0) {
+      pooled.add(key);
+    } else {
+      pooled.remove(key);
     }
     return before;
   }
 
   private void index(SubjectKey key, CardState before, CardState after) {
-    List.of(byHost, byUuid, byLikeness, byFact, byChange)
-        .forEach(index -> index.replace(key, before, after));
+    byUuid.replace(key, before, after);
+    byChange.replace(key, before, after);
+    if (before.hasLast() != after.hasLast()
+        || Cards.factsDiffer(before.getJudged(), after.getJudged())) {
+      List.of(all, byHost, byLikeness, byFact).forEach(index -> index.replace(key, before, after));
+    }
     peers.replace(before, after);
     culprits(before)
         .forEach(culprit -> requireNonNull(blamingHosts.get(culprit)).remove(key.name()));
@@ -166,6 +179,16 @@ public final class Fleet {
     return sample(byLikeness.get(Cards.likeness(card)), wanted);
   }
 
+  /** The same for cards of any kind. */
+  public Stream<CardState> anyCards(Predicate<CardState> wanted) {
+    return sample(all.get(true), wanted);
+  }
+
+  /** The keys of the fleet-wide findings that rest on a pooled fall. */
+  public List<SubjectKey> pooledFalls() {
+    return List.copyOf(pooled);
+  }
+
   /** The levels of like cards, this one among them. Empty for fewer than {@code fewest}. */
   public Optional<PeerIndex.Peers> peersOf(CardStateOrBuilder card, Series series, int fewest) {
     return peers.of(card, series, fewest);
@@ -179,9 +202,7 @@ public final class Fleet {
   /** What a card's findings blame that can be fleet-wide. */
   public static Stream<SubjectKey> culprits(CardState card) {
     return card.getFindingsList().stream()
-        .filter(
-            finding ->
-                Fact.blamedAs(finding.getCause()).filter(Fact.FLEET_WIDE::contains).isPresent())
+        .filter(finding -> !finding.getCulprit().isEmpty())
         .map(SubjectKey::culprit);
   }
 

@@ -102,7 +102,7 @@ public final class PeerIndex {
     for (SeriesState series : card.getSeriesList()) {
       if (series.getBaseline() > 0
           && !card.getVacated()
-          && !series.getFall().getConfirmed()
+          && !Cards.hasFallen(series)
           && Cards.bound(card, series).crossesLink()) {
         entries.add(
             new Entry(

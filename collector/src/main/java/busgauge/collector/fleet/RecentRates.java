@@ -1,5 +1,6 @@
 package busgauge.collector.fleet;
 
+import busgauge.state.Best;
 import java.util.Arrays;
 import java.util.List;
 
@@ -57,5 +58,17 @@ public final class RecentRates {
     return few
         ? steps[steps.length / 2] / MEDIAN_STEP
         : steps[(steps.length - 1) / 4] / QUARTILE_STEP;
+  }
+
+  /** The figure of that rank from the top among the last {@code count}, or the lowest of fewer. */
+  public static double ranked(List<Float> figures, int count, int rank) {
+    double[] sorted = last(figures, count);
+    return sorted.length == 0 ? 0 : sorted[Math.max(0, sorted.length - rank)];
+  }
+
+  /** Takes a figure into the two best. */
+  public static void note(Best.Builder best, double figure) {
+    best.setSecond((float) Math.max(best.getSecond(), Math.min(best.getFirst(), figure)))
+        .setFirst((float) Math.max(best.getFirst(), figure));
   }
 }

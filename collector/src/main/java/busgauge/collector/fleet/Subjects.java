@@ -13,7 +13,7 @@ public final class Subjects {
   private Subjects() {}
 
   public static boolean exists(Subject subject) {
-    return subject.getKindCase() != Subject.KindCase.KIND_NOT_SET;
+    return subject.getKindCase() != Subject.KindCase.KIND_NOT_SET || subject.hasPooled();
   }
 
   public static List<Finding> findings(Subject subject) {

@@ -78,7 +78,8 @@ public record Rejudge(Database database, Thresholds thresholds, Clock clock) {
     List<FindingEvent> events = new ArrayList<>();
     for (SubjectKey key : keys) {
       Subject before = live.get(key);
-      Subject after = continuing(before, replay.fleet().get(key), replay.summarisedUntilMillis());
+      Subject after =
+          keepIdsAndCounters(before, replay.fleet().get(key), replay.summarisedUntilMillis());
       if (!after.equals(before)) {
         OpenFindings findings =
             new OpenFindings(Subjects.findings(before), transaction.nowMillis());
@@ -91,16 +92,20 @@ public record Rejudge(Database database, Thresholds thresholds, Clock clock) {
   }
 
   /** The rebuilt subject, with what others may have noted of the present one: ids and counters. */
-  private static Subject continuing(Subject present, Subject rebuilt, long summarisedUntilMillis) {
+  private static Subject keepIdsAndCounters(
+      Subject present, Subject rebuilt, long summarisedUntilMillis) {
     Subject.Builder continued =
         Subjects.mapFindings(
             rebuilt,
             finding ->
                 Subjects.findings(present).stream()
                     .filter(
-                        open -> open.getKind() == finding.getKind() || finding.getHost().isEmpty())
+                        open ->
+                            (open.getKind() == finding.getKind()
+                                    && open.getFault() == finding.getFault())
+                                || finding.getHost().isEmpty())
                     .findFirst()
-                    .map(open -> continuing(open, finding, summarisedUntilMillis))
+                    .map(open -> keepIdsAndCounters(open, finding, summarisedUntilMillis))
                     .orElse(finding))
             .toBuilder();
     if (present.hasCard() && rebuilt.hasCard()) {
@@ -110,7 +115,8 @@ public record Rejudge(Database database, Thresholds thresholds, Clock clock) {
   }
 
   /** Summaries know a fall only to the day, so a finding that began among them keeps its times. */
-  private static Finding continuing(Finding open, Finding rebuilt, long summarisedUntilMillis) {
+  private static Finding keepIdsAndCounters(
+      Finding open, Finding rebuilt, long summarisedUntilMillis) {
     Finding times = open.getOnsetUnixMillis() <= summarisedUntilMillis ? open : rebuilt;
     return rebuilt.toBuilder()
         .setId(open.getId())

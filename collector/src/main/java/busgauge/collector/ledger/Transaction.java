@@ -105,7 +105,7 @@ public final class Transaction {
     log(Decision.newBuilder().setAction(action));
   }
 
-  /** Notes a wish for a run, which whichever collector has the host's stream passes on. */
+  /** Records a request for a run, which whichever collector has the host's stream passes on. */
   public void requestRun(String host, String pci) {
     Subject known = detector.fleet().get(SubjectKey.host(host));
     if (known.hasHost()) {

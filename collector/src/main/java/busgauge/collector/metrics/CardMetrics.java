@@ -41,9 +41,12 @@ final class CardMetrics {
   }
 
   static void add(Finding finding, String cardName, Samples samples) {
+    LabelSet labels =
+        blame(finding).and("host", finding.getHost(), "pci", finding.getPci(), "card", cardName);
+    // A further fault of the card is a series, and so an alert, of its own.
     samples.add(
         Metric.FINDING_OPEN,
-        blame(finding).and("host", finding.getHost(), "pci", finding.getPci(), "card", cardName),
+        finding.getFault() > 0 ? labels.and("fault", String.valueOf(finding.getFault())) : labels,
         1);
   }
 

@@ -29,9 +29,13 @@ public final class FleetMetrics {
     fleet.fleetFindings().stream()
         .filter(finding -> shard.index() == 0)
         .forEach(
-            finding ->
-                samples.add(
-                    Metric.FLEET_FINDING_HOSTS, CardMetrics.blame(finding), finding.getHosts()));
+            finding -> {
+              samples.add(
+                  Metric.FLEET_FINDING_HOSTS, CardMetrics.blame(finding), finding.getHosts());
+              if (finding.getPooledHostsCount() > 0) {
+                CardMetrics.add(finding, "", samples);
+              }
+            });
     return samples;
   }
 

@@ -145,7 +145,9 @@ final class Columns {
   static final List<String> NAMES =
       Streams.concat(
               REQUIRED.stream(),
-              OF_RUN.stream().map(Column::name).takeWhile(name -> !name.equals(Fact.SERIAL.word())),
+              OF_RUN.stream()
+                  .map(Column::name)
+                  .filter(name -> Fact.named(name).map(Fact::inFirstRelease).orElse(true)),
               OF_MEASUREMENT.stream().map(Column::name),
               OF_RUN.stream().map(Column::name))
           .distinct()

@@ -75,7 +75,7 @@ public final class Collector implements AutoCloseable {
       secure(security, meters);
     }
     Services services = Services.of(database, ledger, clock);
-    Pages pages = new Pages(services.status(), services.history());
+    Pages pages = Pages.of(services);
     SSLContext https =
         security != null && security.httpTls() ? security.identity().forHttp() : null;
     web =

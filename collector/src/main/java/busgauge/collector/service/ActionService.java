@@ -12,6 +12,7 @@ import busgauge.collector.ledger.Transaction;
 import busgauge.state.CardState;
 import busgauge.state.Decision;
 import busgauge.v1.Action;
+import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.FleetStatus;
 import busgauge.v1.HostStatus;
@@ -19,6 +20,7 @@ import busgauge.v1.Target;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.logging.Logger;
 
 /** What operators do to hosts and cards. A decision and its entry in the log commit together. */
@@ -38,10 +40,30 @@ public record ActionService(Ledger ledger, StatusService status) {
         });
   }
 
-  /** Makes the present level of the target's cards their normal one. Returns what that closed. */
+  /**
+   * Makes the present level of the target's cards, or of a pooled finding's hosts, their normal
+   * one. Returns what that closed.
+   */
   @CanIgnoreReturnValue
   public List<FindingEvent> accept(Caller caller, Target target, String reason) {
     Action action = caller.action(ACTION_KIND_ACCEPT, Targets.describe(target), reason).build();
+    Optional<Finding> pooled =
+        ledger.snapshot().fleetFindings().stream()
+            .filter(
+                finding ->
+                    finding.getId().equals(target.getName()) && finding.getPooledHostsCount() > 0)
+            .findFirst();
+    if (pooled.isPresent()) {
+      return ledger.call(
+          transaction ->
+              finish(
+                  transaction,
+                  Decision.newBuilder().setAction(action).setAcceptedPooled(pooled.get()),
+                  transaction
+                      .detector()
+                      .acceptPooled(
+                          pooled.get(), action.getReason() + by(caller), transaction.nowMillis())));
+    }
     List<CardState> cards = Targets.cards(ledger.snapshot(), target);
     if (cards.isEmpty()) {
       throw Targets.unknown(target);

@@ -20,7 +20,7 @@ public record Services(
         status,
         new HistoryService(database),
         new RecordService(status, database),
-        new ComparisonService(database),
+        new ComparisonService(database, ledger::snapshot),
         new ActionService(ledger, status),
         new CredentialService(database, ledger));
   }

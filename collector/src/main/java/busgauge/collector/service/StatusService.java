@@ -22,6 +22,7 @@ import busgauge.v1.Measurement;
 import com.google.common.collect.Comparators;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -56,11 +57,16 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
   private static FleetStatus describe(FleetSnapshot fleet, List<HostStatus> hosts) {
     Set<SubjectKey> blamed =
         hosts.stream().flatMap(Findings::of).map(SubjectKey::culprit).collect(toSet());
+    Set<String> names = hosts.stream().map(HostStatus::getHost).collect(toSet());
     return FleetStatus.newBuilder()
         .addAllHosts(hosts.stream().sorted(comparing(HostStatus::getHealth).reversed()).toList())
         .addAllFleetFindings(
             fleet.fleetFindings().stream()
-                .filter(finding -> blamed.contains(SubjectKey.culprit(finding)))
+                .filter(
+                    finding ->
+                        (!finding.getCulprit().isEmpty()
+                                && blamed.contains(SubjectKey.culprit(finding)))
+                            || !Collections.disjoint(names, finding.getPooledHostsList()))
                 .toList())
         .build();
   }

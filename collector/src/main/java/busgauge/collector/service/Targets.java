@@ -7,7 +7,10 @@ import busgauge.state.CardState;
 import busgauge.v1.Target;
 import java.util.List;
 
-/** Finds the cards that an operator means by a host's name or a UUID, and perhaps an address. */
+/**
+ * Finds the cards that an operator means by a host's name, a UUID or a finding's id, and perhaps an
+ * address.
+ */
 public final class Targets {
   private Targets() {}
 
@@ -18,7 +21,10 @@ public final class Targets {
       named =
           fleet.cards().stream()
               .filter(
-                  card -> Cards.facts(card).getCard().getUuid().equalsIgnoreCase(target.getName()))
+                  card ->
+                      Cards.facts(card).getCard().getUuid().equalsIgnoreCase(target.getName())
+                          || card.getFindingsList().stream()
+                              .anyMatch(finding -> finding.getId().equals(target.getName())))
               .toList();
     }
     return named.stream().filter(card -> fits(target, card.getPci())).toList();

@@ -33,7 +33,8 @@ public final class DatabaseCopy {
               to.handle.useTransaction(
                   writing -> {
                     long revision = to.subjects().nextRevision();
-                    // Tokens are no obstacle: a collector that has only been started has nothing
+                    // A target that holds only tokens counts as empty: a collector that has only
+                    // been started has nothing
                     // else.
                     for (String table : List.of("runs", "summaries", "subjects")) {
                       if (writing

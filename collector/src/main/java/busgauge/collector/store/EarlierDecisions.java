@@ -31,7 +31,8 @@ import java.util.stream.Stream;
 
 /**
  * Works out what operators decided under 0.1.0. An acceptance left the events that closed its
- * findings. A retirement left an empty state, or a state that is younger than the slot's runs.
+ * findings. A retirement left an empty state, or one whose first run is later than the oldest
+ * stored.
  */
 final class EarlierDecisions {
   private static final Pattern ACCEPTED = Pattern.compile("(?s)accepted: (.*?)(?: \\(by (.+)\\))?");
@@ -76,13 +77,18 @@ final class EarlierDecisions {
   private Decision acceptance(List<FindingEvent> closings) {
     Finding first = closings.get(0).getFinding();
     Matcher words = ACCEPTED.matcher(closings.get(0).getReason());
-    String operator = words.matches() ? Strings.nullToEmpty(words.group(2)) : "";
+    // Without such a token, "(by ...)" was the operator's own wording.
+    String named = words.matches() ? Strings.nullToEmpty(words.group(2)) : "";
+    String operator =
+        store.credentials().all().stream().anyMatch(token -> token.getName().equals(named))
+            ? named
+            : "";
     Action.Builder action =
         Action.newBuilder()
             .setKind(ACTION_KIND_ACCEPT)
             .setTarget(FindingText.subject(first))
             .setTimeUnixMillis(closings.get(0).getTimeUnixMillis())
-            .setReason(words.group(1))
+            .setReason(words.group(1) + (operator.equals(named) ? "" : " (by " + named + ")"))
             .setOperator(operator)
             .setVerified(!operator.isEmpty());
     // Only an acceptance lowers a baseline, so today's stand in for the levels that were accepted.

@@ -1,6 +1,10 @@
 package busgauge.collector.store;
 
+import busgauge.collector.fleet.SubjectKey;
 import busgauge.state.Decision;
+import busgauge.state.Subject;
+import java.util.HashMap;
+import java.util.Map;
 import org.flywaydb.core.api.MigrationVersion;
 import org.flywaydb.core.api.migration.Context;
 import org.flywaydb.core.api.migration.JavaMigration;
@@ -33,6 +37,21 @@ final class EarlierDecisionsMigration implements JavaMigration {
   public void migrate(Context context) {
     // The connection and its transaction are Flyway's, so the handle is not closed.
     Store store = new Store(Jdbi.create(context.getConnection()).open());
+    // 0.1.0 stored a run that was dated in the future, and did not judge it.
+    Map<SubjectKey, Subject> subjects = new HashMap<>();
+    store.subjects().changedAfter(-1, subjects::put);
+    subjects.forEach(
+        (key, subject) -> {
+          if (key.kind() == SubjectKey.Kind.CARD) {
+            store.handle.execute(
+                "UPDATE runs SET revision = -1 WHERE host = ? AND pci = ? AND time_millis > ?",
+                key.name(),
+                key.part(),
+                subject.hasCard()
+                    ? subject.getCard().getLast().getTimeUnixMillis()
+                    : System.currentTimeMillis());
+          }
+        });
     for (Decision decision : new EarlierDecisions(store).oldestFirst()) {
       store.actions().append(decision, new Arrival(0, 0, decision.getAction().getTimeUnixMillis()));
     }

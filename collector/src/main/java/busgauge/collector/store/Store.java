@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingLong;
 import busgauge.v1.Run;
 import busgauge.v1.Summary;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -92,6 +93,35 @@ public final class Store implements AutoCloseable {
       entries.sort(comparingLong(entry -> -entry.getTypical().getTimeUnixMillis()));
     }
     return entries;
+  }
+
+  /**
+   * A card's newest or oldest runs, from that end on. A summary counts as the runs it stands for.
+   */
+  public List<Run> runsFromEnd(Timeline.Filter filter, boolean newest, int limit) {
+    List<Run> whole = newest ? runs().latest(filter, limit) : runs().earliest(filter, limit);
+    // A summary is dated by its first run.
+    Timeline.Filter days =
+        new Timeline.Filter(
+            filter.host(),
+            filter.pci(),
+            filter.sinceMillis() - Duration.ofDays(1).toMillis(),
+            filter.untilMillis());
+    List<Summary> summaries =
+        newest ? summaries().latest(days, limit) : summaries().earliest(days, limit);
+    List<Run> all = new ArrayList<>(whole);
+    for (Summary summary : summaries) {
+      if (all.size() < whole.size() + limit) {
+        Summaries.expand(summary).stream()
+            .filter(
+                run ->
+                    run.getTimeUnixMillis() >= filter.sinceMillis()
+                        && run.getTimeUnixMillis() <= filter.untilMillis())
+            .forEach(all::add);
+      }
+    }
+    all.sort(comparingLong(run -> newest ? -run.getTimeUnixMillis() : run.getTimeUnixMillis()));
+    return all.subList(0, Math.min(limit, all.size()));
   }
 
   @Override

@@ -47,6 +47,11 @@ public final class Timeline<T> {
     return query(filter, " ORDER BY time_millis DESC", limit).map(ProtoRowMapper.of(parser)).list();
   }
 
+  /** Oldest first. */
+  List<T> earliest(Filter filter, int limit) {
+    return query(filter, " ORDER BY time_millis", limit).map(ProtoRowMapper.of(parser)).list();
+  }
+
   List<String> addresses(String host) {
     return handle
         .select("SELECT DISTINCT pci FROM " + table + " WHERE host = ?", host)

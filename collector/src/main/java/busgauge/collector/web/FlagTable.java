@@ -8,10 +8,10 @@ import static java.util.stream.Collectors.joining;
 import busgauge.collector.fleet.Cards;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
-import busgauge.model.Bound;
 import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
+import busgauge.state.Fall;
 import busgauge.v1.Measurement;
 import busgauge.v1.MemoryFlag;
 import busgauge.v1.Run;
@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * One run's figures, with a row for each method and direction and a column for each memory flag.
  */
 record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
-  private static final double LOW = 0.9;
 
   /** {@code series} is empty for a cell with no rate to chart. */
   record Cell(String figure, String detail, String series, boolean low) {}
@@ -93,8 +92,13 @@ record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
       return new Cell(
           Units.seconds(series.getSizeBytes() / row.getBytesPerSecond()), "", "", false);
     }
-    double ratio = row.getBytesPerSecond() / Cards.baseline(card, series);
-    boolean low = ratio < LOW && Bound.of(run.getCard(), series, row.getPlacement()).crossesLink();
+    // The mark and its size are those of the detector's confirmed falls.
+    List<Fall> falls = Cards.series(card, series).getFallsList();
+    double ratio =
+        falls.stream()
+            .mapToDouble(fall -> fall.getAfter() / fall.getBefore())
+            .reduce(1, (a, b) -> a * b);
+    boolean low = !falls.isEmpty() && run.getTimeUnixMillis() >= falls.get(0).getOnsetUnixMillis();
     return new Cell(
         Units.gigabytes(row.getBytesPerSecond()),
         low ? "−" + Units.percent(1 - ratio) : "",

@@ -3,17 +3,24 @@ package busgauge.collector.web;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.service.HistoryService;
 import busgauge.collector.service.HostNames;
+import busgauge.collector.service.Services;
 import busgauge.collector.service.StatusService;
 import busgauge.collector.service.Targets;
 import busgauge.v1.HistoryRequest;
 import busgauge.v1.Target;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** The fleet page's views, by their query parameters. */
-public record Pages(StatusService status, HistoryService history) {
+public record Pages(StatusService status, HistoryService history, Supplier<String> sideBySidePage) {
   private static final int USUAL_DAYS = 30;
   private static final int MOST_DAYS = 36_500;
+
+  public static Pages of(Services services) {
+    return new Pages(
+        services.status(), services.history(), new SideBySidePage(services.comparison())::render);
+  }
 
   String fleet(Exchange exchange) {
     return FleetPage.render(
@@ -43,7 +50,7 @@ public record Pages(StatusService status, HistoryService history) {
   }
 
   String sideBySide() {
-    return SideBySidePage.render(status.snapshot().cards());
+    return sideBySidePage.get();
   }
 
   /** A card's page as one file that needs no collector. */

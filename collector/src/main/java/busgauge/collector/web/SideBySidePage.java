@@ -1,31 +1,31 @@
 package busgauge.collector.web;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
+import static busgauge.v1.Verdict.VERDICT_REGRESSION;
 
+import busgauge.collector.service.ComparisonService;
+import busgauge.collector.service.SideBySide;
 import busgauge.format.Units;
-import busgauge.model.Fact;
 import busgauge.model.Headline;
-import busgauge.model.Likeness;
-import busgauge.model.Pcie;
-import busgauge.model.Quantiles;
+import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.v1.Direction;
-import busgauge.v1.Run;
-import com.google.common.collect.Maps;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
 
-/** Like cards' latest figures, by driver, chipset, kernel and BIOS. */
+/**
+ * Like cards' pinned figures by driver, chipset and the other shared facts, as compare sees them.
+ */
 final class SideBySidePage {
+  /** The page reads many runs, so it is kept for this many times as long as it took to make. */
+  private static final int KEPT_FOR = 20;
 
-  /** Healthy groups differ by less. */
-  private static final double BEHIND = 0.9;
+  /** One that took less is made afresh each time. */
+  private static final Duration QUICK = Duration.ofSeconds(2);
 
   record Bar(String figure, long percent, String shortfall, boolean behind) {}
 
-  record Row(String value, long hosts, int cards, long findings, List<Bar> bars) {}
+  record Row(String value, long hosts, int cards, long findings, List<Bar> bars, String verdict) {}
 
   record Model(String model, List<Row> rows) {}
 
@@ -33,84 +33,68 @@ final class SideBySidePage {
 
   record View(List<Section> sections) {}
 
-  private SideBySidePage() {}
+  private final ComparisonService comparison;
+  private String kept = "";
+  private long keptUntilNanos = System.nanoTime();
 
-  static String render(List<CardState> all) {
-    // A degraded link would be blamed on whichever group the card is in.
-    List<CardState> cards =
-        all.stream()
-            .filter(card -> card.hasMeasured() && !Pcie.degraded(card.getMeasured().getLink()))
-            .toList();
+  SideBySidePage(ComparisonService comparison) {
+    this.comparison = comparison;
+  }
+
+  synchronized String render() {
+    long start = System.nanoTime();
+    if (start - keptUntilNanos >= 0) {
+      kept = render(comparison.sideBySide());
+      long took = System.nanoTime() - start;
+      keptUntilNanos = start + (took > QUICK.toNanos() ? KEPT_FOR * took : 0);
+    }
+    return kept;
+  }
+
+  private String render(SideBySide all) {
     List<Section> sections =
-        Fact.FLEET_WIDE.stream()
-            .map(fact -> new Section("By " + fact.noun(), fact.word(), models(cards, fact)))
-            .filter(section -> !section.models().isEmpty())
+        all.byFactAndModel().entrySet().stream()
+            .map(
+                fact ->
+                    new Section(
+                        "By " + fact.getKey().noun(),
+                        fact.getKey().word(),
+                        fact.getValue().entrySet().stream()
+                            .map(model -> new Model(model.getKey(), rows(model.getValue())))
+                            .toList()))
             .toList();
+    boolean simulated =
+        comparison.snapshots().get().cards().stream()
+            .anyMatch(card -> Templates.simulated(card.getMeasured().getCard()));
     return Templates.render(
-        "side-by-side",
-        new Templates.Frame(
-            "Side by side",
-            cards.stream().anyMatch(card -> Templates.simulated(card.getMeasured().getCard())),
-            false),
-        new View(sections));
+        "side-by-side", new Templates.Frame("Side by side", simulated, false), new View(sections));
   }
 
-  private static List<Model> models(List<CardState> cards, Fact fact) {
-    return cards.stream()
-        .filter(card -> !fact.of(card.getMeasured()).isEmpty())
-        .collect(
-            groupingBy(
-                card -> Likeness.of(card.getMeasured()).label(),
-                TreeMap::new,
-                groupingBy(card -> label(card.getMeasured(), fact), TreeMap::new, toList())))
-        .entrySet()
-        .stream()
-        .map(model -> new Model(model.getKey(), rows(model.getValue())))
-        .toList();
-  }
-
-  private static String label(Run run, Fact fact) {
-    return (fact.of(run) + (fact == Fact.CHIPSET ? " " + Fact.CHIPSET_NAME.of(run) : "")).strip();
-  }
-
-  private static List<Row> rows(Map<String, List<CardState>> groups) {
-    Map<Direction, Double> best =
-        Maps.toMap(
-            Headline.DIRECTIONS,
-            direction ->
-                groups.values().stream()
-                    .mapToDouble(group -> median(group, direction))
-                    .max()
-                    .orElse(0));
-    return groups.entrySet().stream()
+  private static List<Row> rows(List<SideBySide.Value> values) {
+    return values.stream()
         .map(
-            group ->
+            value ->
                 new Row(
-                    group.getKey(),
-                    group.getValue().stream().map(CardState::getHost).distinct().count(),
-                    group.getValue().size(),
-                    group.getValue().stream().mapToLong(CardState::getFindingsCount).sum(),
-                    best.entrySet().stream()
-                        .map(top -> bar(median(group.getValue(), top.getKey()), top.getValue()))
-                        .toList()))
+                    value.name(),
+                    value.cards().stream().map(CardState::getHost).distinct().count(),
+                    value.cards().size(),
+                    value.cards().stream().mapToLong(CardState::getFindingsCount).sum(),
+                    Headline.DIRECTIONS.stream()
+                        .map(direction -> bar(value, values, direction))
+                        .toList(),
+                    Vocabulary.VERDICT.word(value.verdict()).replace('_', ' ')))
         .toList();
   }
 
-  private static Bar bar(double rate, double best) {
-    double ratio = rate > 0 ? rate / best : 0;
+  private static Bar bar(SideBySide.Value value, List<SideBySide.Value> all, Direction direction) {
+    ToDoubleFunction<SideBySide.Value> rate = each -> each.rates().getOrDefault(direction, 0.0);
+    double own = rate.applyAsDouble(value);
+    double ratio = own > 0 ? own / all.stream().mapToDouble(rate).max().orElseThrow() : 0;
+    boolean behind = value.verdict() == VERDICT_REGRESSION;
     return new Bar(
-        Units.gigabytesOrBlank(rate),
+        Units.gigabytesOrBlank(own),
         Math.round(100 * ratio),
-        rate > 0 && ratio < 0.99 ? "−" + Units.percent(1 - ratio) : "",
-        rate > 0 && ratio < BEHIND);
-  }
-
-  private static double median(List<CardState> cards, Direction direction) {
-    List<Double> rates =
-        cards.stream()
-            .map(card -> Headline.of(card.getMeasured(), direction).getBytesPerSecond())
-            .filter(rate -> rate > 0)
-            .toList();
-    return rates.isEmpty() ? 0 : Quantiles.median(rates);
+        behind && own > 0 && ratio < 0.99 ? "−" + Units.percent(1 - ratio) : "",
+        behind);
   }
 }

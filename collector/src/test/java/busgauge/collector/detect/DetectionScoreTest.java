@@ -86,7 +86,7 @@ class DetectionScoreTest {
 
   @ParameterizedTest
   @CsvSource({"4, 0, 0", "8, 0, 80", "11, 80, 100", "12, 95, 100", "13, 100, 100"})
-  void seesDropsFromAboutElevenPercent(
+  void seesDropsFromElevenPercentWithinThreeRuns(
       int dropPercent, int fewestPercentSeen, int mostPercentSeen) {
     SimulatedLab lab =
         new SimulatedLab(

@@ -40,6 +40,8 @@ class HealthRulesTest {
   @Test
   void correctableErrorsCountOnlyWhenTheyKeepComing() {
     card.facts.getLinkBuilder().setCorrectableErrors(4);
+    script.rounds(20, card);
+    card.facts.getLinkBuilder().setCorrectableErrors(400);
     script.rounds(2, card);
     assertThat(script.news()).isEmpty();
     script.rounds(1, card);

@@ -27,7 +27,7 @@ class PagesTest extends WithCore {
     core.rounds(3, List.of(Lab.card("<i>")));
     core.services.actions().retire(Core.ADA, Core.target("<i>", ""), "");
     String report =
-        new Pages(core.services.status(), core.services.history())
+        Pages.of(core.services)
             .report(HistoryRequest.newBuilder().setTarget(Core.target("<i>", "")).build());
     assertThat(report).contains("&lt;i&gt;", "retired", "3 measured").doesNotContain("<i>");
   }

@@ -197,6 +197,10 @@ class AgentCommandsIT {
                 lock)
             .awaitLog("OPEN_CARD");
     ProcessHandle probe = bench.handle().children().findFirst().orElseThrow();
+    assertThat(Path.of("/proc", String.valueOf(probe.pid()), "maps"))
+        .content()
+        .as("a driver cannot replace Java's signal handlers")
+        .contains("libjsig");
     Child.run(AGENT, "yield", lock).expect(0);
     assertThat(probe.isAlive()).isFalse();
     bench.finish().refused(1, "other work began during the run", "yield");

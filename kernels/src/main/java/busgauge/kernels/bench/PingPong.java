@@ -36,7 +36,7 @@ final class PingPong {
     Memory source = setup.scope().own(session.buffer(MEMORY_FLAG_NONE, setup.sizeBytes()));
     Memory target = setup.scope().own(session.buffer(MEMORY_FLAG_NONE, setup.sizeBytes()));
     session.kernels().fill(source, session.freshPattern());
-    var warmUp = batch(setup, source, host, target);
+    var unusedWarmUp = batch(setup, source, host, target);
     Pattern pattern = session.freshPattern();
     session.kernels().fill(source, pattern);
     List<Double> seconds = new ArrayList<>();

@@ -11,6 +11,7 @@ import busgauge.collector.fleet.Cards;
 import busgauge.model.Pcie;
 import busgauge.state.AcceptedCard;
 import busgauge.state.CardState;
+import busgauge.state.Fall;
 import busgauge.state.SeriesState;
 import busgauge.state.Streak;
 import busgauge.v1.Baseline;
@@ -34,9 +35,7 @@ public final class Acceptance {
   private static final ImmutableList<FindingKind> SLOWER =
       ImmutableList.of(FINDING_KIND_DROP, FINDING_KIND_OUTLIER, FINDING_KIND_LINK_DEGRADED);
 
-  /**
-   * An accepted level below this share of the baseline is a fall that a rebuild has not yet seen.
-   */
+  /** On a rejudge, the baseline is lowered to an accepted level that is below this share of it. */
   private static final double UNSEEN_FALL = 0.97;
 
   private Acceptance() {}
@@ -79,13 +78,24 @@ public final class Acceptance {
             .setPlacement(state.getMovedTo())
             .setMoved(Streak.newBuilder().setGoodRuns(state.getMoved().getBadRuns()));
       }
-      if (moved || state.hasFall()) {
-        BaselineTracker.restart(state, review.thresholds.confirmRuns());
+      if (moved
+          || state.getFallsCount() > 0
+          || state.hasLow()
+          || (state.getLastingScore() > 0 && accepted.getSlower())) {
+
+        state.getFallsList().stream()
+            .filter(Fall::getFlickers)
+            .findFirst()
+            .ifPresent(
+                fall ->
+                    state
+                        .getDipsBuilder()
+                        .setAcceptedFlicker((float) (fall.getAfter() / fall.getBefore())));
+        Baselines.restart(state, review.thresholds.confirmRuns());
       }
       Baseline level = levels.get(state.getSeries());
       if (level != null && level.getBytesPerSecond() < UNSEEN_FALL * state.getBaseline()) {
-        BaselineTracker.restart(
-            state.clearRecent().addRecent((float) level.getBytesPerSecond()), 1);
+        Baselines.restart(state.clearRecent().addRecent((float) level.getBytesPerSecond()), 1);
       }
     }
     KINDS.forEach(kind -> review.close(kind, reason));

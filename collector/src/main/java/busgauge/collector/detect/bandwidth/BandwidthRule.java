@@ -1,17 +1,14 @@
 package busgauge.collector.detect.bandwidth;
 
-import static busgauge.v1.Cause.CAUSE_CARD_SWAP;
 import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
-import static busgauge.v1.FindingKind.FINDING_KIND_OUTLIER;
-import static busgauge.v1.FindingKind.FINDING_KIND_PLACEMENT_CHANGED;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+import static java.util.Comparator.comparingInt;
 
-import busgauge.collector.detect.cause.Changes;
 import busgauge.collector.detect.health.DegradedLinkRule;
 import busgauge.collector.detect.rule.Review;
 import busgauge.collector.detect.rule.Rule;
 import busgauge.collector.fleet.Cards;
-import busgauge.collector.fleet.RecentRates;
+import busgauge.collector.fleet.DayTops;
 import busgauge.model.Bound;
 import busgauge.model.SeriesKeys;
 import busgauge.state.CardState;
@@ -22,53 +19,109 @@ import busgauge.v1.Run;
 import busgauge.v1.Series;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Takes a measured run's figures into its card's series, and has each kind of rule look at them.
+ * Takes a measured run's figures into its card's series, and has each kind of fall looked for: a
+ * {@link StepFall} within a few runs, a {@link LastingFall} over days, and a {@link Flicker}.
  */
 public final class BandwidthRule implements Rule {
   private static final int FIGURES_KEPT = 16;
-
-  /** Changes this close together, such as a kernel and then its driver, count as one. */
-  private static final int SAME_CHANGE_RUNS = 2;
-
   private static final Duration FORGOTTEN_AFTER = Duration.ofDays(30);
   private static final int MOST_SERIES = 512;
 
   @Override
   public boolean wantsAnotherRun(Review review) {
-    return review.finding(FINDING_KIND_DROP).isEmpty()
-        && review.card.getSeriesList().stream()
-            .anyMatch(series -> review.unconfirmed(series.getFall().getBadRuns()));
+    return review.card.getSeriesList().stream()
+            .anyMatch(
+                series ->
+                    review.unconfirmed(series.getLow().getBadRuns()) && series.getFallsCount() == 0)
+        && review.finding(FINDING_KIND_DROP).isEmpty();
   }
 
   @Override
   public void apply(Review review, Run run) {
-    if (run.getStatus() != RUN_STATUS_MEASURED || DegradedLinkRule.explainsFigures(review, run)) {
+    if (run.getStatus() != RUN_STATUS_MEASURED
+        || DegradedLinkRule.explainsFigures(review, run)
+        || !Comparability.admit(review, run)) {
       return;
     }
     CardState.Builder card = review.card;
-    startAfreshIfIncomparable(review, run);
-    boolean newChange = noteChanges(review, run);
-    card.setJudged(card.getLast());
+    List<Change> changes = Comparability.noteChanges(review, run);
     Map<Series, SeriesState.Builder> states = new LinkedHashMap<>();
-    for (SeriesState state : card.getSeriesList()) {
-      if (review.nowMillis - state.getLastUnixMillis() < FORGOTTEN_AFTER.toMillis()
-          || has(run, state.getSeries())) {
-        states.put(state.getSeries(), newChange ? atChange(card, state) : state.toBuilder());
+    for (SeriesState stored : card.getSeriesList()) {
+      SeriesState.Builder state =
+          Cards.hasFallen(stored) ? stored.toBuilder() : stored.toBuilder().clearFalls();
+      if (!changes.isEmpty()) {
+        Shifts.atChange(review, state, changes);
+      }
+      states.put(stored.getSeries(), state);
+    }
+    List<SeriesState.Builder> fresh = takeFigures(review, run, states);
+    Witnesses witnesses = new Witnesses(review, run, fresh);
+    for (SeriesState.Builder state : fresh) {
+      Bound bound = Cards.bound(card, state);
+      if (bound != Bound.HOST) {
+        follow(new Reading(review, state, bound, witnesses));
       }
     }
+    HostBoundFalls.follow(review, fresh, witnesses);
+    OutlierFinding.review(review, run, fresh, witnesses);
+    if (fresh.stream()
+        .noneMatch(
+            state ->
+                state.getFallsCount()
+                        + state.getLow().getBadRuns()
+                        + state.getLasting().getBadRuns()
+                    > 0)) {
+      card.setUsualThrottle(run.getConditions().getThrottle());
+    }
+    card.clearSeries();
+    worthKeeping(review, states.values()).forEach(card::addSeries);
+    DropFindings.review(review);
+    PlacementChanges.review(review);
+  }
+
+  private static void follow(Reading reading) {
+    SeriesState.Builder state = reading.state();
+    Shifts.afterFigure(reading);
+    if (reading.bound() == Bound.PINNED
+        && !reading.excused()
+        && !reading.witnesses().memorySlow()) {
+      DayTops.note(state, reading.review().nowMillis, reading.figure());
+    }
+    if (state.getBaseline() > 0) {
+      if (state.getFallsCount() > 0 && Recovery.follow(reading)) {
+        return;
+      }
+      StepFall.follow(reading);
+      if (state.getFallsCount() == 0 && reading.bound() != Bound.CARD) {
+        Flicker.follow(reading);
+      }
+      if (state.getFallsCount() == 0 && reading.bound() == Bound.PINNED) {
+        LastingFall.follow(reading);
+      }
+    }
+    if (state.getFallsCount() == 0 && state.getLow().getBadRuns() == 0) {
+      Baselines.learn(reading);
+    }
+    if (state.getFallsCount() == 0 && state.getBaseline() > 0) {
+      Allowance.learn(reading);
+    }
+  }
+
+  /** Returns the states of the series that got a figure. */
+  private static List<SeriesState.Builder> takeFigures(
+      Review review, Run run, Map<Series, SeriesState.Builder> states) {
     List<SeriesState.Builder> fresh = new ArrayList<>();
     for (Measurement measurement : run.getMeasurementsList()) {
-      boolean usable =
-          measurement.hasBytesPerSecond() || PlacementChanges.isKnown(measurement.getPlacement());
-      if (usable
-          && SeriesKeys.known(measurement.getSeries())
-          && (states.size() < MOST_SERIES || states.containsKey(measurement.getSeries()))) {
+      if (SeriesKeys.known(measurement.getSeries())
+          && (measurement.hasBytesPerSecond()
+              || PlacementChanges.isKnown(measurement.getPlacement()))) {
         SeriesState.Builder state =
             states
                 .computeIfAbsent(
@@ -76,83 +129,37 @@ public final class BandwidthRule implements Rule {
                 .setLastUnixMillis(review.nowMillis);
         PlacementChanges.count(review, state, measurement.getPlacement());
         if (measurement.hasBytesPerSecond()) {
-          append(card, state, (float) measurement.getBytesPerSecond());
-          fresh.add(state.setSpread((float) measurement.getSpreadRatio()));
+          List<Float> recent = state.getRecentList();
+          fresh.add(
+              state
+                  .clearRecent()
+                  .addAllRecent(
+                      recent.subList(Math.max(0, recent.size() - FIGURES_KEPT + 1), recent.size()))
+                  .addRecent((float) measurement.getBytesPerSecond())
+                  .setRuns(state.getRuns() + 1)
+                  .setSpread((float) measurement.getSpreadRatio()));
         }
       }
     }
-    Plateau plateau = new Plateau(card, fresh, review.thresholds);
-    for (SeriesState.Builder state : fresh) {
-      if (Cards.bound(card, state) != Bound.HOST) {
-        BaselineTracker.follow(review, state, plateau.under(state));
-      }
-    }
-    HostBoundFalls.follow(review, fresh, plateau);
-    OutlierFinding.review(review, fresh);
-    card.clearSeries();
-    states.values().forEach(card::addSeries);
-    DropFinding.review(review);
-    PlacementChanges.review(review);
+    return fresh;
   }
 
-  private static boolean has(Run run, Series series) {
-    return run.getMeasurementsList().stream()
-        .anyMatch(measurement -> measurement.getSeries().equals(series));
-  }
-
-  private static void startAfreshIfIncomparable(Review review, Run run) {
-    Run before = review.card.getJudged();
-    boolean otherMethod = before.getMethodVersion() != run.getMethodVersion();
-    // A driver may rename a card, and must not clear its own record by doing so.
-    boolean sameCard =
-        !run.getCard().getUuid().isEmpty()
-            && run.getCard().getUuid().equals(before.getCard().getUuid());
-    if (otherMethod || (!sameCard && !before.getCard().getName().equals(run.getCard().getName()))) {
-      review.card.clearSeries().clearJudged().clearChanges().clearPeerShortfall();
-      String reason =
-          otherMethod
-              ? "the method of measuring changed, so baselines start afresh"
-              : "a card of another model took the slot";
-      Stream.of(FINDING_KIND_DROP, FINDING_KIND_OUTLIER, FINDING_KIND_PLACEMENT_CHANGED)
-          .forEach(kind -> review.close(kind, reason));
-    }
-  }
-
-  private static boolean noteChanges(Review review, Run run) {
-    CardState.Builder card = review.card;
-    List<Change> changes = Changes.between(card.getJudged(), run);
-    boolean separate =
-        !changes.isEmpty()
-            && (card.getChangesCount() == 0 || card.getRunsSinceChange() > SAME_CHANGE_RUNS);
-    List<Change> net = separate ? changes : Changes.then(card.getChangesList(), changes);
-    card.clearChanges()
-        .addAllChanges(net)
-        .setRunsSinceChange(changes.isEmpty() ? card.getRunsSinceChange() + 1 : 1);
-    if (separate) {
-      card.setChangeUnixMillis(review.nowMillis);
-    }
-    if (changes.stream().anyMatch(change -> change.getCause() == CAUSE_CARD_SWAP)) {
-      card.getSeriesBuilderList().forEach(series -> series.setInherited(true));
-    }
-    return separate;
-  }
-
-  private static SeriesState.Builder atChange(CardState.Builder card, SeriesState state) {
-    int runs = Cards.bound(card, state) == Bound.HOST ? FIGURES_KEPT : BaselineTracker.RECENT_RUNS;
-    return state.toBuilder()
-        .setBeforeChange(RecentRates.median(state.getRecentList(), runs))
-        .clearAfterChange();
-  }
-
-  private static void append(CardState.Builder card, SeriesState.Builder state, float figure) {
-    List<Float> recent = state.getRecentList();
-    state
-        .clearRecent()
-        .addAllRecent(recent.subList(Math.max(0, recent.size() - FIGURES_KEPT + 1), recent.size()))
-        .addRecent(figure)
-        .setRuns(state.getRuns() + 1);
-    if (card.getChangesCount() > 0 && state.getAfterChangeCount() < Changes.RUNS_AFTER) {
-      state.addAfterChange(figure);
-    }
+  /**
+   * Where there are too many, those with the most runs stay, so a sweep over sizes displaces none.
+   */
+  private static Stream<SeriesState.Builder> worthKeeping(
+      Review review, Collection<SeriesState.Builder> states) {
+    Stream<SeriesState.Builder> inUse =
+        states.stream()
+            .filter(
+                state -> review.nowMillis - state.getLastUnixMillis() < FORGOTTEN_AFTER.toMillis());
+    return states.size() <= MOST_SERIES
+        ? inUse
+        : inUse
+            .sorted(
+                comparingInt(SeriesState.Builder::getRuns)
+                    .thenComparingLong(SeriesState.Builder::getLastUnixMillis)
+                    .reversed())
+            .limit(MOST_SERIES);
   }
 }

@@ -1,10 +1,14 @@
 package busgauge.collector.detect.bandwidth;
 
+import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
+import static busgauge.v1.Method.METHOD_LATENCY;
+
 import busgauge.collector.detect.cause.Changes;
 import busgauge.collector.detect.rule.Review;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.RecentRates;
 import busgauge.model.Bound;
+import busgauge.model.HostLoad;
 import busgauge.state.CardState;
 import busgauge.state.CardStateOrBuilder;
 import busgauge.state.Change;
@@ -20,7 +24,8 @@ import java.util.Map;
 
 /**
  * Follows the series that the host limits. They fall by a third and stay there with nothing wrong,
- * so a fall counts only when several hosts saw it right after the same change.
+ * so a fall counts only when several hosts saw it right after the same change, or when it is
+ * tenfold.
  */
 final class HostBoundFalls {
   private static final int FEWEST_RUNS = 3;
@@ -32,24 +37,72 @@ final class HostBoundFalls {
   /** A rollout slower than this is not waited for. */
   private static final Duration ROLLOUT = Duration.ofDays(14);
 
+  /** No wandering and no load leaves a series less than this. */
+  private static final double COLLAPSE_RATIO = 0.1;
+
   private HostBoundFalls() {}
 
-  static void follow(Review review, List<SeriesState.Builder> fresh, Plateau plateau) {
+  static void follow(Review review, List<SeriesState.Builder> fresh, Witnesses witnesses) {
     CardState.Builder card = review.card;
     if (card.getRunsSinceChange() <= Changes.RUNS_AFTER) {
-      card.setShiftedAtChange(plateau.shiftedAtChange());
+      card.setShiftedAtChange(witnesses.shiftedAtChange());
     }
     for (SeriesState.Builder state : fresh) {
       if (Cards.bound(card, state) != Bound.HOST) {
         continue;
       }
-      if (state.getFall().getConfirmed()) {
+      boolean disturbed = witnesses.excuses(Bound.HOST) || witnesses.memorySlow();
+      if (card.getChangesCount() > 0
+          && state.getAfterChangeCount() < Changes.RUNS_AFTER
+          && !disturbed) {
+        state.addAfterChange(state.getRecent(state.getRecentCount() - 1));
+      }
+      if (state.getFallsCount() > 0) {
         whileDown(review, state);
+      } else if (collapsed(review, state)) {
+        confirmCollapse(review, state, witnesses);
       } else if (fell(review, card, state) && stillDown(review, state)) {
-        corroborate(review, state);
+        corroborate(review, state, witnesses);
       } else if (state.getRecentCount() >= FEWEST_RUNS) {
         state.setBaseline(RecentRates.median(state.getRecentList(), LEVEL_RUNS));
       }
+    }
+  }
+
+  /**
+   * Counts the run. A processor as the device is left out, since other work can stop it altogether.
+   */
+  private static boolean collapsed(Review review, SeriesState.Builder state) {
+    boolean low =
+        RecentRates.median(state.getRecentList(), 1) < COLLAPSE_RATIO * state.getBaseline()
+            && review.card.getJudged().getCard().getType() != DEVICE_TYPE_CPU
+            && (state.getSeries().getMethod() != METHOD_LATENCY
+                || !HostLoad.busy(review.card.getJudged().getConditions()));
+    if (low) {
+      review.count(state.getLowBuilder(), true);
+    } else {
+      state.clearLow();
+    }
+    return low;
+  }
+
+  private static void confirmCollapse(
+      Review review, SeriesState.Builder state, Witnesses witnesses) {
+    int runs = state.getLow().getBadRuns();
+    if (runs >= review.thresholds.confirmRuns()) {
+      Falls.confirm(
+          review,
+          state,
+          witnesses,
+          Fall.newBuilder()
+              .setOnsetUnixMillis(state.getLow().getOnsetUnixMillis())
+              .setBefore(state.getBaseline())
+              .setAfter(RecentRates.median(state.getRecentList(), runs))
+              .addAllSuspects(
+                  review.card.getRunsSinceChange() == runs
+                      ? review.card.getChangesList()
+                      : List.of()),
+          true);
     }
   }
 
@@ -72,21 +125,23 @@ final class HostBoundFalls {
             < (1 - review.thresholds.hostBoundDrop()) * state.getBeforeChange();
   }
 
-  private static void corroborate(Review review, SeriesState.Builder state) {
+  private static void corroborate(Review review, SeriesState.Builder state, Witnesses witnesses) {
     List<Change> agreed =
         review.card.getChangesList().stream()
             .filter(
                 change -> Changes.isShared(change) && hostsAgree(review, change, state.getSeries()))
             .toList();
     if (!agreed.isEmpty()) {
-      state
-          .setBaseline(state.getBeforeChange())
-          .getFallBuilder()
-          .setConfirmed(true)
-          .setOnsetUnixMillis(review.card.getChangeUnixMillis())
-          .setBefore(state.getBeforeChange())
-          .setAfter(RecentRates.median(state.getAfterChangeList(), Changes.RUNS_AFTER))
-          .addAllSuspects(agreed);
+      Falls.confirm(
+          review,
+          state.setBaseline(state.getBeforeChange()),
+          witnesses,
+          Fall.newBuilder()
+              .setOnsetUnixMillis(review.card.getChangeUnixMillis())
+              .setBefore(state.getBeforeChange())
+              .setAfter(RecentRates.median(state.getAfterChangeList(), Changes.RUNS_AFTER))
+              .addAllSuspects(agreed),
+          true);
     }
   }
 
@@ -111,7 +166,7 @@ final class HostBoundFalls {
   }
 
   private static void whileDown(Review review, SeriesState.Builder state) {
-    Fall fall = state.getFall();
+    Fall fall = state.getFalls(0);
     boolean undone =
         fall.getSuspectsList().stream()
             .anyMatch(
@@ -122,9 +177,11 @@ final class HostBoundFalls {
             ? state.getAfterChangeCount() >= FEWEST_RUNS
                 && RecentRates.highest(state.getRecentList(), FEWEST_RUNS)
                     > Math.sqrt(halfWay * fall.getAfter())
-            : RecentRates.lowest(state.getRecentList(), LEVEL_RUNS) > fall.getBefore();
+            : fall.getAfter() < COLLAPSE_RATIO * fall.getBefore()
+                ? RecentRates.lowest(state.getRecentList(), FEWEST_RUNS) > halfWay
+                : RecentRates.lowest(state.getRecentList(), LEVEL_RUNS) > fall.getBefore();
     if (recovered) {
-      state.clearFall().clearBeforeChange();
+      state.clearFalls().clearBeforeChange();
     }
   }
 }

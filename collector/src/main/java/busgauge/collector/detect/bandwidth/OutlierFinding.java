@@ -4,22 +4,30 @@ import static busgauge.v1.Cause.CAUSE_UNKNOWN;
 import static busgauge.v1.FindingKind.FINDING_KIND_OUTLIER;
 import static java.util.Comparator.comparingDouble;
 
+import busgauge.collector.detect.cause.Blame;
 import busgauge.collector.detect.cause.SharedTraits;
 import busgauge.collector.detect.findings.OpenFindings;
 import busgauge.collector.detect.rule.Review;
 import busgauge.collector.fleet.Cards;
-import busgauge.collector.fleet.PeerIndex;
 import busgauge.collector.fleet.RecentRates;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.model.Bound;
+import busgauge.model.Pcie;
+import busgauge.model.Slowness;
 import busgauge.state.CardState;
 import busgauge.state.SeriesState;
+import busgauge.v1.Run;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Compares a card with its peers, which finds one that was slow from its first day. */
+/**
+ * Compares a card with its peers and with its link, which finds one that was slow from its first
+ * day.
+ */
 final class OutlierFinding {
   /** Until then, a card may not have shown its best. */
   private static final int FEWEST_RUNS = 6;
@@ -30,81 +38,131 @@ final class OutlierFinding {
   /** Series other than pinned transfers differ more among healthy cards. */
   private static final double OTHER_SERIES = 1.5;
 
-  private record Comparison(
-      SeriesState.Builder state, double level, PeerIndex.Peers peers, double tolerance) {
-    double ratio() {
-      return level / peers.healthy();
-    }
+  /** What a healthy card reaches at the least, as a share of its link. */
+  private static final double HEALTHY_SHARE_OF_LINK = 0.75;
 
+  /** A series' level beside the one that is expected of it, by its peers or by its link. */
+  private record Shortfall(
+      SeriesState.Builder state, double level, double expected, double tolerance, boolean ofLink) {
     /** 1 is the threshold. */
-    double shortfall() {
-      return (1 - ratio()) / tolerance;
+    double size() {
+      return (1 - level / expected) / tolerance;
     }
   }
 
   private OutlierFinding() {}
 
-  static void review(Review review, List<SeriesState.Builder> fresh) {
+  static void review(Review review, Run run, List<SeriesState.Builder> fresh, Witnesses witnesses) {
     CardState.Builder card = review.card;
-    List<Comparison> comparisons = new ArrayList<>();
+    List<Shortfall> ofPeers = new ArrayList<>();
+    List<Shortfall> ofLink = new ArrayList<>();
     for (SeriesState.Builder state : fresh) {
-      Bound bound = Cards.bound(card, state);
       state.clearPeerRatio();
-      if (bound.crossesLink() && state.getBaseline() > 0) {
-        review
-            .fleet
-            .peersOf(card, state.getSeries(), review.thresholds.minPeers() + 1)
-            .ifPresent(
-                peers -> {
-                  state.setPeerRatio(
-                      RecentRates.median(state.getRecentList(), 1) / peers.typical());
-                  // The level is the baseline, so that a drop is not also reported as an outlier.
-                  // After a repair the recent figures are higher, and count at once.
-                  double level =
-                      Math.max(
-                          state.getBaseline(),
-                          RecentRates.lowest(
-                              state.getRecentList(), review.thresholds.confirmRuns()));
-                  double tolerance =
-                      Math.max(
-                          review.thresholds.outlier() * (bound == Bound.PINNED ? 1 : OTHER_SERIES),
-                          BaselineTracker.tolerance(review.thresholds, review.card, state));
-                  if (!state.getFall().getConfirmed()) {
-                    comparisons.add(new Comparison(state, level, peers, tolerance));
-                  }
-                });
+      if (Cards.bound(card, state).crossesLink() && state.getBaseline() > 0) {
+        compare(review, run, state, ofPeers, ofLink);
       }
     }
-    if (comparisons.isEmpty()) {
+    Comparator<Shortfall> bySize = comparingDouble(Shortfall::size);
+    Optional<Shortfall> belowPeers = ofPeers.stream().max(bySize);
+    belowPeers.ifPresent(worst -> card.setPeerShortfall(worst.size()));
+    // Peers come first, since they can also show the cause.
+    Shortfall worst =
+        belowPeers
+            .filter(found -> found.size() >= 1)
+            .or(() -> Stream.concat(belowPeers.stream(), ofLink.stream()).max(bySize))
+            .orElse(null);
+    if (worst == null) {
       return;
     }
-    Comparison worst = Collections.max(comparisons, comparingDouble(Comparison::shortfall));
-    card.setPeerShortfall(worst.shortfall());
     boolean open = review.finding(FINDING_KIND_OUTLIER).isPresent();
-    if (worst.shortfall() < (open || card.getAcceptedOutlier() ? HYSTERESIS : 1)) {
+    if (worst.size() < (open || card.getAcceptedOutlier() ? HYSTERESIS : 1)) {
       card.setAcceptedOutlier(false);
-      review.close(FINDING_KIND_OUTLIER, "the card is level with its peers");
-    } else if (!card.getAcceptedOutlier() && worst.state().getRuns() >= FEWEST_RUNS) {
-      String evidence =
-          SeriesNames.name(worst.state().getSeries())
-              + " reaches "
-              + Units.gigabytes(worst.level())
-              + " GB/s, "
-              + Units.percent(1 - worst.ratio())
-              + " below the "
-              + Units.gigabytes(worst.peers().healthy())
-              + " of like cards.";
-      long onset =
-          card.getChangesCount() > 0 && card.hasFormer()
-              ? card.getChangeUnixMillis()
-              : card.getFirstRunUnixMillis();
-      review.raise(
-          SharedTraits.blame(review)
-              .applyTo(
-                  OpenFindings.draft(FINDING_KIND_OUTLIER, CAUSE_UNKNOWN, onset, evidence)
-                      .setSeries(worst.state().getSeries())
-                      .setBeforeBytesPerSecond(worst.peers().healthy())
-                      .setAfterBytesPerSecond(worst.level())));
+      review.close(
+          FINDING_KIND_OUTLIER,
+          worst.ofLink()
+              ? "the card makes good use of its link"
+              : "the card is level with its peers");
+    } else if (!card.getAcceptedOutlier() && (open || showedItsBest(worst, witnesses))) {
+      raise(review, run, worst);
     }
+  }
+
+  private static void compare(
+      Review review,
+      Run run,
+      SeriesState.Builder state,
+      List<Shortfall> ofPeers,
+      List<Shortfall> ofLink) {
+    Bound bound = Cards.bound(review.card, state);
+    // The level is the baseline, so that a drop is not also reported as an outlier. After a repair
+    // the recent figures are higher, and count at once.
+    double level =
+        Math.max(
+            state.getBaseline(),
+            RecentRates.lowest(state.getRecentList(), review.thresholds.confirmRuns()));
+    review
+        .fleet
+        .peersOf(review.card, state.getSeries(), review.thresholds.minPeers() + 1)
+        .ifPresent(
+            peers -> {
+              state.setPeerRatio(RecentRates.median(state.getRecentList(), 1) / peers.typical());
+              double tolerance =
+                  Math.max(
+                      review.thresholds.outlier() * (bound == Bound.LINK ? OTHER_SERIES : 1),
+                      Allowance.of(review.thresholds, bound, state));
+              if (state.getFallsCount() == 0) {
+                ofPeers.add(new Shortfall(state, level, peers.healthy(), tolerance, false));
+              }
+            });
+    double share = Slowness.shareOfLink(run, state.getSeries(), level);
+    if (!Double.isNaN(share) && state.getFallsCount() == 0) {
+      ofLink.add(
+          new Shortfall(
+              state,
+              level,
+              HEALTHY_SHARE_OF_LINK * level / share,
+              1 - Slowness.LEAST_SHARE_OF_LINK / HEALTHY_SHARE_OF_LINK,
+              true));
+    }
+  }
+
+  /** A host that has always been busy is judged only where no load could explain its level. */
+  private static boolean showedItsBest(Shortfall worst, Witnesses witnesses) {
+    SeriesState.Builder state = worst.state();
+    return state.getRuns() >= FEWEST_RUNS
+        && (state.getLearning().getQuietRuns() >= FEWEST_RUNS
+            || (!witnesses.otherCardsActive()
+                && worst.level() < Slowness.LEAST_RATIO_UNDER_LOAD * worst.expected()));
+  }
+
+  private static void raise(Review review, Run run, Shortfall worst) {
+    CardState.Builder card = review.card;
+    String evidence =
+        SeriesNames.name(worst.state().getSeries())
+            + " reaches "
+            + Units.gigabytes(worst.level())
+            + " GB/s, "
+            + (worst.ofLink()
+                ? Units.percent(worst.level() / Pcie.ceiling(run.getLink()))
+                    + " of its "
+                    + Pcie.describe(run.getLink())
+                    + " link, where healthy cards reach "
+                    + Units.percent(HEALTHY_SHARE_OF_LINK)
+                    + " or more."
+                : Units.percent(1 - worst.level() / worst.expected())
+                    + " below the "
+                    + Units.gigabytes(worst.expected())
+                    + " of like cards.");
+    long onset =
+        card.getChangesCount() > 0 && card.hasFormer()
+            ? card.getChangeUnixMillis()
+            : card.getFirstRunUnixMillis();
+    Blame blame = worst.ofLink() ? new Blame(CAUSE_UNKNOWN, "", "") : SharedTraits.blame(review);
+    review.raise(
+        blame.applyTo(
+            OpenFindings.draft(FINDING_KIND_OUTLIER, CAUSE_UNKNOWN, onset, evidence)
+                .setSeries(worst.state().getSeries())
+                .setBeforeBytesPerSecond(worst.expected())
+                .setAfterBytesPerSecond(worst.level())));
   }
 }

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import busgauge.collector.detect.rule.Review;
 import busgauge.model.Fact;
 import busgauge.state.Change;
+import busgauge.state.Fall;
 import busgauge.v1.Cause;
 import busgauge.v1.Finding;
 import busgauge.v1.Series;
@@ -31,14 +32,13 @@ public record Blame(Cause cause, String culprit, String clause) {
 
   /**
    * Picks among the changes that came with a fault, using the rest of the fleet as the control.
-   * {@code healthyLevel} is what the series used to reach, or zero where the fault is no fall.
+   * {@code fall} is the empty one where the fault is no fall of a series.
    */
-  public static Blame among(
-      Review review, List<Change> suspects, Series series, double healthyLevel) {
+  public static Blame among(Review review, List<Change> suspects, Series series, Fall fall) {
     if (suspects.isEmpty()) {
       return new Blame(CAUSE_UNKNOWN, "", "");
     }
-    // Where a link lost both lanes and speed, the lanes are named: theirs is the earlier cause.
+    // If width and speed both fell, the width is blamed.
     Optional<Change> link =
         suspects.stream()
             .filter(change -> Changes.fact(change).role() == Fact.Role.LINK_CAUSE)
@@ -47,9 +47,7 @@ public record Blame(Cause cause, String culprit, String clause) {
       return new Blame(link.get().getCause(), "", "when " + Changes.describe(List.of(link.get())));
     }
     List<PeerEvidence> evidence =
-        suspects.stream()
-            .map(change -> PeerEvidence.of(review, change, series, healthyLevel))
-            .toList();
+        suspects.stream().map(change -> PeerEvidence.of(review, change, series, fall)).toList();
     List<PeerEvidence> harmful = evidence.stream().filter(PeerEvidence::provesHarm).toList();
     List<PeerEvidence> harmless =
         evidence.stream().filter(each -> each.provesHarmless(suspects.size() > 1)).toList();

@@ -2,13 +2,13 @@ package busgauge.collector.detect.cause;
 
 import static java.util.stream.Collectors.joining;
 
+import busgauge.collector.fleet.Cards;
 import busgauge.model.Fact;
 import busgauge.model.Pcie;
 import busgauge.state.Change;
 import busgauge.v1.Cause;
 import busgauge.v1.Run;
 import com.google.common.collect.Iterables;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,29 +20,41 @@ public final class Changes {
 
   private Changes() {}
 
-  /** A fact that is unknown on either side has not changed. */
+  /**
+   * A fact that is unknown on either side has not changed. Of facts with one cause, the first is
+   * given.
+   */
   public static List<Change> between(Run before, Run after) {
-    if (before.getCard().equals(after.getCard())
-        && before.getMachine().equals(after.getMachine())
-        && before.getLink().equals(after.getLink())) {
+    if (!Cards.factsDiffer(before, after)) {
       return List.of();
     }
     boolean linksAreReal = Pcie.carriesTheData(after.getLink(), after.getMeasurementsList());
-    List<Change> changes = new ArrayList<>();
+    Map<Cause, Change> changes = new LinkedHashMap<>();
     for (Fact fact : Fact.CAUSES) {
       // A link that became faster is no suspect.
       if (fact.changed(before, after)
           && (fact.role() != Fact.Role.LINK_CAUSE
               || (linksAreReal && (Long) fact.value(after) < (Long) fact.value(before)))) {
-        changes.add(
+        changes.putIfAbsent(
+            fact.cause(),
             Change.newBuilder()
                 .setCause(fact.cause())
+                .setFact(fact.word())
                 .setFrom(fact.of(before))
                 .setTo(fact.of(after))
                 .build());
       }
     }
-    return changes;
+    return List.copyOf(changes.values());
+  }
+
+  /** Whether one of the changes goes back to a value that one of the earlier ones left. */
+  public static boolean undoesAny(List<Change> changes, List<Change> earlier) {
+    return earlier.stream()
+        .anyMatch(
+            left ->
+                isShared(left)
+                    && includes(changes, left.toBuilder().setTo(left.getFrom()).build()));
   }
 
   /** The net effect of both, in which a change that was undone is none. */
@@ -70,7 +82,11 @@ public final class Changes {
   }
 
   public static Fact fact(Change change) {
-    return Fact.blamedAs(change.getCause()).orElseThrow();
+    return Fact.CAUSES.stream()
+        .filter(fact -> fact.word().equals(change.getFact()))
+        .findFirst()
+        .or(() -> Fact.blamedAs(change.getCause()))
+        .orElseThrow();
   }
 
   /** Whether other hosts can be evidence about it. */

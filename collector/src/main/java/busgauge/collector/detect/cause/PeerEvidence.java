@@ -1,16 +1,15 @@
 package busgauge.collector.detect.cause;
 
-import static busgauge.v1.Cause.CAUSE_BIOS;
-
 import busgauge.collector.detect.rule.Review;
 import busgauge.collector.fleet.Cards;
-import busgauge.collector.fleet.RecentRates;
 import busgauge.format.Units;
 import busgauge.model.Fact;
 import busgauge.model.Likeness;
 import busgauge.state.CardState;
 import busgauge.state.Change;
+import busgauge.state.Fall;
 import busgauge.state.SeriesState;
+import busgauge.state.Shift;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
 import java.util.HashSet;
@@ -21,20 +20,20 @@ import java.util.Set;
  *
  * @param harmed hosts that fell on making this change and no other
  * @param wellAlike hosts that are well with it on like hardware
- * @param well hosts that are well with it on any hardware
+ * @param well hosts that are well with it on the same chipset, with any model of card
  */
 record PeerEvidence(Change change, int harmed, int wellAlike, int well) {
   /**
-   * A card that always had the value counts as well at this share of what the fallen card reached.
+   * Another card is well with a value if it lost less than this share of what the fallen card did.
    */
-  private static final double AS_FAST = 0.95;
+  private static final double WELL_SHARE = 0.35;
 
   /** A change may harm only some like hosts, but a fall on one or two of many is a coincidence. */
   private static final int FEWEST_HARMED = 2;
 
   private static final int MOST_WELL_PER_HARMED = 4;
 
-  static PeerEvidence of(Review review, Change change, Series series, double healthyLevel) {
+  static PeerEvidence of(Review review, Change change, Series series, Fall fall) {
     Fact fact = Changes.fact(change);
     if (!Changes.isShared(change)) {
       return new PeerEvidence(change, 0, 0, 0);
@@ -51,11 +50,12 @@ record PeerEvidence(Change change, int harmed, int wellAlike, int well) {
               boolean alike = Likeness.underFact(fact, other.getJudged(), fallen);
               if (fellOn(other, change)) {
                 harmed.add(other.getHost());
-              } else if (isWell(review, other, change, series, healthyLevel)) {
+              } else if (isWell(review, other, change, series, fall)) {
                 if (alike) {
                   wellAlike.add(other.getHost());
                 }
-                if (alike || change.getCause() != CAUSE_BIOS) {
+                if (alike
+                    || (fact != Fact.BIOS && !Fact.CHIPSET.changed(other.getJudged(), fallen))) {
                   well.add(other.getHost());
                 }
               }
@@ -91,32 +91,35 @@ record PeerEvidence(Change change, int harmed, int wellAlike, int well) {
   }
 
   private static boolean fellOn(CardState other, Change change) {
-    return other.getSeriesList().stream()
-        .map(SeriesState::getFall)
-        .anyMatch(
-            fall ->
-                fall.getSuspectsCount() == 1 && Changes.includes(fall.getSuspectsList(), change));
+    return other.getFindingsCount() > 0
+        && other.getSeriesList().stream()
+            .flatMap(state -> state.getFallsList().stream())
+            .anyMatch(
+                fall ->
+                    fall.getSuspectsCount() == 1
+                        && Changes.includes(fall.getSuspectsList(), change));
   }
 
   private static boolean isWell(
-      Review review, CardState other, Change change, Series series, double healthyLevel) {
-    if (other.getFindingsCount() > 0
-        || other.getSeriesList().stream().anyMatch(SeriesState::hasFall)) {
+      Review review, CardState other, Change change, Series series, Fall fall) {
+    boolean justChanged =
+        Changes.includes(other.getChangesList(), change)
+            && other.getRunsSinceChange() < review.thresholds.confirmRuns();
+    if (other.getFindingsCount() > 0 || justChanged) {
       return false;
     }
-    boolean watched = Changes.includes(other.getChangesList(), change);
-    if (watched && other.getRunsSinceChange() < review.thresholds.confirmRuns()) {
-      return false;
+    if (fall.getBefore() == 0) {
+      return true;
     }
-    return healthyLevel == 0
-        || other.getSeriesList().stream()
-            .filter(state -> state.getSeries().equals(series))
-            .anyMatch(
-                state ->
-                    (watched && state.getBeforeChange() > 0)
-                        ? RecentRates.highest(state.getRecentList(), Changes.RUNS_AFTER)
-                            >= AS_FAST * state.getBeforeChange()
-                        : Cards.likeness(review.card).equals(Cards.likeness(other))
-                            && state.getBaseline() >= AS_FAST * healthyLevel);
+    SeriesState state = Cards.series(other, series);
+    double wellRatio = 1 - WELL_SHARE * (1 - fall.getAfter() / fall.getBefore());
+    for (Shift shift : state.getShiftsList()) {
+      if (Changes.includes(shift.getChangesList(), change)) {
+        return shift.getAfter().getFirst()
+            >= wellRatio * Math.max(shift.getBefore(), state.getBaseline());
+      }
+    }
+    return Cards.likeness(review.card).equals(Cards.likeness(other))
+        && state.getBaseline() >= wellRatio * fall.getBefore();
   }
 }

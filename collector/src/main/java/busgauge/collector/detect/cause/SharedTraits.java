@@ -35,7 +35,8 @@ public final class SharedTraits {
     if (fitting.containsKey(Fact.CHIPSET)) {
       fitting.remove(Fact.BIOS);
     }
-    if (fitting.size() == 1) {
+    // A driver, its kernel module and its runtime are one cause.
+    if (fitting.keySet().stream().map(Fact::cause).distinct().count() == 1) {
       return fitting.values().iterator().next();
     }
     return new Blame(

@@ -60,7 +60,10 @@ public final class CardMoves {
                 slot ->
                     slot.getFormer().getUuid().equals(uuid)
                         ? slot.getFormer().getWasFaulty()
-                        : faulty(slot.getFindingsList()));
+                        : (card.hasFormer()
+                                || card.getFirstRunUnixMillis()
+                                    > slot.getLast().getTimeUnixMillis())
+                            && faulty(slot.getFindingsList()));
     if (stayed == came) {
       return FOLLOWS_UNSPECIFIED;
     }
@@ -73,11 +76,20 @@ public final class CardMoves {
         .filter(
             slot ->
                 Cards.uuid(slot).equals(Cards.uuid(card))
+                    && arrivedAfter(slot, card)
                     && slot.getLast().getTimeUnixMillis() > card.getLast().getTimeUnixMillis())
         .max(comparingLong(slot -> slot.getLast().getTimeUnixMillis()));
   }
 
   private static boolean faulty(List<Finding> open) {
     return open.stream().anyMatch(finding -> OF_HARDWARE.contains(finding.getKind()));
+  }
+
+  /**
+   * A slot that had the UUID at the same time has another card: some drivers derive it from the
+   * address.
+   */
+  private static boolean arrivedAfter(CardState slot, CardStateOrBuilder from) {
+    return slot.hasFormer() || slot.getFirstRunUnixMillis() > from.getLast().getTimeUnixMillis();
   }
 }

@@ -1,89 +1,164 @@
 package busgauge.collector.detect.findings;
 
-import static java.util.Comparator.comparingLong;
+import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
+import static java.util.Comparator.comparingDouble;
 
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
+import busgauge.format.FindingText;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
-import busgauge.model.Fact;
+import busgauge.model.Vocabulary;
+import busgauge.state.PooledCard;
+import busgauge.state.PooledFall;
 import busgauge.state.Subject;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.FindingOrBuilder;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.SortedMultiset;
+import java.util.Collection;
 import java.util.List;
+import java.util.stream.IntStream;
 
-/** One finding for a driver, kernel, BIOS or chipset that many hosts' findings blame. */
+/**
+ * The one finding for a culprit across the fleet. It is open while enough hosts' findings blame the
+ * culprit, or while their small falls together do.
+ */
 public final class FleetWide {
-
   private static final int HOSTS_NAMED = 3;
+
+  /** Enough for a median. */
+  private static final int HOSTS_SAMPLED = 32;
 
   private FleetWide() {}
 
-  /** Opens, updates or closes a culprit's finding, after some card's findings changed. */
+  /** Whether a card's findings, which are the same ones, now round to other percentages. */
+  public static boolean sizesDiffer(List<Finding> before, List<Finding> after) {
+    return IntStream.range(0, before.size())
+        .anyMatch(
+            i ->
+                !after.get(i).getCulprit().isEmpty()
+                    && Math.round(100 * ratio(before.get(i)))
+                        != Math.round(100 * ratio(after.get(i))));
+  }
+
+  /**
+   * Opens, updates or closes a culprit's finding, after its cards' findings or its pooled fall
+   * changed.
+   */
   public static List<FindingEvent> review(
       Fleet fleet, SubjectKey culprit, int fewestHosts, long nowMillis) {
+    return review(fleet, culprit, fewestHosts, nowMillis, "no card suffers from it any more");
+  }
+
+  /** The same, with the reason to give if it closes. */
+  public static List<FindingEvent> review(
+      Fleet fleet, SubjectKey culprit, int fewestHosts, long nowMillis, String reason) {
     Subject open = fleet.get(culprit);
     SortedMultiset<String> blaming = fleet.hostsBlaming(culprit);
-    if (!open.hasFleetFinding() && blaming.elementSet().size() < fewestHosts) {
+    boolean pooled = open.getPooled().getCardsCount() > 0;
+    if (!open.hasFleetFinding() && !pooled && blaming.elementSet().size() < fewestHosts) {
       return List.of();
     }
     OpenFindings findings = new OpenFindings(Subjects.findings(open), nowMillis);
-    if (blaming.isEmpty()) {
-      findings.closeAll("no card suffers from it any more");
-      fleet.put(culprit, Subjects.NONE);
+    if (blaming.isEmpty() && !pooled) {
+      findings.closeAll(reason);
+      fleet.put(culprit, open.toBuilder().clearFleetFinding().build());
     } else {
       Finding.Builder draft =
-          open.hasFleetFinding() ? open.getFleetFinding().toBuilder() : first(fleet, culprit);
+          blaming.elementSet().size() >= open.getPooled().getCardsCount()
+              ? ofCards(fleet, culprit, blaming)
+              : ofPool(culprit, open.getPooled());
       findings.raise(
-          draft.setHosts(blaming.elementSet().size()).setEvidence(evidence(draft, blaming)));
-      fleet.put(culprit, Subject.newBuilder().setFleetFinding(findings.all().get(0)).build());
+          open.hasFleetFinding() ? draft.setKind(open.getFleetFinding().getKind()) : draft);
+      fleet.put(culprit, open.toBuilder().setFleetFinding(findings.all().get(0)).build());
     }
     return findings.events();
   }
 
-  private static String evidence(FindingOrBuilder finding, SortedMultiset<String> blaming) {
-    int hosts = blaming.elementSet().size();
-    return "The "
-        + Fact.blamedAs(finding.getCause()).orElseThrow().noun()
-        + " "
-        + finding.getCulprit()
-        + " harms "
-        + Units.count(blaming.size(), "card")
-        + " in "
-        + Units.count(hosts, "host")
-        + " ("
-        + String.join(", ", Iterables.limit(blaming.elementSet(), HOSTS_NAMED))
-        + (hosts > HOSTS_NAMED ? " and others)" : ")")
-        + example(finding)
-        + ".";
-  }
-
-  private static String example(FindingOrBuilder finding) {
-    return !finding.hasSeries()
-        ? ""
-        : "; on the first, "
-            + SeriesNames.name(finding.getSeries())
-            + " reached "
-            + Units.gigabytes(finding.getAfterBytesPerSecond())
-            + " GB/s instead of "
-            + Units.gigabytes(finding.getBeforeBytesPerSecond());
-  }
-
-  /** It takes its onset and figures from the finding that began first. */
-  private static Finding.Builder first(Fleet fleet, SubjectKey key) {
-    return fleet.hostsBlaming(key).elementSet().stream()
-        .flatMap(host -> fleet.cardsOf(host).stream())
-        .flatMap(card -> card.getFindingsList().stream())
-        .filter(found -> SubjectKey.culprit(found).equals(key))
-        .min(comparingLong(Finding::getOnsetUnixMillis))
-        .orElseThrow()
-        .toBuilder()
+  private static Finding.Builder ofCards(
+      Fleet fleet, SubjectKey culprit, SortedMultiset<String> blaming) {
+    List<Finding> sample =
+        blaming.elementSet().stream()
+            .limit(HOSTS_SAMPLED)
+            .flatMap(host -> fleet.cardsOf(host).stream())
+            .flatMap(card -> card.getFindingsList().stream())
+            .filter(found -> SubjectKey.culprit(found).equals(culprit))
+            .sorted(comparingDouble(FleetWide::ratio))
+            .toList();
+    Finding typical = sample.get(sample.size() / 2);
+    String evidence =
+        "The "
+            + FindingText.noun(typical.getCause())
+            + " "
+            + typical.getCulprit()
+            + " harms "
+            + Units.count(blaming.size(), "card")
+            + " in "
+            + hosts(blaming.elementSet())
+            + (typical.hasSeries() && typical.hasAfterBytesPerSecond()
+                ? "; " + typicalLoss(typical)
+                : "")
+            + ".";
+    return typical.toBuilder()
         .clearHost()
         .clearPci()
-        .clearFollows();
+        .clearFollows()
+        .clearFault()
+        .setEvidence(evidence)
+        .setHosts(blaming.elementSet().size())
+        .setRecovering(sample.stream().allMatch(Finding::getRecovering))
+        .setOnsetUnixMillis(
+            sample.stream().mapToLong(Finding::getOnsetUnixMillis).min().orElseThrow());
+  }
+
+  private static Finding.Builder ofPool(SubjectKey culprit, PooledFall fall) {
+    List<PooledCard> byLoss =
+        fall.getCardsList().stream()
+            .sorted(comparingDouble(card -> card.getAfter() / card.getBefore()))
+            .toList();
+    PooledCard typical = byLoss.get(byLoss.size() / 2);
+    List<String> hosts = byLoss.stream().map(PooledCard::getHost).sorted().toList();
+    Finding.Builder draft =
+        OpenFindings.draft(
+                FINDING_KIND_DROP,
+                Vocabulary.CAUSE.parse(culprit.name()),
+                fall.getOnsetUnixMillis(),
+                "")
+            .setCulprit(culprit.part())
+            .setSeries(fall.getSeries())
+            .setHosts(hosts.size())
+            .addAllPooledHosts(hosts)
+            .setBeforeBytesPerSecond(typical.getBefore())
+            .setAfterBytesPerSecond(typical.getAfter());
+    return draft.setEvidence(
+        hosts(hosts) + " slowed together " + fall.getClause() + "; " + typicalLoss(draft) + ".");
+  }
+
+  private static String hosts(Collection<String> names) {
+    return Units.count(names.size(), "host")
+        + " ("
+        + String.join(", ", Iterables.limit(names, HOSTS_NAMED))
+        + (names.size() > HOSTS_NAMED ? " and others)" : ")");
+  }
+
+  private static String typicalLoss(FindingOrBuilder finding) {
+    return "typically "
+        + SeriesNames.name(finding.getSeries())
+        + " lost "
+        + Units.percent(1 - ratio(finding))
+        + ", from "
+        + Units.gigabytes(finding.getBeforeBytesPerSecond())
+        + " to "
+        + Units.gigabytes(finding.getAfterBytesPerSecond())
+        + " GB/s";
+  }
+
+  private static double ratio(FindingOrBuilder finding) {
+    return finding.hasAfterBytesPerSecond()
+        ? finding.getAfterBytesPerSecond() / finding.getBeforeBytesPerSecond()
+        : 0;
   }
 }

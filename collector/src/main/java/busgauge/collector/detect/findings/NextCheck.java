@@ -1,5 +1,7 @@
 package busgauge.collector.detect.findings;
 
+import static busgauge.v1.Cause.CAUSE_UNKNOWN;
+
 import busgauge.v1.Cause;
 import busgauge.v1.FindingOrBuilder;
 
@@ -8,6 +10,10 @@ final class NextCheck {
   private NextCheck() {}
 
   static String of(FindingOrBuilder finding) {
+    if (finding.getPooledHostsCount() > 0 && finding.getCause() == CAUSE_UNKNOWN) {
+      return "Look for what these hosts share: the room's temperature, a power cap, or a setting or"
+          + " daemon that was rolled out.";
+    }
     return switch (finding.getFollows()) {
       case FOLLOWS_CARD -> "The fault came with this card from another slot, so replace the card.";
       case FOLLOWS_SLOT ->
@@ -69,6 +75,13 @@ final class NextCheck {
       case CAUSE_PLACEMENT ->
           "Run 'busgauge-agent advise' there, since the best flags for your programs may have"
               + " changed.";
+      case CAUSE_VBIOS ->
+          "Flash the earlier VBIOS on one card, and halt this one's rollout meanwhile.";
+      case CAUSE_BAR -> "Check Resizable BAR and Above 4G Decoding in the BIOS.";
+      case CAUSE_HOST_MEMORY ->
+          "The link is well, so check the host's memory: failed or missing modules, its speed, and"
+              + " in a virtual machine the other guests.";
+      case CAUSE_THROTTLE -> "Check the card's cooling and power supply.";
       case CAUSE_CARD_SWAP -> "Reseat the new card, and try it in another slot.";
       case CAUSE_UNKNOWN, CAUSE_UNSPECIFIED, UNRECOGNIZED ->
           "Look for other load on the host's memory and for heat, then swap the card with a healthy"

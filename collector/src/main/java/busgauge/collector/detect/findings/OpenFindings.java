@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The open findings of one card, host or culprit while they are being changed. Every finding is
@@ -47,10 +48,19 @@ public final class OpenFindings {
     return open.stream().filter(finding -> finding.getKind() == kind).findFirst();
   }
 
-  /** Opens it, or updates the open one of its kind, which keeps its id, onset and opening time. */
+  private Optional<Finding> get(FindingKind kind, int fault) {
+    return open.stream()
+        .filter(finding -> finding.getKind() == kind && finding.getFault() == fault)
+        .findFirst();
+  }
+
+  /**
+   * Opens it, or updates the open one of its kind and fault, which keeps its id, onset and opening
+   * time.
+   */
   public void raise(Finding.Builder draft) {
     draft.setNextCheck(NextCheck.of(draft));
-    Finding before = get(draft.getKind()).orElse(null);
+    Finding before = get(draft.getKind(), draft.getFault()).orElse(null);
     if (before == null) {
       Finding opened = FindingIds.assign(draft.clearId().setOpenedUnixMillis(nowMillis).build());
       open.add(opened);
@@ -69,18 +79,22 @@ public final class OpenFindings {
     }
   }
 
-  /** Does nothing where none of the kind is open. */
+  /** Closes those that fit, if any are open. */
+  public void close(Predicate<Finding> which, String reason) {
+    for (Finding finding : all()) {
+      if (which.test(finding)) {
+        open.remove(finding);
+        events.add(event(EVENT_TYPE_CLOSED, nowMillis, finding, reason));
+      }
+    }
+  }
+
   public void close(FindingKind kind, String reason) {
-    get(kind)
-        .ifPresent(
-            finding -> {
-              open.remove(finding);
-              events.add(event(EVENT_TYPE_CLOSED, nowMillis, finding, reason));
-            });
+    close(finding -> finding.getKind() == kind, reason);
   }
 
   public void closeAll(String reason) {
-    all().forEach(finding -> close(finding.getKind(), reason));
+    close(finding -> true, reason);
   }
 
   /** Makes these the open ones, as a rebuild found them. An id tells which were open before. */

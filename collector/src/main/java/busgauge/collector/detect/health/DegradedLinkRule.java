@@ -2,9 +2,13 @@ package busgauge.collector.detect.health;
 
 import static busgauge.v1.Cause.CAUSE_LINK_SPEED;
 import static busgauge.v1.Cause.CAUSE_LINK_WIDTH;
+import static busgauge.v1.Cause.CAUSE_UNKNOWN;
 import static busgauge.v1.FindingKind.FINDING_KIND_LINK_DEGRADED;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
+import busgauge.collector.detect.cause.Blame;
+import busgauge.collector.detect.cause.Changes;
+import busgauge.collector.detect.cause.LinkBlame;
 import busgauge.collector.detect.findings.OpenFindings;
 import busgauge.collector.detect.rule.Review;
 import busgauge.collector.detect.rule.Rule;
@@ -25,6 +29,15 @@ public final class DegradedLinkRule implements Rule {
     }
     Streak.Builder streak = review.card.getDegradedLinkBuilder();
     review.count(streak, degraded(review, run));
+    if (streak.getBadRuns() == 1 && review.finding(FINDING_KIND_LINK_DEGRADED).isEmpty()) {
+      review
+          .card
+          .clearLinkSuspects()
+          .addAllLinkSuspects(
+              Changes.between(review.card.getJudged(), run).stream()
+                  .filter(Changes::isShared)
+                  .toList());
+    }
     if (streak.getBadRuns() >= review.thresholds.confirmRuns()) {
       String evidence =
           "Under load the link"
@@ -35,8 +48,14 @@ public final class DegradedLinkRule implements Rule {
               + Pcie.describe(link.getCapableGeneration(), link.getCapableWidth())
               + ".";
       review.raise(
-          OpenFindings.draft(
-                  FINDING_KIND_LINK_DEGRADED, cause(link), streak.getOnsetUnixMillis(), evidence)
+          LinkBlame.of(review)
+              .orElse(new Blame(cause(link), "", ""))
+              .applyTo(
+                  OpenFindings.draft(
+                      FINDING_KIND_LINK_DEGRADED,
+                      CAUSE_UNKNOWN,
+                      streak.getOnsetUnixMillis(),
+                      evidence))
               .setBeforeBytesPerSecond(
                   Pcie.ceiling(link.getCapableGeneration(), link.getCapableWidth()))
               .setAfterBytesPerSecond(Pcie.ceiling(link)));

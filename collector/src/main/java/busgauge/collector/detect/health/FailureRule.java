@@ -16,6 +16,7 @@ import busgauge.collector.detect.rule.Rule;
 import busgauge.format.FindingText;
 import busgauge.model.Pcie;
 import busgauge.model.Vocabulary;
+import busgauge.state.Fall;
 import busgauge.state.Streak;
 import busgauge.v1.Finding;
 import busgauge.v1.Run;
@@ -57,7 +58,7 @@ public final class FailureRule implements Rule {
                   review,
                   Changes.between(review.card.getMeasured(), run),
                   Series.getDefaultInstance(),
-                  0)
+                  Fall.getDefaultInstance())
               .applyTo(finding));
     } else if (streak.getGoodRuns() >= review.thresholds.confirmRuns()) {
       review.close(FINDING_KIND_FAILING, "runs succeed again");

@@ -18,6 +18,9 @@ public final class LinkErrorRule implements Rule {
   /** Errors come in bursts, so it takes more runs to close the finding than to open it. */
   private static final int QUIET_RUNS = 5;
 
+  /** In one run. A healthy fast link corrects a few, which cost nothing. */
+  private static final int MANY_CORRECTABLE = 10;
+
   @Override
   public void apply(Review review, Run run) {
     if (uncorrectableSinceLastRun(review, run) || run.getStatus() != RUN_STATUS_MEASURED) {
@@ -51,7 +54,7 @@ public final class LinkErrorRule implements Rule {
   }
 
   static boolean hasErrors(Link link) {
-    return link.getCorrectableErrors() > 0 || link.getUncorrectableErrors() > 0;
+    return link.getCorrectableErrors() >= MANY_CORRECTABLE || link.getUncorrectableErrors() > 0;
   }
 
   /** Raises the finding for errors that no run saw happen, as during a user's job. */

@@ -15,6 +15,7 @@ import busgauge.v1.FindingKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -32,11 +33,14 @@ public final class Review {
 
   private final OpenFindings findings;
 
+  private final List<Finding> findingsBefore;
+
   public Review(Fleet fleet, Thresholds thresholds, CardState card, long nowMillis) {
     this.fleet = fleet;
     this.thresholds = thresholds;
     this.card = card.toBuilder().clearFindings();
     this.nowMillis = nowMillis;
+    findingsBefore = card.getFindingsList();
     findings = new OpenFindings(card.getFindingsList(), nowMillis);
   }
 
@@ -55,6 +59,14 @@ public final class Review {
 
   public void close(FindingKind kind, String reason) {
     findings.close(kind, reason);
+  }
+
+  public void close(Predicate<Finding> which, String reason) {
+    findings.close(which, reason);
+  }
+
+  public List<Finding> findings() {
+    return findings.all();
   }
 
   public void closeAll(String reason) {
@@ -98,7 +110,8 @@ public final class Review {
     CardState before = fleet.get(key).getCard();
     fleet.put(key, after);
     List<FindingEvent> events = new ArrayList<>(findings.events());
-    if (!events.isEmpty()) {
+    // A fleet-wide finding gives the typical loss of its cards, so it follows their figures too.
+    if (!events.isEmpty() || FleetWide.sizesDiffer(findingsBefore, findings.all())) {
       Stream.concat(Fleet.culprits(before), Fleet.culprits(after.getCard()))
           .distinct()
           .forEach(

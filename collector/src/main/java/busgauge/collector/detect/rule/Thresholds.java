@@ -5,7 +5,8 @@ import java.time.Duration;
 /**
  * What a site can tune. docs/detection.md gives the reasons for the defaults.
  *
- * @param drop the fall below its baseline at which a link-bound series is bad
+ * @param drop the fall below its baseline at which a few runs open a finding. The thresholds for
+ *     smaller falls are shares of it.
  * @param outlier the same against peers
  * @param hostBoundDrop the fall in a host-bound series that other hosts may corroborate
  * @param confirmRuns consecutive runs that open a finding, and that close it
@@ -23,4 +24,22 @@ public record Thresholds(
     Duration unmeasuredAfter) {
   public static final Thresholds DEFAULT =
       new Thresholds(0.10, 0.20, 0.30, 3, 2, 3, Duration.ofMinutes(15), Duration.ofDays(7));
+
+  /**
+   * A run is near its baseline within this. A steady link is judged by it at once, the rest over
+   * days.
+   */
+  public double near() {
+    return 0.35 * drop;
+  }
+
+  /** A fallen series is back within this. */
+  public double recovered() {
+    return 0.2 * drop;
+  }
+
+  /** The least typical loss of a fall that many hosts share. */
+  public double pooled() {
+    return 0.125 * drop;
+  }
 }

@@ -48,7 +48,10 @@ public final class FindingJson {
         .put("follows", Vocabulary.FOLLOWS.word(finding.getFollows()))
         .put("hosts", finding.getHosts() > 0, finding.getHosts())
         .put("evidence", finding.getEvidence())
-        .put("next_check", finding.getNextCheck());
+        .put("next_check", finding.getNextCheck())
+        .put("fault", finding.getFault())
+        .put("recovering", finding.getRecovering())
+        .put("pooled", finding.getPooledHostsCount() > 0);
   }
 
   /** The open ones and then the closed, each with when and why it closed. */

@@ -1,4 +1,4 @@
-package busgauge.collector.service;
+package busgauge.collector.service.compare;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,8 +18,8 @@ final class SeriesTally {
   private final ListMultimap<String, Double> candidate = ArrayListMultimap.create();
   private Bound bound = Bound.PINNED;
 
-  void add(boolean isCandidate, SetupRates figures, Series series, int runs) {
-    (isCandidate ? candidate : base).put(figures.facts().getHost(), figures.logLevel(series, runs));
+  void add(boolean isCandidate, SetupRates figures, Series series, double level) {
+    (isCandidate ? candidate : base).put(figures.facts().getHost(), Math.log(level));
     bound = Comparators.max(bound, figures.bounds().getOrDefault(series, bound));
   }
 
@@ -45,7 +45,7 @@ final class SeriesTally {
     // Healthy pageable figures move by a third, and on-card ones with the card's clocks.
     double allowed =
         switch (bound) {
-          case PINNED, LINK -> tolerance;
+          case PINNED, LINK_ALONE, LINK -> tolerance;
           case CARD -> 2 * tolerance;
           case HOST -> Math.max(tolerance, 0.4);
         };
@@ -64,5 +64,9 @@ final class SeriesTally {
 
   private static Map<String, Double> means(ListMultimap<String, Double> levels) {
     return Maps.transformValues(levels.asMap(), Stats::meanOf);
+  }
+
+  int cards() {
+    return base.size();
   }
 }

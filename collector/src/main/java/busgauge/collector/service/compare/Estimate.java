@@ -1,4 +1,4 @@
-package busgauge.collector.service;
+package busgauge.collector.service.compare;
 
 import static busgauge.v1.Verdict.VERDICT_NO_REGRESSION;
 import static busgauge.v1.Verdict.VERDICT_REGRESSION;
@@ -11,7 +11,7 @@ import org.apache.commons.math3.distribution.TDistribution;
 
 /** A ratio, less one, with its 95% confidence interval. The bounds are NaN where there is none. */
 record Estimate(double change, double low, double high) {
-  /** However well a few hosts happen to agree, no host's figure is truer than this. */
+  /** The least error that is assumed of a host's figure, however well a few hosts agree. */
   private static final double LEAST_DEVIATION = 0.005;
 
   /** Student's t on each host's logarithm of candidate over base. */

@@ -1,4 +1,4 @@
-package busgauge.collector.service;
+package busgauge.collector.service.compare;
 
 import static busgauge.v1.Verdict.VERDICT_REGRESSION;
 import static busgauge.v1.Verdict.VERDICT_TOO_THIN;

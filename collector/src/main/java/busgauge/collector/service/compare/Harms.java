@@ -1,0 +1,145 @@
+package busgauge.collector.service.compare;
+
+import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import busgauge.format.Units;
+import busgauge.model.Bound;
+import busgauge.model.Pcie;
+import busgauge.model.Slowness;
+import busgauge.v1.Series;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The harm that an average hides: a lost link, one host's large loss, and a share of slow runs. */
+final class Harms {
+  /** No plateau is this far down, so a card whose best run is shows harm by itself. */
+  private static final double CLEAR_LOSS = 0.15;
+
+  /** The share of very slow runs must grow by this much, on one card or on all together. */
+  private static final double MORE_SLOW_RUNS = 0.15;
+
+  /** Healthy cards have a slow run or two now and then. */
+  private static final int FEWEST_SLOW_RUNS = 4;
+
+  private static final int HOSTS_NAMED = 5;
+
+  private record Count(int slow, int runs) {
+    Count plus(Count other) {
+      return new Count(slow + other.slow, runs + other.runs);
+    }
+
+    boolean worseThan(Count base) {
+      return slow >= FEWEST_SLOW_RUNS
+          && (double) slow / runs >= 2.0 * base.slow / base.runs + MORE_SLOW_RUNS;
+    }
+  }
+
+  private final double clearLoss;
+  private final Map<String, String> lostLinks = new TreeMap<>();
+  private final Map<String, String> fallen = new TreeMap<>();
+  private final Map<String, String> flickering = new TreeMap<>();
+  private final Map<Series, Count> slowBefore = new HashMap<>();
+  private final Map<Series, Count> slowAfter = new HashMap<>();
+
+  Harms(double tolerance) {
+    clearLoss = Math.max(CLEAR_LOSS, tolerance);
+  }
+
+  /** Returns whether the link is the same on both sides, so that the figures can be compared. */
+  boolean compareLinks(SetupRates base, SetupRates candidate) {
+    if (candidate.ceiling() < base.ceiling()) {
+      lostLinks.put(
+          candidate.facts().getHost(),
+          Pcie.describe(base.facts().getLink())
+              + " to "
+              + Pcie.describe(candidate.facts().getLink()));
+    }
+    return !(candidate.ceiling() < base.ceiling() || candidate.ceiling() > base.ceiling());
+  }
+
+  /** {@code expected} is the level that the candidate's runs should have. */
+  void compareRates(SetupRates base, SetupRates candidate, Series series, double expected) {
+    Bound bound = candidate.bound(series);
+    if (bound != Bound.PINNED && bound != Bound.LINK_ALONE) {
+      return;
+    }
+    double loss = 1 - Collections.max(candidate.rates().get(series)) / expected;
+    if (loss >= clearLoss) {
+      fallen.putIfAbsent(
+          candidate.facts().getHost(),
+          base.facts().getCard().getName() + ", " + Units.percent(loss));
+      return;
+    }
+    Count before = count(base, series, base.level(series, base.runs(series)));
+    Count after = count(candidate, series, expected);
+    slowBefore.merge(series, before, Count::plus);
+    slowAfter.merge(series, after, Count::plus);
+    if (after.worseThan(before)) {
+      flickering.putIfAbsent(candidate.facts().getHost(), after.slow() + " of " + after.runs());
+    }
+  }
+
+  /** For cards of different hosts: counts each one's slow runs against its own best. */
+  void countSlowRuns(boolean isCandidate, SetupRates figures, Series series) {
+    if (figures.bound(series) == Bound.PINNED) {
+      (isCandidate ? slowAfter : slowBefore)
+          .merge(
+              series,
+              count(figures, series, figures.level(series, figures.runs(series))),
+              Count::plus);
+    }
+  }
+
+  private Count count(SetupRates figures, Series series, double level) {
+    double limit = Math.min(Slowness.DEEP_RATIO, 1 - clearLoss) * level;
+    return new Count(
+        (int) figures.rates().get(series).stream().filter(rate -> rate < limit).count(),
+        figures.runs(series));
+  }
+
+  /** A sentence for each kind of harm; none where there is none. */
+  List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    note(notes, "The link became slower", lostLinks);
+    note(notes, "Even the best run lost much", fallen);
+    note(notes, "Many runs were very slow", flickering);
+    if (flickering.isEmpty()) {
+      slowAfter.entrySet().stream()
+          .filter(
+              each ->
+                  slowBefore.containsKey(each.getKey())
+                      && each.getValue().worseThan(requireNonNull(slowBefore.get(each.getKey()))))
+          .map(Map.Entry::getValue)
+          .max(comparingInt(Count::slow))
+          .ifPresent(
+              count ->
+                  notes.add(
+                      count.slow()
+                          + " of the candidate's "
+                          + count.runs()
+                          + " runs were very slow."));
+    }
+    return notes;
+  }
+
+  private static void note(List<String> notes, String harm, Map<String, String> hosts) {
+    if (!hosts.isEmpty()) {
+      notes.add(
+          harm
+              + " on "
+              + Units.count(hosts.size(), "host")
+              + ": "
+              + hosts.entrySet().stream()
+                  .limit(HOSTS_NAMED)
+                  .map(host -> host.getKey() + " (" + host.getValue() + ")")
+                  .collect(joining(", "))
+              + (hosts.size() > HOSTS_NAMED ? " and others." : "."));
+    }
+  }
+}
