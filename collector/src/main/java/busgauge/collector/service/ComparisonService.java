@@ -58,7 +58,7 @@ public record ComparisonService(Database database, Supplier<FleetSnapshot> snaps
         request,
         finding ->
             finding.getHost().isEmpty()
-                ? finding.getPooledHostsList().stream().anyMatch(hosts::test)
+                ? finding.getPooledHostsList().stream().anyMatch(hosts)
                 : hosts.test(finding.getHost()));
   }
 

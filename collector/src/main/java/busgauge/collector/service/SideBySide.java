@@ -42,6 +42,8 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
   private static final int MOST_VALUES = 12;
 
   /**
+   * One value of a fact on one model.
+   *
    * @param cards those that have it now
    * @param rates by direction, scaled so that they differ as the comparison says; empty if too few
    *     runs
