@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The real agent on real, healthy cards, while jobs on the host's processors come and go. */
 class RecordingsTest {
-  private static final List<String> WITH_PING_PONG = List.of("h100-loads.csv.gz");
+  private static final List<String> WITH_PING_PONG =
+      List.of("h100-loads.csv.gz", "h200-loads.csv.gz");
 
   static Stream<String> withPingPong() {
     return WITH_PING_PONG.stream();

@@ -173,8 +173,8 @@ abstract class StoreContract {
 
     Lab.installBadDriver(cards.get(0));
     lab.rounds(3, cards);
-    assertThat(lab.busgauge("compare", "driver", "570.86.15", "575.51.03").expect(3).out())
-        .contains("too thin");
+    assertThat(lab.busgauge("compare", "driver", "570.86.15", "575.51.03").expect(1).out())
+        .contains("too thin", "of h1 blames it");
     cards.subList(1, 3).forEach(Lab::installBadDriver);
     lab.rounds(3, cards);
     assertThat(lab.busgauge("compare", "driver", "570.86.15", "575.51.03").expect(1).out())

@@ -80,9 +80,11 @@ class VerdictsTest extends WithCore {
   @Test
   void aHarmedModelIsNamed() throws IOException {
     load("compare-one-model-harmed");
-    assertThat(byFiguresAlone("driver", "560.1", "565.2").getVerdict())
-        .isNotEqualTo(VERDICT_NO_REGRESSION);
-    assertRegression(compare("driver", "560.1", "565.2"), "H100");
+    Comparison result = compare("driver", "560.1", "565.2");
+    assertThat(result.getVerdict()).isNotEqualTo(VERDICT_NO_REGRESSION);
+    assertThat(result.getNotesList())
+        .anyMatch(
+            note -> note.startsWith("Slower") && note.contains("H100") && !note.contains("A5000"));
   }
 
   @Test

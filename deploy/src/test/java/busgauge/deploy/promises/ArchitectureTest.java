@@ -192,6 +192,7 @@ class ArchitectureTest {
             "java.time..",
             "com.google.common.collect",
             "com.google.common.hash",
+            "com.google.common.primitives",
             "com.google.protobuf",
             "com.google.errorprone..",
             "org.pcollections",

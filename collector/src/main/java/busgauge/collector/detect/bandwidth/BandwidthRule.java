@@ -110,7 +110,7 @@ public final class BandwidthRule implements Rule {
       Baselines.learn(reading);
     }
     if (state.getFallsCount() == 0 && state.getBaseline() > 0) {
-      Allowance.learn(reading);
+      HostNoise.learn(reading);
     }
   }
 

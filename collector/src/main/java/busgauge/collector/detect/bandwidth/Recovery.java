@@ -41,7 +41,7 @@ final class Recovery {
     state.clearLow();
     if (fall.getGoodRuns() >= runsToClose(reading, fall, changed)) {
       if (!changed && !fall.getFlickers() && last == 0) {
-        Allowance.ended(
+        HostNoise.ended(
             reading,
             Math.max(state.getDips().getPresent(), 1 - fall.getAfter() / fall.getBefore()));
       }
@@ -73,7 +73,9 @@ final class Recovery {
     boolean justChanged =
         changed && reading.review().card.getRunsSinceChange() <= Changes.RUNS_AFTER;
     return fall.getFlickers()
-        || fall.getTop() < figure * (1 - (justChanged ? thresholds.near() : allowance));
+        || fall.getTop()
+            < figure
+                * (1 - (justChanged ? thresholds.near() : Math.min(allowance, thresholds.drop())));
   }
 
   private static void stillDown(Reading reading, Fall.Builder fall) {
