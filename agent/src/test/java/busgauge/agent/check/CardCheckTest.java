@@ -13,6 +13,7 @@ import busgauge.model.Pcie;
 import busgauge.model.SeriesKeys;
 import busgauge.v1.Baseline;
 import busgauge.v1.Card;
+import busgauge.v1.Conditions;
 import busgauge.v1.Expectation;
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;
@@ -92,5 +93,13 @@ class CardCheckTest {
     assertThat(line(USUAL, run(5, 16).setStatus(RUN_STATUS_BUSY))).contains("ok", "1 skipped");
     assertThat(line(USUAL, run(55, 16).setStatus(RUN_STATUS_CORRUPT).setDetail("a \"`b`\"")))
         .endsWith("corrupt: a b");
+  }
+
+  @Test
+  void aLossThatTheHostsLoadExplainsDrainsNothing() {
+    Run.Builder loaded =
+        run(40, 16)
+            .setConditions(Conditions.newBuilder().setHostLoadRatio(0.8).setHostProcessors(16));
+    assertThat(line(USUAL, loaded)).isEqualTo("busgauge: ok, 1 card measured");
   }
 }

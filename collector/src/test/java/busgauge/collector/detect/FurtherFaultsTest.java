@@ -1,9 +1,15 @@
 package busgauge.collector.detect;
 
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
+import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
+import static busgauge.v1.Method.METHOD_PING_PONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.format.Units;
 import busgauge.model.SeriesKeys;
+import busgauge.v1.Measurement;
+import busgauge.v1.Series;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -53,5 +59,39 @@ class FurtherFaultsTest {
     card.scale(SeriesKeys::isPinned, 1 / 0.8);
     script.rounds(1, card);
     assertThat(script.state(card).getFindings(0).getRecovering()).isTrue();
+  }
+
+  @Test
+  void aFallWhileTheCardIsNewlyThrottledBlamesTheThrottle() {
+    card.facts.getConditionsBuilder().setThrottle("none");
+    script.rounds(20, card);
+    card.facts.getConditionsBuilder().setThrottle("thermal");
+    card.scale(SeriesKeys::isPinned, 0.8);
+    script.rounds(3, card);
+    assertThat(script.news()).containsExactly("opened h0 drop throttle");
+  }
+
+  @Test
+  void aLossThatLastsWhileTheLinkAloneIsWellBlamesTheHostsMemory() {
+    Series alone =
+        SeriesKeys.of(
+            METHOD_PING_PONG,
+            MEMORY_FLAG_ALLOC_HOST_PTR,
+            DIRECTION_DEVICE_TO_HOST,
+            512 * Units.KIB);
+    for (int round = 0; round < 50; round++) {
+      if (round == 20) {
+        card.scale(SeriesKeys::isPinned, 0.8);
+      }
+      if (round == 40) {
+        assertThat(script.news()).as("after five hours").isEmpty();
+      }
+      script.now = script.now.plus(SimulatedLab.EVERY);
+      script.judge(
+          card.run(script.now, series -> 1).toBuilder()
+              .addMeasurements(Measurement.newBuilder().setSeries(alone).setBytesPerSecond(48e9))
+              .build());
+    }
+    assertThat(script.news()).containsExactly("opened h0 drop host_memory");
   }
 }

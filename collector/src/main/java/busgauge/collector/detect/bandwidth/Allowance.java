@@ -28,19 +28,9 @@ public final class Allowance {
   private Allowance() {}
 
   public static double of(Thresholds thresholds, Bound bound, SeriesStateOrBuilder state) {
-    return of(thresholds, bound, state, BEYOND_A_DIP * thresholds.drop());
-  }
-
-  /** A dip seldom begins just as a fact changes, so there a known dip is given less margin. */
-  static double afterChange(Thresholds thresholds, Bound bound, SeriesStateOrBuilder state) {
-    return of(thresholds, bound, state, thresholds.recovered());
-  }
-
-  private static double of(
-      Thresholds thresholds, Bound bound, SeriesStateOrBuilder state, double margin) {
     double dip = state.getDips().getDeepest();
     double least = thresholds.drop();
-    double beyondDip = 1 - (1 - dip) * (1 - margin);
+    double beyondDip = 1 - (1 - dip) * (1 - BEYOND_A_DIP * thresholds.drop());
     if (bound == Bound.CARD) {
       least *= 2;
     } else if (bound == Bound.LINK_ALONE && state.getRuns() > YOUNG_RUNS && !state.getInherited()) {

@@ -73,9 +73,7 @@ final class Recovery {
     boolean justChanged =
         changed && reading.review().card.getRunsSinceChange() <= Changes.RUNS_AFTER;
     return fall.getFlickers()
-        || fall.getTop()
-            < figure
-                * (1 - (justChanged ? thresholds.near() : Math.min(allowance, thresholds.drop())));
+        || fall.getTop() < figure * (1 - (justChanged ? thresholds.near() : allowance));
   }
 
   private static void stillDown(Reading reading, Fall.Builder fall) {
@@ -95,7 +93,7 @@ final class Recovery {
     boolean plateau = isSmall(reading, fall) && fall.getBadRuns() % LEVEL_RUNS != 0;
     fall.setGoodRuns(plateau ? fall.getGoodRuns() : 0)
         .setBadRuns(fall.getBadRuns() + 1)
-        .setTop(Math.max(fall.getTop(), reading.figure()));
+        .setTop(top(reading, fall));
     if (reading.state().getLow().getBadRuns() == 0
         && fall.getGoodRuns() == 0
         && fall.getBadRuns() >= LEVEL_RUNS) {
@@ -119,5 +117,18 @@ final class Recovery {
             && fall.getBadRuns() <= BRIEF_RUNS
             && fall.getAfter() < Slowness.DEEP_RATIO * fall.getBefore();
     return brief ? RUNS_AFTER_A_BRIEF_FALL : reading.thresholds().confirmRuns();
+  }
+
+  /**
+   * A figure far above the fall may be a repair seen on a low plateau, so it counts only once it
+   * has held.
+   */
+  private static double top(Reading reading, FallOrBuilder fall) {
+    boolean jumped = fall.getTop() < (1 - reading.thresholds().drop()) * reading.figure();
+    return Math.max(
+        fall.getTop(),
+        jumped
+            ? RecentRates.lowest(reading.state().getRecentList(), BRIEF_RUNS)
+            : reading.figure());
   }
 }

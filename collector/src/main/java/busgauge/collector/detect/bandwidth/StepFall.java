@@ -39,11 +39,7 @@ final class StepFall {
   static void follow(Reading reading) {
     SeriesState.Builder state = reading.state();
     forgetImpossibleBaseline(reading);
-    boolean lowSinceChange = Shifts.within(state, state.getLow().getBadRuns() + 1).isPresent();
-    double allowance =
-        lowSinceChange
-            ? Allowance.afterChange(reading.thresholds(), reading.bound(), state)
-            : Allowance.of(reading.thresholds(), reading.bound(), state);
+    double allowance = Allowance.of(reading.thresholds(), reading.bound(), state);
     double level = levelToJudgeBy(reading);
     if (reading.figure()
         >= (1 - allowance) * reading.witnesses().plateau(state, reading.bound()) * level) {
