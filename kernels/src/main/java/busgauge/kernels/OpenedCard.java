@@ -8,6 +8,7 @@ import busgauge.kernels.bench.PageableReserve;
 import busgauge.kernels.host.HostFacts;
 import busgauge.kernels.host.Numa;
 import busgauge.kernels.host.PciPath;
+import busgauge.kernels.nvidia.NvLinks;
 import busgauge.kernels.nvidia.NvmlCard;
 import busgauge.kernels.nvidia.OtherCardTraffic;
 import busgauge.kernels.opencl.Device;
@@ -58,7 +59,14 @@ final class OpenedCard {
               // load.
               var unused = path.link();
               return Facts.newBuilder()
-                  .setCard(card.toBuilder().setSerial(nvml.map(NvmlCard::serial).orElse("")))
+                  .setCard(
+                      card.toBuilder()
+                          .setSerial(nvml.map(NvmlCard::serial).orElse(card.getSerial()))
+                          .setRuntime(
+                              card.getVendorId() == AMD
+                                  ? (card.getRuntime() + " " + HostFacts.rocmRelease()).strip()
+                                  : card.getRuntime()))
+                  .setHasFarNode(Numa.farthest(host.sysfs(), card).isPresent())
                   .setMachine(host.machine(card.getPci()))
                   .setMethodVersion(Bench.METHOD_VERSION)
                   .build();
@@ -93,10 +101,13 @@ final class OpenedCard {
 
   Facts factsUnderLoad() {
     Facts.Builder loaded = facts.toBuilder();
-    if (path.exists()) {
+    // The link of a GPU that shares the host's memory carries none of its data.
+    if (path.exists() && !session.context().device().sharesHostMemory()) {
       Link link = bench.underLoad(() -> path.linkSince(errorsAtStart));
       loaded.setLink(link.toBuilder().setTotals(complete(link.getTotals(), host, nvml)));
     }
+    nvml.filter(card -> card.nvml().cards().size() > 1)
+        .ifPresent(card -> loaded.mergeLink(NvLinks.read(card)));
     Conditions.Builder conditions = loaded.getConditionsBuilder();
     nvml.ifPresent(card -> conditions.mergeFrom(card.conditions()));
     traffic.ifPresent(others -> others.count().ifPresent(conditions::setOtherCardsActive));

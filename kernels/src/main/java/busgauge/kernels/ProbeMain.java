@@ -8,29 +8,35 @@ import static busgauge.probe.Problem.PROBLEM_UNSUPPORTED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import busgauge.io.KernelFiles;
 import busgauge.kernels.bench.Bench;
 import busgauge.kernels.bench.CorruptDataException;
+import busgauge.kernels.bench.OpenClPairs;
+import busgauge.kernels.bench.PeerBench;
 import busgauge.kernels.host.HostFacts;
 import busgauge.kernels.host.Libc;
 import busgauge.kernels.host.PciPath;
+import busgauge.kernels.nvidia.CudaPairs;
 import busgauge.kernels.nvidia.Nvml;
 import busgauge.kernels.nvidia.NvmlCard;
 import busgauge.kernels.nvidia.UseReporter;
 import busgauge.kernels.opencl.Device;
 import busgauge.kernels.opencl.Devices;
+import busgauge.kernels.opencl.LoaderErrors;
 import busgauge.kernels.opencl.UnsupportedException;
 import busgauge.model.Pcie;
 import busgauge.probe.CardUse;
 import busgauge.probe.Facts;
 import busgauge.probe.Failure;
-import busgauge.probe.Inventory;
 import busgauge.probe.OpenCard;
+import busgauge.probe.OpenPeers;
 import busgauge.probe.ProbeLines;
 import busgauge.probe.Problem;
 import busgauge.probe.ReadLink;
 import busgauge.probe.Reply;
 import busgauge.probe.Request;
 import busgauge.probe.TracedCommand;
+import busgauge.v1.ErrorTotals;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.UncheckedExecutionException;
@@ -50,12 +56,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The probe: answers an agent's requests about at most one card, and exits when its input ends. */
 public final class ProbeMain {
-  private final Supplier<Devices> devices = Suppliers.memoize(Devices::discover);
+  private final HostFacts host = new HostFacts(KernelFiles.ROOT);
+  private final Supplier<Devices> devices = Suppliers.memoize(() -> Devices.discover(host.sysfs()));
   private final Supplier<Optional<Nvml>> nvml =
       Suppliers.memoize(() -> Nvml.load("libnvidia-ml.so.1"));
-  private final HostFacts host = new HostFacts(Path.of("/"));
+
   private final List<TracedCommand> trace = new ArrayList<>();
   private @Nullable OpenedCard opened;
+  private @Nullable PeerBench peers;
 
   private ProbeMain() {}
 
@@ -105,28 +113,65 @@ public final class ProbeMain {
   }
 
   private OpenedCard open(OpenCard asked) {
-    Device device =
-        devices
-            .get()
-            .at(asked.getPci())
-            .orElseThrow(() -> new CLException("no driver lists " + asked.getPci() + " any more"));
-    Optional<NvmlCard> managed = nvmlCard(asked.getPci());
-    Optional<UseReporter> reporter =
-        managed.map(
-            card ->
-                new UseReporter(card, use -> send(Reply.newBuilder().setUseChanged(use).build())));
+    Device device = device(asked.getPci());
+    return watched(
+        List.of(asked.getPci()),
+        () ->
+            new OpenedCard(
+                device,
+                host,
+                nvmlCard(asked.getPci()),
+                (int) asked.getPageableBytes(),
+                asked.getTrace() ? trace::add : null));
+  }
+
+  private PeerBench open(OpenPeers asked) {
+    List<Device> cards = asked.getPcisList().stream().map(this::device).toList();
+    int sizeBytes = (int) asked.getSizeBytes();
+    boolean cuda = cards.get(0).card().getPlatform().contains("NVIDIA");
+    return watched(
+        asked.getPcisList(),
+        () ->
+            new PeerBench(
+                cuda
+                    ? new CudaPairs(asked.getPcisList(), sizeBytes)
+                    : new OpenClPairs(cards, sizeBytes),
+                asked.getPcisList(),
+                sizeBytes));
+  }
+
+  private Device device(String pci) {
+    return devices
+        .get()
+        .at(pci)
+        .orElseThrow(() -> new CLException("no driver lists " + pci + " any more"));
+  }
+
+  /** Tells the agent of other work on these cards, from just before {@code opening} opens them. */
+  private <T> T watched(List<String> pcis, Supplier<T> opening) {
+    List<UseReporter> reporters =
+        pcis.stream()
+            .distinct()
+            .flatMap(
+                pci ->
+                    nvmlCard(pci)
+                        .map(
+                            card ->
+                                new UseReporter(
+                                    card,
+                                    use ->
+                                        send(
+                                            Reply.newBuilder()
+                                                .setUseChanged(use.toBuilder().setPci(pci))
+                                                .build())))
+                        .stream())
+            .toList();
     try {
-      OpenedCard card =
-          new OpenedCard(
-              device,
-              host,
-              managed,
-              (int) asked.getPageableBytes(),
-              asked.getTrace() ? trace::add : null);
-      reporter.ifPresent(UseReporter::opened);
-      return card;
+      T open = opening.get();
+      reporters.forEach(UseReporter::opened);
+      return open;
     } catch (CLException e) {
-      reporter.ifPresent(UseReporter::openingFailed);
+      reporters.forEach(UseReporter::openingFailed);
       throw e;
     }
   }
@@ -159,7 +204,8 @@ public final class ProbeMain {
       boolean noLoader = cause.contains("Could not initialize native OpenCL library");
       reply.setFailure(
           failure(
-              noLoader ? PROBLEM_NO_LOADER : PROBLEM_ERROR, cause.lines().findFirst().orElse("")));
+              noLoader ? PROBLEM_NO_LOADER : PROBLEM_ERROR,
+              noLoader ? LoaderErrors.ofLoader() : cause.lines().findFirst().orElse("")));
     }
     reply.addAllTrace(trace);
     trace.clear();
@@ -168,17 +214,13 @@ public final class ProbeMain {
 
   private void dispatch(Request request, Reply.Builder reply) {
     switch (request.getKindCase()) {
-      case LIST_CARDS ->
-          reply.setInventory(
-              Inventory.newBuilder()
-                  .addAllCards(devices.get().devices().stream().map(Device::card).toList())
-                  .addAllPlatforms(devices.get().platforms())
-                  .addAllErrors(devices.get().errors()));
+      case LIST_CARDS -> reply.setInventory(CardListing.of(devices.get(), host, nvml.get()));
       case READ_LINK -> {
         ReadLink asked = request.getReadLink();
         PciPath path = PciPath.to(Path.of(asked.getSysfs()), asked.getPci());
         if (path.exists()) {
-          reply.setFacts(Facts.newBuilder().setLink(path.link()));
+          reply.setFacts(
+              Facts.newBuilder().setLink(path.linkSince(ErrorTotals.getDefaultInstance())));
         } else {
           reply.setFailure(
               failure(
@@ -203,6 +245,14 @@ public final class ProbeMain {
             .setTotals(
                 OpenedCard.complete(PciPath.to(host.sysfs(), pci).errors(), host, nvmlCard(pci)));
       }
+      case OPEN_PEERS -> {
+        peers = open(request.getOpenPeers());
+        reply.setFacts(Facts.getDefaultInstance());
+      }
+      case COPY_TO_PEER ->
+          reply.setMeasurement(
+              requireNonNull(peers, "no cards are open")
+                  .measure(request.getCopyToPeer().getFrom(), request.getCopyToPeer().getTo()));
       case READ_FACTS -> reply.setFacts(card().factsUnderLoad());
       case MEASURE -> reply.setMeasurement(card().bench().measure(request.getMeasure()));
       case OBSERVE -> reply.setBehaviour(card().bench().placements().observe(request.getObserve()));

@@ -21,6 +21,10 @@ public enum Metric {
   LINK_ERRORS("AER errors on the PCIe path during the latest measured run."),
   LINK_ERRORS_SINCE_BOOT("AER errors on the PCIe path since the host booted."),
   LINK_REPLAYS_TOTAL("Packets that the card has had to send again."),
+  PEER_COPY_STAGED(
+      "1 where a copy to that card goes through the host's memory, and 0 where it is direct."),
+  NVLINKS_ACTIVE("The card's NVLinks that are up."),
+  NVLINK_ERRORS_TOTAL("Replays, recoveries and checksum errors on them."),
   HOST_LOAD_RATIO(
       "The share of the host's processors that other work used during the latest measured run."),
   OTHER_CARDS_ACTIVE("Other cards of the host that moved data during that run."),

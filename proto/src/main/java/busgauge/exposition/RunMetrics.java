@@ -1,6 +1,8 @@
 package busgauge.exposition;
 
 import static busgauge.v1.Method.METHOD_LATENCY;
+import static busgauge.v1.Method.METHOD_PEER_COPY;
+import static busgauge.v1.PeerPath.PEER_PATH_STAGED;
 
 import busgauge.model.Fact;
 import busgauge.model.Pcie;
@@ -91,6 +93,16 @@ public final class RunMetrics {
         continue;
       }
       samples.add(Metric.BANDWIDTH_BYTES_PER_SECOND, labels, measurement.getBytesPerSecond());
+      if (series.getMethod() == METHOD_PEER_COPY) {
+        // Pairs grow with the square of a host's cards, so each gets two samples and no more.
+        samples.add(
+            Metric.PEER_COPY_STAGED,
+            labels,
+            known(
+                Vocabulary.PEER_PATH.knows(measurement.getPeerPath()),
+                measurement.getPeerPath() == PEER_PATH_STAGED ? 1 : 0));
+        continue;
+      }
       samples.add(
           Metric.BANDWIDTH_SPREAD_RATIO,
           labels,
@@ -121,6 +133,12 @@ public final class RunMetrics {
 
   private static void addLink(Link link, LabelSet slot, Samples samples) {
     samples.add(Metric.LINK_CEILING_BYTES_PER_SECOND, slot, Pcie.ceiling(link));
+    samples.add(
+        Metric.NVLINKS_ACTIVE, slot, known(link.hasNvlinksActive(), link.getNvlinksActive()));
+    samples.add(
+        Metric.NVLINK_ERRORS_TOTAL,
+        slot,
+        known(link.hasNvlinkErrors(), (double) link.getNvlinkErrors()));
     if (link.hasCorrectableErrors()) {
       samples.add(
           Metric.LINK_ERRORS,

@@ -42,16 +42,21 @@ public final class Samples {
   LabelSet labels(Series series) {
     return seriesLabels.computeIfAbsent(
         series,
-        unused ->
-            LabelSet.of(
-                "memory_flag",
-                Vocabulary.MEMORY_FLAG.word(series.getMemoryFlag()),
-                "method",
-                Vocabulary.METHOD.word(series.getMethod()),
-                "direction",
-                Vocabulary.DIRECTION.word(series.getDirection()),
-                "size_bytes",
-                String.valueOf(series.getSizeBytes())));
+        unused -> {
+          LabelSet labels =
+              LabelSet.of(
+                  "memory_flag",
+                  Vocabulary.MEMORY_FLAG.word(series.getMemoryFlag()),
+                  "method",
+                  Vocabulary.METHOD.word(series.getMethod()),
+                  "direction",
+                  Vocabulary.DIRECTION.word(series.getDirection()),
+                  "size_bytes",
+                  String.valueOf(series.getSizeBytes()));
+          return series.getPeerPci().isEmpty()
+              ? labels
+              : labels.and("peer_pci", series.getPeerPci());
+        });
   }
 
   /** NaN stands for unknown, and gives no sample. */

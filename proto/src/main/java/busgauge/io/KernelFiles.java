@@ -14,7 +14,12 @@ import java.util.stream.Stream;
 
 /** Reads sysfs and procfs, where a file that is missing, unreadable or garbled means unknown. */
 public final class KernelFiles {
+  /** Where sys and proc are. Tests put a constructed machine in its place. */
+  public static final Path ROOT = Path.of(System.getProperty("busgauge.root", "/"));
+
   private static final int MOST_BYTES = 64 << 10;
+
+  private static final int ALL_ONES_WIDTH = 63;
 
   private KernelFiles() {}
 
@@ -61,5 +66,24 @@ public final class KernelFiles {
 
   public static String hostName() {
     return text(Path.of("/proc/sys/kernel/hostname"));
+  }
+
+  /** The name of a PCI device's kernel driver; empty where none is bound. */
+  public static String driver(Path device) {
+    return field(text(device.resolve("uevent")), "DRIVER=");
+  }
+
+  /** Whether a PCI device is a display controller or an accelerator. */
+  public static boolean isGpu(Path device) {
+    return text(device.resolve("class")).matches("0x(03|12).*");
+  }
+
+  /**
+   * A device that no longer answers reads all ones, as one that is switched off to save power also
+   * may.
+   */
+  public static boolean fallenOffBus(Path device) {
+    return number(device.resolve("current_link_width")).orElse(0) == ALL_ONES_WIDTH
+        && !text(device.resolve("power/runtime_status")).equals("suspended");
   }
 }

@@ -58,7 +58,9 @@ public enum Bound {
           placement == PLACEMENT_HOST || series.getMemoryFlag() == MEMORY_FLAG_HOST_NV
               ? LINK
               : CARD;
-      case METHOD_LATENCY, METHOD_HOST_MEMCPY, METHOD_UNSPECIFIED, UNRECOGNIZED -> HOST;
+      case METHOD_PEER_COPY -> CARD;
+      case METHOD_LATENCY, METHOD_HOST_MEMCPY, METHOD_FAR_NODE, METHOD_UNSPECIFIED, UNRECOGNIZED ->
+          HOST;
     };
   }
 

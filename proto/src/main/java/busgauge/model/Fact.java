@@ -10,6 +10,7 @@ import static busgauge.v1.Cause.CAUSE_KERNEL;
 import static busgauge.v1.Cause.CAUSE_LINK_SPEED;
 import static busgauge.v1.Cause.CAUSE_LINK_WIDTH;
 import static busgauge.v1.Cause.CAUSE_NUMA;
+import static busgauge.v1.Cause.CAUSE_PCIE_SETTINGS;
 import static busgauge.v1.Cause.CAUSE_UNSPECIFIED;
 import static busgauge.v1.Cause.CAUSE_VBIOS;
 import static java.lang.Math.toIntExact;
@@ -262,7 +263,72 @@ public enum Fact {
       CAUSE_DRIVER,
       "OpenCL runtime",
       Field.text(
-          run -> run.getCard().getRuntime(), (run, text) -> run.getCardBuilder().setRuntime(text)));
+          run -> run.getCard().getRuntime(), (run, text) -> run.getCardBuilder().setRuntime(text))),
+  PCI_ID(
+      Role.DESCRIPTION,
+      "model's PCI ids",
+      Field.text(
+          run -> run.getCard().getPciId(), (run, text) -> run.getCardBuilder().setPciId(text))),
+  PARTITION(
+      Role.SETUP,
+      "partitioning",
+      Field.text(
+          run -> run.getCard().getPartition(),
+          (run, text) -> run.getCardBuilder().setPartition(text))),
+  ROOT_PORT(
+      Role.DESCRIPTION,
+      "root port",
+      Field.text(
+          run -> run.getMachine().getRootPort(),
+          (run, text) -> run.getMachineBuilder().setRootPort(text))),
+  ASPM(
+      Role.SLOT_CAUSE,
+      CAUSE_PCIE_SETTINGS,
+      "ASPM setting",
+      Field.text(
+          run -> run.getLink().getAspm(), (run, text) -> run.getLinkBuilder().setAspm(text))),
+  ACS(
+      Role.SLOT_CAUSE,
+      CAUSE_PCIE_SETTINGS,
+      "ACS setting",
+      Field.text(run -> run.getLink().getAcs(), (run, text) -> run.getLinkBuilder().setAcs(text))),
+  MAX_PAYLOAD_BYTES(
+      Role.SLOT_CAUSE,
+      CAUSE_PCIE_SETTINGS,
+      "PCIe payload size",
+      Field.whole(
+          run -> run.getLink().hasMaxPayloadBytes(),
+          run -> run.getLink().getMaxPayloadBytes(),
+          (run, number) -> run.getLinkBuilder().setMaxPayloadBytes(toIntExact(number)))),
+  MAX_READ_REQUEST_BYTES(
+      Role.SLOT_CAUSE,
+      CAUSE_PCIE_SETTINGS,
+      "PCIe read request size",
+      Field.whole(
+          run -> run.getLink().hasMaxReadRequestBytes(),
+          run -> run.getLink().getMaxReadRequestBytes(),
+          (run, number) -> run.getLinkBuilder().setMaxReadRequestBytes(toIntExact(number)))),
+  NVLINKS_ACTIVE(
+      Role.READING,
+      "active NVLinks",
+      Field.whole(
+          run -> run.getLink().hasNvlinksActive(),
+          run -> run.getLink().getNvlinksActive(),
+          (run, number) -> run.getLinkBuilder().setNvlinksActive(toIntExact(number)))),
+  NVLINK_ERRORS_TOTAL(
+      Role.READING,
+      "NVLink errors",
+      Field.whole(
+          run -> run.getLink().hasNvlinkErrors(),
+          run -> run.getLink().getNvlinkErrors(),
+          (run, number) -> run.getLinkBuilder().setNvlinkErrors(number))),
+  FALLEN_OFF_BUS(
+      Role.READING,
+      "fallen off the bus",
+      Field.whole(
+          run -> run.getLink().getFallenOff(),
+          run -> 1,
+          (run, number) -> run.getLinkBuilder().setFallenOff(number > 0)));
 
   /** What a change of the fact means. The causes come first, the most direct first. */
   public enum Role {
@@ -405,9 +471,27 @@ public enum Fact {
 
   /** A fact that either run leaves out has not changed. */
   public boolean changed(Run before, Run after) {
-    Object from = value(before);
-    Object to = value(after);
+    if (this == CARD && !PCI_ID.of(before).isEmpty() && !PCI_ID.of(after).isEmpty()) {
+      // A driver can rename a model.
+      return PCI_ID.changed(before, after);
+    }
+    Object from = comparable(before, after);
+    Object to = comparable(after, before);
     return !from.equals("") && !to.equals("") && !from.equals(to);
+  }
+
+  /** 0.1.0 gave the root port as the chipset, so beside one of its runs that is what counts. */
+  private Object comparable(Run run, Run other) {
+    return this == CHIPSET && ROOT_PORT.of(other).isEmpty() && !ROOT_PORT.of(run).isEmpty()
+        ? ROOT_PORT.value(run)
+        : value(run);
+  }
+
+  /** For people: a chipset's id comes with its name. */
+  public String shown(Run run) {
+    return this == CHIPSET && !CHIPSET_NAME.of(run).isEmpty()
+        ? of(run) + " (" + CHIPSET_NAME.of(run) + ")"
+        : of(run);
   }
 
   /** A number is written as Java writes it. */

@@ -1,17 +1,28 @@
 package busgauge.model;
 
+import busgauge.v1.Link;
 import busgauge.v1.Run;
+import com.google.common.collect.Comparators;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * What makes two cards alike, so that their figures may be compared: the model, the best link that
  * the slot allows, and the method of measuring. Each number is zero where it is unknown.
+ *
+ * @param model its PCI ids, or its name where a run has none
  */
 public record Likeness(String model, int generation, int width, int methodVersion) {
   public static Likeness of(Run run) {
+    Link link = run.getLink();
+    // A guest cannot see what its slot allows, so the link that it was given stands for that.
+    boolean given = Pcie.upperEndUnknown(link);
     return new Likeness(
-        run.getCard().getName(),
-        run.getLink().getCapableGeneration(),
-        run.getLink().getCapableWidth(),
+        run.getCard().getPciId().isEmpty() ? run.getCard().getName() : run.getCard().getPciId(),
+        given ? link.getGeneration() : link.getCapableGeneration(),
+        given ? link.getWidth() : link.getCapableWidth(),
         run.getMethodVersion());
   }
 
@@ -25,8 +36,30 @@ public record Likeness(String model, int generation, int width, int methodVersio
         : !Fact.CARD.changed(a, b) && !Fact.CHIPSET.changed(a, b);
   }
 
-  /** Such as {@code NVIDIA H200, Gen5 x16}. */
-  public String label() {
-    return model + (generation > 0 ? ", " + Pcie.describe(generation, width) : "");
+  /**
+   * A name for the likeness of each of these runs, such as {@code NVIDIA H200, Gen5 x16}. A model
+   * that goes by several names gets one of them, and a run without PCI ids gets that of its
+   * namesakes.
+   */
+  public static Function<Run, String> labels(Stream<Run> runs) {
+    Map<String, String> ids = new HashMap<>();
+    Map<String, String> names = new HashMap<>();
+    runs.map(Run::getCard)
+        .filter(card -> !card.getPciId().isEmpty())
+        .forEach(
+            card -> {
+              ids.put(card.getName(), card.getPciId());
+              names.merge(card.getPciId(), card.getName(), Comparators::min);
+            });
+    return run -> {
+      Likeness likeness = of(run);
+      String name =
+          names.getOrDefault(
+              ids.getOrDefault(likeness.model, likeness.model), run.getCard().getName());
+      return name
+          + (likeness.generation > 0
+              ? ", " + Pcie.describe(likeness.generation, likeness.width)
+              : "");
+    };
   }
 }

@@ -7,6 +7,7 @@ import static busgauge.v1.Direction.DIRECTION_READ;
 import static busgauge.v1.Direction.DIRECTION_WRITE;
 import static busgauge.v1.Placement.PLACEMENT_HOST;
 
+import busgauge.v1.Hop;
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;
 import java.util.List;
@@ -52,15 +53,49 @@ public final class Pcie {
     return ceiling(link.getGeneration(), link.getWidth());
   }
 
-  /** The margin keeps Gen3 x16 from counting as slower than Gen4 x8, or the reverse. */
+  /** Slower than both its ends allow, where both are known. */
   public static boolean degraded(Link link) {
-    return ceiling(link) < 0.99 * ceiling(link.getCapableGeneration(), link.getCapableWidth());
+    return !upperEndUnknown(link) && slower(ceiling(link), capableCeiling(link));
+  }
+
+  /** The margin keeps Gen3 x16 from counting as slower than Gen4 x8, or the reverse. */
+  public static boolean slower(double ceiling, double other) {
+    return ceiling < 0.99 * other;
+  }
+
+  public static double capableCeiling(Link link) {
+    return ceiling(link.getCapableGeneration(), link.getCapableWidth());
+  }
+
+  /**
+   * As in a guest: the port above the narrowest hop is hidden, so only the card's own limits are
+   * known.
+   */
+  public static boolean upperEndUnknown(Link link) {
+    for (Hop hop : link.getHopsList()) {
+      if (hop.getLimiting()) {
+        return hop.getUpstream().isEmpty() || hop.getUpstreamEmulated();
+      }
+    }
+    return false;
+  }
+
+  /**
+   * The first device below the root port, which all cards behind one switch share; empty where the
+   * path is hidden.
+   */
+  public static String uplink(Link link) {
+    return link.getHopsCount() == 0
+            || link.getHops(0).getUpstream().isEmpty()
+            || link.getHops(0).getUpstreamEmulated()
+        ? ""
+        : link.getHops(0).getDownstream();
   }
 
   /** Degraded, and slower than the ceiling that an operator accepted, which is zero for none. */
   public static boolean degradedBeyond(Link link, double acceptedBytesPerSecond) {
     return degraded(link)
-        && (acceptedBytesPerSecond == 0 || ceiling(link) < 0.99 * acceptedBytesPerSecond);
+        && (acceptedBytesPerSecond == 0 || slower(ceiling(link), acceptedBytesPerSecond));
   }
 
   /** Such as {@code Gen4 x16}. */

@@ -1,6 +1,11 @@
 package busgauge.model;
 
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_DEVICE;
 import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
+import static busgauge.v1.MemoryFlag.MEMORY_FLAG_NONE;
+import static busgauge.v1.Method.METHOD_ALL_CARDS;
+import static busgauge.v1.Method.METHOD_FAR_NODE;
+import static busgauge.v1.Method.METHOD_PEER_COPY;
 import static busgauge.v1.Method.METHOD_READ_WRITE;
 
 import busgauge.v1.Direction;
@@ -44,5 +49,21 @@ public final class SeriesKeys {
   public static boolean isPinned(Series series) {
     return series.getMethod() == METHOD_READ_WRITE
         && series.getMemoryFlag() == MEMORY_FLAG_ALLOC_HOST_PTR;
+  }
+
+  public static Series peerCopy(String peerPci, long sizeBytes) {
+    return of(METHOD_PEER_COPY, MEMORY_FLAG_NONE, DIRECTION_DEVICE_TO_DEVICE, sizeBytes).toBuilder()
+        .setPeerPci(peerPci)
+        .build();
+  }
+
+  /** Its figure is about several cards, and so is not judged as one card's. */
+  public static boolean ofSeveralCards(Series series) {
+    return series.getMethod() == METHOD_ALL_CARDS || series.getMethod() == METHOD_PEER_COPY;
+  }
+
+  /** It is measured only when the whole machine is, which is about daily. */
+  public static boolean ofWholeMachine(Series series) {
+    return ofSeveralCards(series) || series.getMethod() == METHOD_FAR_NODE;
   }
 }

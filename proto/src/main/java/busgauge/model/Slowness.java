@@ -16,6 +16,9 @@ public final class Slowness {
   /** A run at or below this is no plateau: it is a glitch, or, if there are many, a flicker. */
   public static final double DEEP_RATIO = 0.75;
 
+  /** What a healthy card reaches at the least, as a share of its link. */
+  public static final double HEALTHY_SHARE_OF_LINK = 0.75;
+
   /**
    * Healthy cards reach 75 to 92% of the link's ceiling, and 49% beside heavy work of other guests.
    */

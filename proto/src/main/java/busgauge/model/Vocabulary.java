@@ -11,6 +11,7 @@ import busgauge.v1.Health;
 import busgauge.v1.MemoryFlag;
 import busgauge.v1.Method;
 import busgauge.v1.Outcome;
+import busgauge.v1.PeerPath;
 import busgauge.v1.Placement;
 import busgauge.v1.Role;
 import busgauge.v1.RunStatus;
@@ -30,6 +31,7 @@ public final class Vocabulary<E extends Enum<E>> {
   public static final Vocabulary<Direction> DIRECTION = new Vocabulary<>(Direction.values());
   public static final Vocabulary<Placement> PLACEMENT = new Vocabulary<>(Placement.values());
   public static final Vocabulary<Outcome> OUTCOME = new Vocabulary<>(Outcome.values());
+  public static final Vocabulary<PeerPath> PEER_PATH = new Vocabulary<>(PeerPath.values());
   public static final Vocabulary<Timing> TIMING = new Vocabulary<>(Timing.values());
   public static final Vocabulary<RunStatus> STATUS = new Vocabulary<>(RunStatus.values());
   public static final Vocabulary<DeviceType> DEVICE_TYPE = new Vocabulary<>(DeviceType.values());

@@ -51,6 +51,7 @@ public final class AgentMain {
     commands.put("devices", () -> new DevicesCommand(probes));
     commands.put("doctor", () -> new DoctorCommand(probes));
     commands.put("link", () -> new LinkCommand(probes));
+    commands.put("topology", () -> new TopologyCommand(probes));
     commands.put("phases", () -> new PhasesCommand(probes));
     commands.put("sweep", () -> new SweepCommand(probes));
     commands.put("cliff", () -> new CliffCommand(probes));

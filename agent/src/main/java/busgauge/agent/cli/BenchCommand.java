@@ -6,23 +6,15 @@ import busgauge.agent.idle.QuietMoment;
 import busgauge.agent.idle.UsageCheck;
 import busgauge.agent.measure.MeasuringRound;
 import busgauge.agent.measure.Plan;
-import busgauge.agent.measure.RoundObserver;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.Probes;
 import busgauge.cli.Output;
 import busgauge.format.FindingText;
-import busgauge.format.SeriesNames;
-import busgauge.format.Units;
-import busgauge.probe.TracedCommand;
-import busgauge.v1.Card;
 import busgauge.v1.Run;
-import busgauge.v1.Series;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -51,31 +43,15 @@ final class BenchCommand implements Callable<Integer> {
     quiet.await(host, output::remark);
     try (TraceFile trace = interactive.openTrace();
         HostLock unused = interactive.cards.lock(output::remark)) {
-      Progress progress = new Progress(output);
-      RoundObserver observer =
-          new RoundObserver() {
-            @Override
-            public void measuring(Card card, Series series, int done, int all) {
-              progress.show(card, (done + 1) + " of " + all + ", " + SeriesNames.name(series));
-            }
-
-            @Override
-            public void peaked(Card card, long bufferBytes) {
-              if (!output.json()) {
-                output.remark(
-                    card.getPci() + ": buffers peaked at " + bufferBytes / Units.MIB + " MiB");
-              }
-            }
-
-            @Override
-            public @Nullable Consumer<TracedCommand> tracer(Card card) {
-              return trace.tracer(card);
-            }
-          };
       UsageCheck usage = interactive.usage(probes);
 
       MeasuringRound round =
-          new MeasuringRound(probes, interactive.gate(usage), usage, observer, Clock.systemUTC());
+          new MeasuringRound(
+              probes,
+              interactive.gate(usage),
+              usage,
+              new ShownRound(output, trace),
+              Clock.systemUTC());
       // Last, so that all of the above is done while the probe loads the drivers.
       CardOptions.chosen(interactive.cards.selection(), probes);
       round.measure(interactive.cards.selection(), card -> true, plan, this::show);

@@ -35,7 +35,8 @@ import picocli.CommandLine.Mixin;
     name = "doctor",
     description = "Say why a card cannot be measured, and what to install or change.")
 final class DoctorCommand implements Callable<Integer> {
-  private static final Plan TRIAL = new Plan(Profile.QUICK, List.of(Units.MIB));
+  /** What the schedule measures, since a driver may fail at any one of its series. */
+  private static final Plan TRIAL = new Plan(Profile.STANDARD, List.of(Units.MIB));
 
   private final Probes probes;
 
@@ -103,7 +104,7 @@ final class DoctorCommand implements Callable<Integer> {
   private static Advice judge(Run run) {
     String subject = RunView.heading(run.getCard());
     return switch (run.getStatus()) {
-      case RUN_STATUS_MEASURED -> Advice.ok(subject, "a trial transfer arrived whole");
+      case RUN_STATUS_MEASURED -> Advice.ok(subject, "a trial run's transfers arrived whole");
       case RUN_STATUS_BUSY ->
           Advice.note(subject, "a scheduled run would skip it now: " + run.getDetail(), "");
       default ->

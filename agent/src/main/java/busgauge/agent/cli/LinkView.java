@@ -1,18 +1,26 @@
 package busgauge.agent.cli;
 
+import static busgauge.v1.Cause.CAUSE_PCIE_SETTINGS;
+
 import busgauge.cli.Output;
 import busgauge.format.JsonObject;
+import busgauge.format.PcieTree;
 import busgauge.format.Table;
 import busgauge.format.Units;
+import busgauge.model.Fact;
 import busgauge.model.Pcie;
 import busgauge.v1.Hop;
 import busgauge.v1.Link;
+import busgauge.v1.Run;
 
 /** How a PCIe path is shown. */
 final class LinkView {
   private LinkView() {}
 
   static String summary(Link link) {
+    if (link.getFallenOff()) {
+      return "has fallen off the bus: it reads all ones";
+    }
     if (!link.hasGeneration()) {
       return "no PCIe link is reported";
     }
@@ -39,15 +47,25 @@ final class LinkView {
           hop.getDownstream(),
           Pcie.describe(hop.getGeneration(), hop.getWidth()),
           Pcie.describe(hop.getCapableGeneration(), hop.getCapableWidth()),
-          hop.getLimiting()
-              ? "limiting hop"
-              : hop.getInsideCard() ? "inside the card; says nothing of the slot" : "");
+          PcieTree.note(hop));
     }
     table.print(output.out());
+    if (link.getTotals().hasCorrectable() || link.getTotals().hasUncorrectable()) {
+      output.line(
+          "Errors since boot: "
+              + link.getTotals().getCorrectable()
+              + " correctable, "
+              + link.getTotals().getUncorrectable()
+              + " uncorrectable");
+    }
+    Run facts = Run.newBuilder().setLink(link).build();
+    Fact.CAUSES.stream()
+        .filter(fact -> fact.cause() == CAUSE_PCIE_SETTINGS && !fact.of(facts).isEmpty())
+        .forEach(fact -> output.line(fact.noun() + ": " + fact.of(facts)));
     output.line("");
   }
 
-  private static JsonObject json(String pci, Link link) {
+  static JsonObject json(String pci, Link link) {
     return new JsonObject()
         .put("pci", pci)
         .put("generation", link.hasGeneration(), link.getGeneration())
@@ -56,6 +74,20 @@ final class LinkView {
         .put("capable_width", link.hasCapableWidth(), link.getCapableWidth())
         .put("degraded", Pcie.degraded(link))
         .put("ceiling_bytes_per_second", link.hasGeneration(), Math.round(Pcie.ceiling(link)))
+        .put("upper_end_unknown", Pcie.upperEndUnknown(link))
+        .put("fallen_off_bus", link.getFallenOff())
+        .put(
+            "correctable_errors_total",
+            link.getTotals().hasCorrectable(),
+            link.getTotals().getCorrectable())
+        .put(
+            "uncorrectable_errors_total",
+            link.getTotals().hasUncorrectable(),
+            link.getTotals().getUncorrectable())
+        .put("aspm", link.getAspm())
+        .put("acs", link.getAcs())
+        .put("max_payload_bytes", link.hasMaxPayloadBytes(), link.getMaxPayloadBytes())
+        .put("max_read_request_bytes", link.hasMaxReadRequestBytes(), link.getMaxReadRequestBytes())
         .put("hops", link.getHopsList().stream().map(LinkView::json).toList());
   }
 
@@ -68,6 +100,8 @@ final class LinkView {
         .put("capable_generation", hop.hasCapableGeneration(), hop.getCapableGeneration())
         .put("capable_width", hop.hasCapableWidth(), hop.getCapableWidth())
         .put("inside_card", hop.getInsideCard())
+        .put("nominal", hop.getNominal())
+        .put("upstream_emulated", hop.getUpstreamEmulated())
         .put("limiting", hop.getLimiting());
   }
 }

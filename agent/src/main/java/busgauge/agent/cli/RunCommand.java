@@ -14,6 +14,7 @@ import busgauge.agent.probe.Probes;
 import busgauge.agent.schedule.DriverStamp;
 import busgauge.agent.schedule.RunTimes;
 import busgauge.agent.schedule.Scheduler;
+import busgauge.agent.schedule.WholeMachineTurn;
 import busgauge.agent.ship.Delivery;
 import busgauge.cli.CommandFailure;
 import busgauge.cli.Version;
@@ -25,7 +26,6 @@ import busgauge.v1.Heartbeat;
 import busgauge.v1.Run;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -64,6 +64,19 @@ final class RunCommand implements Callable<Integer> {
       defaultValue = "2m",
       description = "Rest after a run before the collector can ask for another. Default: 2m.")
   Duration minimumGap;
+
+  @Option(
+      names = "--whole-machine-every",
+      paramLabel = "TIME",
+      defaultValue = "1d",
+      description =
+          "Time between measurements of all cards at once and to each other. Default: 1d.")
+  Duration wholeMachineEvery;
+
+  @Option(
+      names = "--no-whole-machine",
+      description = "Measure the whole machine only when the collector asks.")
+  boolean noWholeMachine;
 
   @Option(
       names = "--once",
@@ -113,6 +126,11 @@ final class RunCommand implements Callable<Integer> {
     Gate gate = gate(usage);
     MeasuringRound measuring =
         new MeasuringRound(probes, gate, usage, RoundObserver.NONE, Clock.systemUTC());
+    WholeMachineTurn turn =
+        new WholeMachineTurn(
+            noWholeMachine ? Duration.ZERO : wholeMachineEvery,
+            destination.state,
+            Clock.systemUTC());
     Heartbeat identity =
         Heartbeat.newBuilder()
             .setHost(name)
@@ -132,7 +150,7 @@ final class RunCommand implements Callable<Integer> {
           };
       if (once) {
         quiet.await(QuietOption.watch(probes), LOG::info);
-        round(measuring, plan, card -> true, keep);
+        round(measuring, plan, turn, card -> true, keep);
         delivery
             .finish()
             .ifPresent(
@@ -145,7 +163,7 @@ final class RunCommand implements Callable<Integer> {
           (wanted, scheduled) -> {
             quiet.await(QuietOption.watch(probes), scheduled, every, LOG::info);
             try {
-              return round(measuring, plan, wanted, keep);
+              return round(measuring, plan, turn, wanted, keep);
             } catch (IOException e) {
               LOG.warning("skipped a round: " + e.getMessage());
               return List.of();
@@ -157,10 +175,16 @@ final class RunCommand implements Callable<Integer> {
               minimumGap,
               round,
               gate,
-              new DriverStamp(Path.of("/")),
+              new DriverStamp(KernelFiles.ROOT),
               Clock.systemUTC());
       LOG.info("measuring every " + Units.duration(every) + " as " + name);
-      delivery.start(command -> scheduler.request(command.getPci()));
+      delivery.start(
+          command -> {
+            if (command.getWholeMachine()) {
+              turn.request();
+            }
+            scheduler.request(command.getWholeMachine() ? "" : command.getPci());
+          });
       scheduler.runForever();
       return 0;
     }
@@ -168,10 +192,18 @@ final class RunCommand implements Callable<Integer> {
 
   @CanIgnoreReturnValue
   private List<Run> round(
-      MeasuringRound measuring, Plan plan, Predicate<Card> wanted, Consumer<Run> keep)
+      MeasuringRound measuring,
+      Plan plan,
+      WholeMachineTurn turn,
+      Predicate<Card> wanted,
+      Consumer<Run> keep)
       throws IOException {
     try (HostLock unused = cards.lock(LOG::info)) {
-      return measuring.collect(cards.selection(), wanted, plan, keep);
+      List<Run> runs =
+          measuring.collect(
+              cards.selection(), wanted, turn.due() ? plan.andWholeMachine() : plan, keep);
+      turn.note(runs);
+      return runs;
     }
   }
 

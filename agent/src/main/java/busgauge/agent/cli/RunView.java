@@ -57,7 +57,8 @@ final class RunView {
         .put("timing", Vocabulary.TIMING.word(measurement.getTiming()))
         .put("placement", Vocabulary.PLACEMENT.word(measurement.getPlacement()))
         .put("overlap_ratio", measurement.hasOverlapRatio(), measurement.getOverlapRatio())
-        .put("note", measurement.getNote());
+        .put("note", measurement.getNote())
+        .put("peer_path", Vocabulary.PEER_PATH.word(measurement.getPeerPath()));
   }
 
   static void print(Run run, Output output) {
@@ -129,6 +130,13 @@ final class RunView {
     }
     if (!measurement.hasBytesPerSecond()) {
       return Vocabulary.OUTCOME.word(measurement.getOutcome()) + ": " + measurement.getNote();
+    }
+    if (!measurement.getSeries().getPeerPci().isEmpty()) {
+      return ("to "
+              + measurement.getSeries().getPeerPci()
+              + " "
+              + Vocabulary.PEER_PATH.word(measurement.getPeerPath()))
+          .strip();
     }
     if (measurement.hasOverlapRatio()) {
       return Units.percent(measurement.getOverlapRatio()) + " hidden behind a kernel";

@@ -41,10 +41,7 @@ public final class Gpus {
    */
   public static List<Path> under(Path sysfs) {
     return KernelFiles.list(sysfs.resolve("bus/pci/devices")).stream()
-        .filter(
-            device ->
-                KernelFiles.text(device.resolve("class")).matches("0x(03|12).*")
-                    && maker(device).isPresent())
+        .filter(device -> KernelFiles.isGpu(device) && maker(device).isPresent())
         .toList();
   }
 

@@ -1,6 +1,7 @@
 package busgauge.agent.doctor;
 
 import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import busgauge.io.KernelFiles;
@@ -20,7 +21,7 @@ public record Installation(Path root, Path icdFolder, String namedIcds, Predicat
   public static Installation ofThisHost() {
     String vendors = System.getenv().getOrDefault("OCL_ICD_VENDORS", "");
     return new Installation(
-        Path.of("/"),
+        KernelFiles.ROOT,
         Path.of(vendors.isEmpty() ? "/etc/OpenCL/vendors" : vendors),
         System.getenv().getOrDefault("OCL_ICD_FILENAMES", ""),
         file -> Files.isReadable(file) && Files.isWritable(file));
@@ -35,7 +36,9 @@ public record Installation(Path root, Path icdFolder, String namedIcds, Predicat
             error ->
                 advice.add(
                     Advice.problem(
-                        "driver", error, "reinstall that driver, or reboot if it was upgraded")));
+                        "driver",
+                        error,
+                        "install a current release of that driver, or reboot if it was upgraded")));
     Set<String> listed = inventory.getCardsList().stream().map(Card::getPci).collect(toSet());
     List<Path> gpus = Gpus.under(root.resolve("sys"));
     for (Path gpu : gpus) {
@@ -66,13 +69,23 @@ public record Installation(Path root, Path icdFolder, String namedIcds, Predicat
     }
     return Advice.problem(
         "platforms",
-        "none of the registered OpenCL drivers (ICDs) loads: " + String.join(", ", icds()),
+        "none of the registered OpenCL drivers (ICDs) loads: "
+            + String.join(", ", icds())
+            + inventory.getLoaderErrorsList().stream()
+                .map(error -> "; " + error)
+                .collect(joining()),
         "check that those libraries are installed and match the kernel's driver");
   }
 
   private Advice unlisted(Path gpu, Gpus.Maker maker) {
     String subject = gpu.getFileName() + " (" + maker.name() + ")";
-    String driver = KernelFiles.field(KernelFiles.text(gpu.resolve("uevent")), "DRIVER=");
+    String driver = KernelFiles.driver(gpu);
+    if (KernelFiles.fallenOffBus(gpu)) {
+      return Advice.problem(
+          subject,
+          "it has fallen off the bus",
+          "read dmesg, check its power and riser, and power-cycle the host");
+    }
     if (driver.equals("vfio-pci")) {
       return Advice.note(
           subject, "it is passed through to a virtual machine", "run an agent in that machine");

@@ -1,24 +1,48 @@
 package busgauge.agent.idle;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
 import busgauge.format.Units;
 import busgauge.io.KernelFiles;
+import busgauge.io.KfdNode;
 import busgauge.model.Quantiles;
 import busgauge.v1.Card;
-import com.google.common.base.Splitter;
+import com.google.common.primitives.Longs;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongPredicate;
 
-/** Reads amdgpu's utilisation and the compute driver's (KFD) process list. */
-record AmdUsage(Path sysfs, Runnable pause) implements UsageCheck {
+/**
+ * Reads amdgpu's utilisation and the compute driver's (KFD) process list. A card is in use if any
+ * of its partitions is.
+ */
+record AmdUsage(Path sysfs, Runnable pause, LongPredicate isProbe) implements UsageCheck {
   /** A process that has merely loaded the runtime holds a little on every card. */
   private static final long WORKING_BYTES = 64 * Units.MIB;
 
+  /**
+   * KFD lists a process for a while after its end, and in a container under an id that is not ours.
+   */
+  private static final int LOOKS_AFTER = 10;
+
   @Override
   public Usage usage(Card card, Usage.Moment moment, long probePid) {
-    Optional<String> gpuId = gpuId(card.getPci());
-    long processes = gpuId.map(this::processesOn).orElse(0L) - moment.ownContexts();
+    Set<String> gpuIds =
+        KfdNode.all(sysfs).stream()
+            .filter(node -> node.card().equals(card.getPci()))
+            .map(KfdNode::gpuId)
+            .collect(toSet());
+    long processes = others(gpuIds, moment, probePid);
+    for (int look = 1;
+        processes > 0 && moment == Usage.Moment.AFTER && look < LOOKS_AFTER;
+        look++) {
+      pause.run();
+      processes = others(gpuIds, moment, probePid);
+    }
     if (processes > 0) {
       return Usage.busy(
           "the card has " + processes + " compute process" + (processes == 1 ? "" : "es"));
@@ -36,7 +60,7 @@ record AmdUsage(Path sysfs, Runnable pause) implements UsageCheck {
       KernelFiles.number(file).ifPresent(percents::add);
     }
     if (percents.isEmpty()) {
-      return gpuId.isPresent() ? Usage.IDLE : Usage.unknown("cannot read " + file);
+      return gpuIds.isEmpty() ? Usage.unknown("cannot read " + file) : Usage.IDLE;
     }
     long percent = Math.round(Quantiles.median(percents));
     return percent >= Usage.BUSY_PERCENT
@@ -44,34 +68,27 @@ record AmdUsage(Path sysfs, Runnable pause) implements UsageCheck {
         : Usage.IDLE;
   }
 
-  private long processesOn(String gpuId) {
-    return KernelFiles.list(sysfs.resolve("class/kfd/kfd/proc")).stream()
-        .filter(
-            process ->
-                KernelFiles.number(process.resolve("vram_" + gpuId)).orElse(0) > WORKING_BYTES
-                    || KernelFiles.list(process.resolve("queues")).stream()
-                        .anyMatch(queue -> KernelFiles.text(queue.resolve("gpuid")).equals(gpuId)))
-        .count();
+  private long others(Set<String> gpuIds, Usage.Moment moment, long probePid) {
+    Path processes = sysfs.resolve("class/kfd/kfd/proc");
+    long others =
+        KernelFiles.list(processes).stream()
+            .filter(
+                process ->
+                    worksOn(process, gpuIds)
+                        && !isProbe.test(
+                            requireNonNullElse(
+                                Longs.tryParse(String.valueOf(process.getFileName())), 0L)))
+            .count();
+    return Files.exists(processes.resolve(String.valueOf(probePid)))
+        ? others
+        : others - moment.ownContexts();
   }
 
-  /**
-   * KFD names a card by an id of its own, and gives its address as bus, device and function bits.
-   */
-  private Optional<String> gpuId(String pci) {
-    List<Integer> parts =
-        Splitter.onPattern("[:.]")
-            .splitToStream(pci)
-            .map(part -> Integer.parseUnsignedInt(part, 16))
-            .toList();
-    String location = String.valueOf(parts.get(1) << 8 | parts.get(2) << 3 | parts.get(3));
-    for (Path node : KernelFiles.list(sysfs.resolve("class/kfd/kfd/topology/nodes"))) {
-      String properties = KernelFiles.text(node.resolve("properties"));
-      String domain = KernelFiles.field(properties, "domain ");
-      if (KernelFiles.field(properties, "location_id ").equals(location)
-          && (domain.isEmpty() || domain.equals(String.valueOf(parts.get(0))))) {
-        return Optional.of(KernelFiles.text(node.resolve("gpu_id")));
-      }
-    }
-    return Optional.empty();
+  private static boolean worksOn(Path process, Set<String> gpuIds) {
+    return gpuIds.stream()
+            .anyMatch(
+                id -> KernelFiles.number(process.resolve("vram_" + id)).orElse(0) > WORKING_BYTES)
+        || KernelFiles.list(process.resolve("queues")).stream()
+            .anyMatch(queue -> gpuIds.contains(KernelFiles.text(queue.resolve("gpuid"))));
   }
 }

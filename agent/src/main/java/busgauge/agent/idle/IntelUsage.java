@@ -4,6 +4,9 @@ import busgauge.format.Units;
 import busgauge.io.KernelFiles;
 import busgauge.v1.Card;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -53,15 +56,18 @@ record IntelUsage(Path proc, Runnable pause, LongSupplier nanoTime) implements U
       if (!pid.matches("\\d+") || pid.equals(String.valueOf(probePid))) {
         continue;
       }
-      Path descriptors = process.resolve("fd");
-      complete &= Files.isReadable(descriptors) || !Files.exists(process);
-      for (Path descriptor : KernelFiles.list(descriptors)) {
-        if (isDrm(descriptor)) {
-          read(
-              KernelFiles.text(process.resolve("fdinfo").resolve(descriptor.getFileName())),
-              pci,
-              counters);
+      // Asking whether it may be read would ignore a service's capabilities, so it is tried.
+      try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(process.resolve("fd"))) {
+        for (Path descriptor : descriptors) {
+          if (isDrm(descriptor)) {
+            read(
+                KernelFiles.text(process.resolve("fdinfo").resolve(descriptor.getFileName())),
+                pci,
+                counters);
+          }
         }
+      } catch (IOException | DirectoryIteratorException e) {
+        complete &= !(e instanceof AccessDeniedException);
       }
     }
     return new Sample(counters, complete);
@@ -86,9 +92,11 @@ record IntelUsage(Path proc, Runnable pause, LongSupplier nanoTime) implements U
     }
   }
 
-  private static boolean isDrm(Path descriptor) {
+  private static boolean isDrm(Path descriptor) throws AccessDeniedException {
     try {
       return Files.readSymbolicLink(descriptor).startsWith("/dev/dri");
+    } catch (AccessDeniedException e) {
+      throw e;
     } catch (IOException closedMeanwhile) {
       return false;
     }

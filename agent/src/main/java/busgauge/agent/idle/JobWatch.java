@@ -18,14 +18,18 @@ public final class JobWatch implements AutoCloseable {
 
   /** Make it before the probe opens the card. */
   public JobWatch(UsageCheck check, Card card, Probe probe) {
+    this(check, card, probe.pid(), probe::kill);
+  }
+
+  public JobWatch(UsageCheck check, Card card, long probePid, Runnable kill) {
     Thread thread =
         new Thread(
             () -> {
               while (otherWork.isEmpty() && !Uninterruptibles.awaitUninterruptibly(closed, EVERY)) {
-                otherWork = look(check, card, Usage.Moment.DURING, probe.pid());
+                otherWork = look(check, card, Usage.Moment.DURING, probePid);
               }
               if (otherWork.isPresent()) {
-                probe.kill();
+                kill.run();
               }
             },
             "job-watch");

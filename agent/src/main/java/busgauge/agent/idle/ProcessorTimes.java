@@ -32,7 +32,7 @@ public record ProcessorTimes(long busy, long all, long own, int processors) {
   private static final int FIRST_PROCESS_TIME = 11;
 
   public static ProcessorTimes ofThisHost(Probes probes) {
-    return read(Path.of("/proc"), probes.pids());
+    return read(KernelFiles.ROOT.resolve("proc"), probes.pids());
   }
 
   /** All are zero where the kernel does not tell. */

@@ -6,12 +6,14 @@ import static java.util.Objects.requireNonNull;
 import busgauge.agent.probe.Probes;
 import busgauge.cli.CommandFailure;
 import busgauge.format.Units;
+import busgauge.io.KernelFiles;
+import busgauge.model.Partitions;
 import busgauge.model.Pcie;
 import busgauge.v1.Card;
 import com.google.common.util.concurrent.Uninterruptibles;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -36,8 +38,8 @@ public final class VendorUsage implements UsageCheck {
     return new VendorUsage(
         Map.of(
             0x10de, new NvidiaUsage(probes, new NvidiaSmi("nvidia-smi"), pause),
-            0x1002, new AmdUsage(Path.of("/sys"), pause),
-            0x8086, new IntelUsage(Path.of("/proc"), pause, System::nanoTime)),
+            0x1002, new AmdUsage(KernelFiles.ROOT.resolve("sys"), pause, probes::isLatest),
+            0x8086, new IntelUsage(KernelFiles.ROOT.resolve("proc"), pause, System::nanoTime)),
         DEADLINE);
   }
 
@@ -45,6 +47,10 @@ public final class VendorUsage implements UsageCheck {
   public Usage usage(Card card, Usage.Moment moment, long probePid) {
     if (card.getType() == DEVICE_TYPE_CPU) {
       return Usage.IDLE;
+    }
+    Optional<String> split = Partitions.objection(card);
+    if (split.isPresent()) {
+      return Usage.busy(split.get());
     }
     UsageCheck check = byVendor.get(card.getVendorId());
     if (check == null || Pcie.address(card.getPci()).isEmpty()) {

@@ -1,5 +1,7 @@
 package busgauge.agent.measure;
 
+import static busgauge.v1.DeviceType.DEVICE_TYPE_GPU;
+import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
 import static busgauge.v1.RunStatus.RUN_STATUS_UNSUPPORTED;
 
 import busgauge.agent.idle.Gate;
@@ -9,6 +11,7 @@ import busgauge.agent.probe.Probes;
 import busgauge.model.Pcie;
 import busgauge.probe.Inventory;
 import busgauge.v1.Card;
+import busgauge.v1.Link;
 import busgauge.v1.Run;
 import busgauge.v1.RunStatus;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -35,15 +38,28 @@ public record MeasuringRound(
     }
     try {
       List<Card> chosen = inventory.getCardsList().stream().filter(selection::includes).toList();
-      if (chosen.isEmpty()) {
+      List<Card> fallenOff =
+          inventory.getFallenOffList().stream()
+              .map(pci -> Card.newBuilder().setPci(pci).setType(DEVICE_TYPE_GPU).build())
+              .filter(selection::includes)
+              .toList();
+      fallenOff.stream()
+          .filter(wanted)
+          .forEach(
+              card ->
+                  sink.accept(
+                      begin(inventory)
+                          .setCard(card)
+                          .setStatus(RUN_STATUS_FAILED)
+                          .setDetail("the card has fallen off the bus")
+                          .setLink(Link.newBuilder().setFallenOff(true))
+                          .build()));
+      if (chosen.isEmpty() && fallenOff.isEmpty()) {
         sink.accept(noCard(begin(inventory), RUN_STATUS_UNSUPPORTED, selection.whyNone(inventory)));
         return;
       }
       List<Card> cards = chosen.stream().filter(wanted).toList();
-      boolean together =
-          cards.size() > 1
-              && cards.size() == chosen.size()
-              && !plan.together(cards.get(0)).isEmpty();
+      boolean together = cards.size() > 1 && cards.size() == chosen.size() && plan.wholeMachine();
       List<Run.Builder> held = new ArrayList<>();
       for (Card card : cards) {
         Run.Builder run = begin(inventory);
@@ -55,7 +71,7 @@ public record MeasuringRound(
         }
       }
       if (together) {
-        new AllCards(probes, gate, usage, observer, clock).measure(plan, held);
+        new WholeMachineRun(probes, gate, usage, observer, clock).measure(plan, held);
         held.forEach(run -> sink.accept(run.build()));
       }
     } finally {

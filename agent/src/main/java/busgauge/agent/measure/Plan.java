@@ -6,19 +6,32 @@ import busgauge.v1.Series;
 import java.util.Collections;
 import java.util.List;
 
-/** What to measure. With no sizes, each card gets the default or what fits it. */
-public record Plan(Profile profile, List<Long> sizes) {
+/**
+ * What to measure. With no sizes, each card gets the default or what fits it.
+ *
+ * @param wholeMachine also measure the cards together and to each other, if there are several and
+ *     all are idle
+ */
+public record Plan(Profile profile, List<Long> sizes, boolean wholeMachine) {
   private static final long DEFAULT_BYTES = 64 * Units.MIB;
 
   /** No profile has more buffers of its size alive at once, which makes 512 MiB by default. */
   private static final int MOST_BUFFERS = 8;
 
+  public Plan(Profile profile, List<Long> sizes) {
+    this(profile, sizes, profile == Profile.FULL);
+  }
+
+  public Plan andWholeMachine() {
+    return new Plan(profile, sizes, true);
+  }
+
   List<Series> series(Card card) {
     return profile.series(sizes.isEmpty() ? List.of(fitting(card)) : sizes);
   }
 
-  List<Series> together(Card card) {
-    return profile.together(sizes.isEmpty() ? fitting(card) : Collections.max(sizes));
+  long largestSize(Card card) {
+    return sizes.isEmpty() ? fitting(card) : Collections.max(sizes);
   }
 
   /** The default size, halved until the buffers take at most half of the card. */

@@ -112,15 +112,6 @@ public enum Profile {
     return all;
   }
 
-  /** What all of a host's cards measure at once. */
-  List<Series> together(long size) {
-    List<Series> all = new ArrayList<>();
-    if (this == FULL) {
-      add(new Row(FULL, METHOD_ALL_CARDS, List.of(ALLOC), List.of(UP, DOWN)), size, all);
-    }
-    return all;
-  }
-
   private static void add(Row row, long size, List<Series> all) {
     for (MemoryFlag flag : row.flags()) {
       for (Direction direction : row.directions()) {
@@ -145,6 +136,8 @@ public enum Profile {
           METHOD_OVERLAP,
           METHOD_HOST_MEMCPY,
           METHOD_ALL_CARDS,
+          METHOD_FAR_NODE,
+          METHOD_PEER_COPY,
           METHOD_PING_PONG,
           METHOD_UNSPECIFIED,
           UNRECOGNIZED ->

@@ -9,12 +9,14 @@ import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.probe.Behaviour;
 import busgauge.probe.CardUse;
+import busgauge.probe.CopyToPeer;
 import busgauge.probe.Facts;
 import busgauge.probe.Inventory;
 import busgauge.probe.MeasureSeries;
 import busgauge.probe.Nothing;
 import busgauge.probe.ObserveBuffer;
 import busgauge.probe.OpenCard;
+import busgauge.probe.OpenPeers;
 import busgauge.probe.Phases;
 import busgauge.probe.ProbeLines;
 import busgauge.probe.ReadLink;
@@ -30,6 +32,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -107,8 +110,8 @@ public final class Probe implements AutoCloseable {
   }
 
   /** What it last reported of its open card, even if it has ended since. Any thread may call it. */
-  Optional<CardUse> reportedUse() {
-    return output.use();
+  Optional<CardUse> reportedUse(String pci) {
+    return output.use(pci);
   }
 
   Link readTotals(String pci) {
@@ -130,6 +133,22 @@ public final class Probe implements AutoCloseable {
 
   public Measurement measure(MeasureSeries.Builder series) {
     return ask(Request.newBuilder().setMeasure(series), Reply.KindCase.MEASUREMENT)
+        .getMeasurement();
+  }
+
+  /** In place of {@link #open}. */
+  public void openPeers(List<String> pcis, long sizeBytes) {
+    var unused =
+        ask(
+            Request.newBuilder()
+                .setOpenPeers(OpenPeers.newBuilder().addAllPcis(pcis).setSizeBytes(sizeBytes)),
+            Reply.KindCase.FACTS);
+  }
+
+  public Measurement copyToPeer(int from, int to) {
+    return ask(
+            Request.newBuilder().setCopyToPeer(CopyToPeer.newBuilder().setFrom(from).setTo(to)),
+            Reply.KindCase.MEASUREMENT)
         .getMeasurement();
   }
 

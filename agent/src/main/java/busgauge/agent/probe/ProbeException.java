@@ -27,7 +27,9 @@ public final class ProbeException extends RuntimeException {
     super(
         failure.getProblem() == PROBLEM_NO_LOADER
             ? "no OpenCL loader (libOpenCL.so.1): install ocl-icd-libopencl1 on Debian or Ubuntu,"
-                + " ocl-icd on Fedora or RHEL"
+                + " ocl-icd on Fedora or RHEL ("
+                + failure.getMessage()
+                + ")"
             : failure.getMessage());
     problem = failure.getProblem();
     status =

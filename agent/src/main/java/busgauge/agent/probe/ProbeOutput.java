@@ -12,8 +12,10 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +37,7 @@ final class ProbeOutput {
 
   private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
   private volatile String chatter = "";
-  private volatile Optional<CardUse> use = Optional.empty();
+  private final Map<String, CardUse> uses = new ConcurrentHashMap<>();
 
   ProbeOutput(InputStream output) {
     Thread reader = new Thread(() -> events.add(read(output)), "probe-output");
@@ -58,9 +60,9 @@ final class ProbeOutput {
     return chatter;
   }
 
-  /** What the probe last reported, unasked, of its card. */
-  Optional<CardUse> use() {
-    return use;
+  /** What the probe last reported, unasked, of an open card. */
+  Optional<CardUse> use(String pci) {
+    return Optional.ofNullable(uses.get(pci));
   }
 
   private Event read(InputStream output) {
@@ -95,7 +97,7 @@ final class ProbeOutput {
   private boolean take(String line) throws IOException {
     Optional<Reply> reply = ProbeLines.decode(line, Reply.parser());
     if (reply.filter(Reply::hasUseChanged).isPresent()) {
-      use = reply.map(Reply::getUseChanged);
+      uses.put(reply.get().getUseChanged().getPci(), reply.get().getUseChanged());
     } else if (reply.isPresent()) {
       events.add(new Answered(reply.get()));
     } else if (!line.isBlank() && (!line.startsWith("#") || line.startsWith("# C  ["))) {

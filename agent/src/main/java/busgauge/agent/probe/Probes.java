@@ -69,7 +69,7 @@ public final class Probes {
 
   /** What the card's present or last probe saw of it; empty where that had no NVML. */
   public Optional<CardUse> reportedUse(String pci) {
-    return Optional.ofNullable(latest.get(pci)).flatMap(Probe::reportedUse);
+    return Optional.ofNullable(latest.get(pci)).flatMap(probe -> probe.reportedUse(pci));
   }
 
   /** The errors that a card's path has counted, read without opening it. */
@@ -120,6 +120,18 @@ public final class Probes {
     probe.setDeadline(deadline);
     latest.put(pci, probe);
     return probe;
+  }
+
+  /** One probe for all of these cards. */
+  public synchronized Probe take(List<String> pcis) {
+    Probe probe = take(pcis.get(0));
+    pcis.forEach(pci -> latest.put(pci, probe));
+    return probe;
+  }
+
+  /** Whether the process is, or was, the latest probe of any card. */
+  public boolean isLatest(long pid) {
+    return latest.values().stream().anyMatch(probe -> probe.pid() == pid);
   }
 
   /** For questions about sysfs alone. */

@@ -5,6 +5,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import busgauge.exposition.RunMetrics;
 import busgauge.exposition.Samples;
 import busgauge.io.AtomicFile;
+import busgauge.model.WholeMachine;
 import busgauge.v1.Run;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -29,7 +30,10 @@ public final class TextFile {
     measured.keySet().retainAll(run.getHostCardsList());
     last.put(run.getCard().getPci(), run);
     if (run.getStatus() == RUN_STATUS_MEASURED) {
-      measured.put(run.getCard().getPci(), run);
+      measured.merge(
+          run.getCard().getPci(),
+          run,
+          (earlier, later) -> WholeMachine.withEarlier(later, WholeMachine.figures(earlier)));
     }
     Samples samples = new Samples();
     last.forEach(

@@ -183,7 +183,7 @@ class UsageTest {
   @Test
   void amdHeedsUtilisationAndThisCardsProcesses() {
     Function<Moment, State> state =
-        moment -> new AmdUsage(root, () -> {}).usage(CARD, moment, 0).state();
+        moment -> new AmdUsage(root, () -> {}, pid -> pid == 60).usage(CARD, moment, 0).state();
     assertThat(state.apply(Moment.BEFORE)).isEqualTo(State.UNKNOWN);
     write("bus/pci/devices/0000:03:00.0/gpu_busy_percent", "70\n");
     assertThat(state.apply(Moment.BEFORE)).isEqualTo(State.BUSY);
@@ -195,6 +195,19 @@ class UsageTest {
     write("class/kfd/kfd/proc/51/queues/0/gpuid", "4242\n");
     assertThat(List.of(state.apply(Moment.BEFORE), state.apply(Moment.DURING)))
         .containsExactly(State.BUSY, State.IDLE);
+  }
+
+  @Test
+  void anyPartitionMakesAnAmdCardBusyAndAnEndedProbeDoesNot() {
+    AmdUsage usage = new AmdUsage(root, () -> {}, pid -> pid == 60);
+    write("class/kfd/kfd/topology/nodes/1/properties", "location_id 768\ndomain 0\n");
+    write("class/kfd/kfd/topology/nodes/1/gpu_id", "1\n");
+    write("class/kfd/kfd/topology/nodes/2/properties", "location_id 773\ndomain 0\n");
+    write("class/kfd/kfd/topology/nodes/2/gpu_id", "2\n");
+    write("class/kfd/kfd/proc/60/queues/0/gpuid", "1\n");
+    assertThat(usage.usage(CARD, Moment.AFTER, 0).state()).isEqualTo(State.IDLE);
+    write("class/kfd/kfd/proc/61/queues/0/gpuid", "2\n");
+    assertThat(usage.usage(CARD, Moment.DURING, 60).state()).isEqualTo(State.BUSY);
   }
 
   @ParameterizedTest

@@ -52,6 +52,11 @@ final class MeasureCommand implements Callable<Integer> {
           "How long to wait. An agent rests for its --minimum-gap after a run. Default: 5m.")
   Duration wait;
 
+  @Option(
+      names = "--whole-machine",
+      description = "Also measure the cards together and to each other.")
+  boolean wholeMachine;
+
   @Mixin CollectorClient client;
   @Mixin Output output;
 
@@ -64,7 +69,11 @@ final class MeasureCommand implements Callable<Integer> {
               .operator(
                   collector ->
                       collector.measure(
-                          MeasureRequest.newBuilder().addAllHosts(hosts).setPci(address).build()))
+                          MeasureRequest.newBuilder()
+                              .addAllHosts(hosts)
+                              .setPci(address)
+                              .setWholeMachine(wholeMachine)
+                              .build()))
               .getHostsList()
               .stream()
               .filter(host -> address.isEmpty() || !cards(host, address).isEmpty())

@@ -13,6 +13,8 @@ import busgauge.collector.detect.health.FailureRule;
 import busgauge.collector.detect.health.LatestRunRule;
 import busgauge.collector.detect.health.LinkErrorRule;
 import busgauge.collector.detect.health.MissingCards;
+import busgauge.collector.detect.machine.MachineRound;
+import busgauge.collector.detect.machine.MachineRule;
 import busgauge.collector.detect.pooled.PooledFalls;
 import busgauge.collector.detect.rule.Review;
 import busgauge.collector.detect.rule.Rule;
@@ -69,12 +71,13 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
           new CorruptionRule(),
           new LinkErrorRule(),
           new DegradedLinkRule(),
-          new BandwidthRule());
+          new BandwidthRule(),
+          new MachineRule());
 
   private static final String RETIRED = "retired";
 
   /** {@code measureAgain} says that something looks wrong, and another run would settle it. */
-  public record Judged(List<FindingEvent> events, boolean measureAgain) {}
+  public record Judged(List<FindingEvent> events, boolean measureAgain, boolean wholeMachine) {}
 
   /** What an operator accepted of one card, and the findings that this closed. */
   public record Accepted(AcceptedCard card, List<FindingEvent> events) {}
@@ -83,7 +86,7 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
   public Judged judge(Run run) {
     CardState before = card(run.getHost(), run.getCard().getPci());
     if (run.getTimeUnixMillis() <= before.getLast().getTimeUnixMillis()) {
-      return new Judged(List.of(), false);
+      return new Judged(List.of(), false, false);
     }
     Review review = new Review(fleet, thresholds, before, run.getTimeUnixMillis());
     RULES.forEach(rule -> rule.apply(review, run));
@@ -95,10 +98,16 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
           new PooledFalls(fleet, thresholds, run.getTimeUnixMillis())
               .review(card(run.getHost(), run.getCard().getPci())));
     }
+    MachineRound.Outcome machine =
+        new MachineRound(fleet, thresholds, run.getTimeUnixMillis())
+            .review(card(run.getHost(), run.getCard().getPci()));
+    events.addAll(machine.events());
     return new Judged(
         events,
-        run.getStatus() != RUN_STATUS_BUSY
-            && RULES.stream().anyMatch(rule -> rule.wantsAnotherRun(review)));
+        machine.measureAgain()
+            || (run.getStatus() != RUN_STATUS_BUSY
+                && RULES.stream().anyMatch(rule -> rule.wantsAnotherRun(review))),
+        machine.measureAgain());
   }
 
   /** Notes that a host's agent was heard from. {@code heartbeat} is null where it sent a run. */

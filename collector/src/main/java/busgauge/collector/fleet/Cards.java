@@ -2,6 +2,8 @@ package busgauge.collector.fleet;
 
 import busgauge.model.Bound;
 import busgauge.model.Likeness;
+import busgauge.model.Pcie;
+import busgauge.model.WholeMachine;
 import busgauge.state.CardState;
 import busgauge.state.CardStateOrBuilder;
 import busgauge.state.SeriesState;
@@ -10,6 +12,7 @@ import busgauge.v1.Baseline;
 import busgauge.v1.FindingKind;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
+import java.util.Collection;
 import java.util.List;
 
 /** Simple questions about one card's state. */
@@ -22,7 +25,7 @@ public final class Cards {
   }
 
   /** Zero where the series has none. */
-  public static double baseline(CardState card, Series series) {
+  public static double baseline(CardStateOrBuilder card, Series series) {
     return series(card, series).getBaseline();
   }
 
@@ -67,7 +70,7 @@ public final class Cards {
   }
 
   /** The empty state where the card has no such series. */
-  public static SeriesState series(CardState card, Series series) {
+  public static SeriesState series(CardStateOrBuilder card, Series series) {
     for (SeriesState state : card.getSeriesList()) {
       if (state.getSeries().equals(series)) {
         return state;
@@ -78,5 +81,17 @@ public final class Cards {
 
   public static boolean hasFallen(SeriesStateOrBuilder state) {
     return state.getFallsCount() > 0 && state.getFalls(0).getConfirmed();
+  }
+
+  /** Without the slots whose card has moved elsewhere, and the entry that stands for no card. */
+  public static List<CardState> present(Collection<CardState> slots) {
+    return slots.stream()
+        .filter(card -> !card.getVacated() && !card.getPci().equals(Pcie.NO_CARD))
+        .toList();
+  }
+
+  /** Its latest measured run, with the latest figures of the whole machine. */
+  public static Run figures(CardState card) {
+    return WholeMachine.withEarlier(card.getMeasured(), card.getMachine().getFiguresList());
   }
 }

@@ -1,5 +1,7 @@
 package busgauge.collector.fleet;
 
+import static busgauge.v1.Cause.CAUSE_PEER_LINK;
+import static busgauge.v1.Cause.CAUSE_SHARED_UPLINK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import busgauge.v1.Finding;
@@ -26,7 +28,11 @@ public final class FindingIds {
             owner.kind().name(),
             owner.name(),
             owner.part(),
-            String.valueOf(finding.getKindValue()),
+            finding.getKindValue()
+                + (finding.getCause() == CAUSE_SHARED_UPLINK
+                        || finding.getCause() == CAUSE_PEER_LINK
+                    ? " " + finding.getCauseValue()
+                    : ""),
             String.valueOf(finding.getOpenedUnixMillis()));
     return finding.toBuilder()
         .setId(Hashing.sha256().hashString(identity, UTF_8).toString().substring(0, DIGITS))

@@ -176,7 +176,11 @@ public final class Fleet {
 
   /** The same for those that are like this one. */
   public Stream<CardState> cardsLike(CardStateOrBuilder card, Predicate<CardState> wanted) {
-    return sample(byLikeness.get(Cards.likeness(card)), wanted);
+    return cardsLike(Cards.likeness(card), wanted);
+  }
+
+  public Stream<CardState> cardsLike(Likeness likeness, Predicate<CardState> wanted) {
+    return sample(byLikeness.get(likeness), wanted);
   }
 
   /** The same for cards of any kind. */

@@ -5,7 +5,6 @@ import busgauge.collector.ingest.Intake;
 import busgauge.collector.ingest.RunCheck;
 import busgauge.collector.service.Caller;
 import busgauge.collector.service.ServiceException;
-import busgauge.model.Pcie;
 import busgauge.v1.AgentMessage;
 import busgauge.v1.CollectorMessage;
 import busgauge.v1.Heartbeat;
@@ -98,13 +97,11 @@ final class AgentStream implements StreamObserver<AgentMessage> {
 
   private void acknowledge(Run run, Intake.Receipt receipt) {
     send(CollectorMessage.newBuilder().setAck(receipt.ack().setRunId(run.getId())).build());
-    if (receipt.measureAgain()) {
-      measureNow(run.getCard().getPci().equals(Pcie.NO_CARD) ? "" : run.getCard().getPci());
-    }
+    receipt.measureAgain().ifPresent(this::measureNow);
   }
 
-  void measureNow(String pci) {
-    send(CollectorMessage.newBuilder().setMeasureNow(MeasureNow.newBuilder().setPci(pci)).build());
+  void measureNow(MeasureNow command) {
+    send(CollectorMessage.newBuilder().setMeasureNow(command).build());
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback is where its failure is handled.

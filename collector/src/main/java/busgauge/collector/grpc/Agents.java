@@ -1,6 +1,7 @@
 package busgauge.collector.grpc;
 
 import busgauge.state.HostState;
+import busgauge.v1.MeasureNow;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
@@ -82,7 +83,14 @@ public final class Agents {
     long requests = after.getRequests() - before.getRequests();
     if (requests > 0) {
       streamsOf(after.getHost())
-          .forEach(stream -> stream.measureNow(requests == 1 ? after.getRequestedPci() : ""));
+          .forEach(
+              stream ->
+                  stream.measureNow(
+                      MeasureNow.newBuilder()
+                          .setPci(requests == 1 ? after.getRequestedPci() : "")
+                          .setWholeMachine(
+                              after.getWholeMachineRequests() > before.getWholeMachineRequests())
+                          .build()));
     }
   }
 

@@ -74,7 +74,13 @@ public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
   public void measure(MeasureRequest request, StreamObserver<FleetStatus> out) {
     Replies.answer(
         out,
-        () -> services.actions().measure(new HostNames(request.getHostsList()), request.getPci()));
+        () ->
+            services
+                .actions()
+                .measure(
+                    new HostNames(request.getHostsList()),
+                    request.getPci(),
+                    request.getWholeMachine()));
   }
 
   @Override

@@ -10,10 +10,12 @@ import busgauge.collector.service.Caller;
 import busgauge.collector.service.CredentialService;
 import busgauge.collector.service.ServiceException;
 import busgauge.format.Table;
+import busgauge.model.Pcie;
 import busgauge.state.CardState;
 import busgauge.v1.Ack;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Heartbeat;
+import busgauge.v1.MeasureNow;
 import busgauge.v1.Run;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -38,9 +40,9 @@ public final class Intake {
   private static final Duration FRESH = Duration.ofMinutes(10);
 
   /** {@code outcome} is stored, duplicate or refused. */
-  public record Receipt(String outcome, Ack.Builder ack, boolean measureAgain) {
+  public record Receipt(String outcome, Ack.Builder ack, Optional<MeasureNow> measureAgain) {
     static Receipt refused(String why) {
-      return new Receipt("refused", Ack.newBuilder().setRefusal(why), false);
+      return new Receipt("refused", Ack.newBuilder().setRefusal(why), Optional.empty());
     }
   }
 
@@ -141,7 +143,7 @@ public final class Intake {
     }
     Optional<Detector.Judged> judged = transaction.storeAndJudge(run);
     if (judged.isEmpty()) {
-      return new Receipt("duplicate", Ack.newBuilder(), false);
+      return new Receipt("duplicate", Ack.newBuilder(), Optional.empty());
     }
 
     Ack.Builder ack = Ack.newBuilder();
@@ -150,6 +152,15 @@ public final class Intake {
     if (fresh && card.getMeasured().getId().equals(run.getId())) {
       ack.setExpectation(detector.expectation(card));
     }
-    return new Receipt("stored", ack, fresh && judged.get().measureAgain());
+    MeasureNow again =
+        MeasureNow.newBuilder()
+            .setPci(
+                key.part().equals(Pcie.NO_CARD) || judged.get().wholeMachine() ? "" : key.part())
+            .setWholeMachine(judged.get().wholeMachine())
+            .build();
+    return new Receipt(
+        "stored",
+        ack,
+        fresh && judged.get().measureAgain() ? Optional.of(again) : Optional.empty());
   }
 }

@@ -1,5 +1,6 @@
 package busgauge.collector.ingest;
 
+import static busgauge.v1.Method.METHOD_PEER_COPY;
 import static busgauge.v1.RunStatus.RUN_STATUS_UNSPECIFIED;
 
 import busgauge.collector.fleet.Fleet;
@@ -109,6 +110,11 @@ public final class RunCheck {
       Series series = measurement.getSeries();
       if (!SeriesKeys.complete(series)) {
         return Optional.of("a measurement lacks its method, memory flag, direction or size");
+      }
+      Optional<String> peer =
+          label("peer_pci", series.getPeerPci(), series.getMethod() == METHOD_PEER_COPY);
+      if (peer.isPresent()) {
+        return peer;
       }
       if (!seen.add(series)) {
         return Optional.of("it has " + SeriesNames.name(series) + " twice");

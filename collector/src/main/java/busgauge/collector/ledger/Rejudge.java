@@ -7,6 +7,7 @@ import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
+import busgauge.collector.fleet.Topic;
 import busgauge.collector.store.Database;
 import busgauge.state.Subject;
 import busgauge.v1.Action;
@@ -99,11 +100,7 @@ public record Rejudge(Database database, Thresholds thresholds, Clock clock) {
             rebuilt,
             finding ->
                 Subjects.findings(present).stream()
-                    .filter(
-                        open ->
-                            (open.getKind() == finding.getKind()
-                                    && open.getFault() == finding.getFault())
-                                || finding.getHost().isEmpty())
+                    .filter(open -> Topic.same(open, finding) || finding.getHost().isEmpty())
                     .findFirst()
                     .map(open -> keepIdsAndCounters(open, finding, summarisedUntilMillis))
                     .orElse(finding))

@@ -106,7 +106,7 @@ public final class Transaction {
   }
 
   /** Records a request for a run, which whichever collector has the host's stream passes on. */
-  public void requestRun(String host, String pci) {
+  public void requestRun(String host, String pci, boolean wholeMachine) {
     Subject known = detector.fleet().get(SubjectKey.host(host));
     if (known.hasHost()) {
       detector
@@ -115,6 +115,8 @@ public final class Transaction {
               known.getHost().toBuilder()
                   .setRequests(known.getHost().getRequests() + 1)
                   .setRequestedPci(pci)
+                  .setWholeMachineRequests(
+                      known.getHost().getWholeMachineRequests() + (wholeMachine ? 1 : 0))
                   .build());
     }
   }

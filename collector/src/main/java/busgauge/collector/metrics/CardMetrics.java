@@ -64,7 +64,7 @@ final class CardMetrics {
     Map<Series, SeriesState> states =
         Maps.uniqueIndex(card.getSeriesList(), SeriesState::getSeries);
     RunMetrics.addFigures(
-        card.getMeasured(),
+        Cards.figures(card),
         samples,
         (measurement, labels) -> {
           SeriesState state =
@@ -72,6 +72,7 @@ final class CardMetrics {
           boolean pinned = SeriesKeys.isPinned(measurement.getSeries());
           // Host-bound figures wander by a third, so a ratio to their baseline would only mislead.
           if (state.getBaseline() > 0
+              && !SeriesKeys.ofSeveralCards(measurement.getSeries())
               && (pinned
                   || Bound.of(
                           card.getMeasured().getCard(),

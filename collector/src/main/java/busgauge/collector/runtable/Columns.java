@@ -26,6 +26,8 @@ import java.util.stream.Stream;
 /** Every column of a run table but {@code time}: how it is written, and how it is read. */
 final class Columns {
   static final String TIME = "time";
+  private static final String PEER_PCI = "peer_pci";
+  private static final String PEER_PATH = "peer_path";
   static final List<String> REQUIRED =
       List.of(
           TIME,
@@ -137,7 +139,17 @@ final class Columns {
               "overlap_ratio",
               row -> row.hasOverlapRatio() ? plain(row.getOverlapRatio()) : "",
               (row, text) -> row.setOverlapRatio(Cells.ratio(text))),
-          new Column<>("note", Measurement::getNote, Measurement.Builder::setNote));
+          new Column<>("note", Measurement::getNote, Measurement.Builder::setNote),
+          new Column<>(
+              PEER_PCI,
+              row -> row.getSeries().getPeerPci(),
+              (row, text) ->
+                  row.getSeriesBuilder()
+                      .setPeerPci(Pcie.address(text).orElseGet(() -> label(text)))),
+          new Column<>(
+              PEER_PATH,
+              row -> Vocabulary.PEER_PATH.word(row.getPeerPath()),
+              (row, text) -> row.setPeerPath(Vocabulary.PEER_PATH.parse(text))));
 
   /**
    * The required ones first. Facts that are newer than 0.1.0 come last, so no column ever moves.

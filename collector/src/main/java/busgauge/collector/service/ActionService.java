@@ -28,14 +28,14 @@ public record ActionService(Ledger ledger, StatusService status) {
   private static final Logger LOG = Logger.getLogger(ActionService.class.getName());
 
   /** Asks the agents that can be reached for a run, and returns the hosts as they stood then. */
-  public FleetStatus measure(HostNames hosts, String pci) {
+  public FleetStatus measure(HostNames hosts, String pci, boolean wholeMachine) {
     ServiceException.checkText("address", pci, false);
     FleetStatus fleet = status.of(hosts);
     return ledger.call(
         transaction -> {
           fleet.getHostsList().stream()
               .filter(HostStatus::getReachable)
-              .forEach(host -> transaction.requestRun(host.getHost(), pci));
+              .forEach(host -> transaction.requestRun(host.getHost(), pci, wholeMachine));
           return fleet;
         });
   }
@@ -86,7 +86,7 @@ public record ActionService(Ledger ledger, StatusService status) {
                       events.addAll(accepted.events());
                     });
             // An agent learns of it, for its own check, with the ack of its next run.
-            transaction.requestRun(card.getHost(), card.getPci());
+            transaction.requestRun(card.getHost(), card.getPci(), false);
           }
           if (events.isEmpty()) {
             throw new ServiceException(

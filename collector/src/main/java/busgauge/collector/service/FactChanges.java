@@ -2,53 +2,71 @@ package busgauge.collector.service;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
+import busgauge.collector.fleet.Cards;
 import busgauge.model.Fact;
 import busgauge.model.Pcie;
 import busgauge.v1.FactChange;
 import busgauge.v1.Run;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The moments at which a slot's facts changed. */
+/** Gathers the moments at which a card's facts changed, from its runs in order of time. */
 final class FactChanges {
+  private final List<FactChange> changes = new ArrayList<>();
 
-  private FactChanges() {}
+  /** The latest run that knew each fact. One that does not know it leaves it as it was. */
+  private final Map<Fact, Run> known = new EnumMap<>(Fact.class);
 
-  /** A run that does not know a fact leaves it as it was. */
-  static List<FactChange> among(List<Run> oldestFirst) {
-    Map<String, String> known = new HashMap<>();
-    List<FactChange> changes = new ArrayList<>();
-    for (Run run : oldestFirst) {
-      facts(run)
-          .forEach(
-              (fact, now) -> {
-                String before = now.isEmpty() ? null : known.put(fact, now);
-                if (before != null && !before.equals(now)) {
-                  changes.add(
-                      FactChange.newBuilder()
-                          .setTimeUnixMillis(run.getTimeUnixMillis())
-                          .setFact(fact)
-                          .setFrom(before)
-                          .setTo(now)
-                          .build());
-                }
-              });
+  private final Map<String, String> texts = new HashMap<>();
+  private Run previous = Run.getDefaultInstance();
+
+  void add(Run run) {
+    note(run, "slot", run.getHost() + " " + run.getCard().getPci());
+    if (Cards.factsDiffer(previous, run)) {
+      for (Fact fact : Fact.OF_SETUP) {
+        Run before =
+            fact.role() == Fact.Role.LINK_CAUSE || fact.of(run).isEmpty()
+                ? null
+                : known.put(fact, run);
+        if (before != null && fact.changed(before, run)) {
+          changed(run, fact.word(), fact.of(before), fact.of(run));
+        }
+      }
     }
+    // Only a measured run read the link under load.
+    if (run.getStatus() == RUN_STATUS_MEASURED && run.getLink().hasGeneration()) {
+      note(run, "link", Pcie.describe(run.getLink()));
+    }
+    previous = run;
+  }
+
+  List<FactChange> all() {
     return changes;
   }
 
-  private static Map<String, String> facts(Run run) {
-    Map<String, String> facts = new LinkedHashMap<>();
-    Fact.OF_SETUP.stream()
-        .filter(fact -> fact.role() != Fact.Role.LINK_CAUSE)
-        .forEach(fact -> facts.put(fact.word(), fact.of(run)));
-    // Only a measured run read the link under load.
-    if (run.getStatus() == RUN_STATUS_MEASURED && run.getLink().hasGeneration()) {
-      facts.put("link", Pcie.describe(run.getLink()));
+  private void note(Run run, String name, String now) {
+    String before = texts.put(name, now);
+    if (before != null && !before.equals(now)) {
+      changed(run, name, before, now);
     }
-    return facts;
+  }
+
+  private void changed(Run run, String fact, String from, String to) {
+    changes.add(
+        FactChange.newBuilder()
+            .setTimeUnixMillis(run.getTimeUnixMillis())
+            .setFact(fact)
+            .setFrom(from)
+            .setTo(to)
+            .build());
+  }
+
+  static List<FactChange> among(List<Run> oldestFirst) {
+    FactChanges changes = new FactChanges();
+    oldestFirst.forEach(changes::add);
+    return changes.all();
   }
 }

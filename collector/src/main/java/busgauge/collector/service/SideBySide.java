@@ -21,6 +21,7 @@ import busgauge.state.CardState;
 import busgauge.v1.CompareRequest;
 import busgauge.v1.Comparison;
 import busgauge.v1.Direction;
+import busgauge.v1.Run;
 import busgauge.v1.SeriesComparison;
 import busgauge.v1.Verdict;
 import com.google.common.collect.HashMultiset;
@@ -35,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /** For each shared fact and each model, every value that was measured, compared with the best. */
 public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
@@ -52,14 +54,14 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
       String name, List<CardState> cards, Map<Direction, Double> rates, Verdict verdict) {}
 
   static SideBySide of(ComparisonService service, List<Setups.Setup> setups, FleetSnapshot fleet) {
+    Function<Run, String> models = Likeness.labels(setups.stream().map(Setups.Setup::facts));
     Map<String, List<Setups.Setup>> byModel =
         setups.stream()
-            .collect(
-                groupingBy(setup -> Likeness.of(setup.facts()).label(), TreeMap::new, toList()));
+            .collect(groupingBy(setup -> models.apply(setup.facts()), TreeMap::new, toList()));
     Map<String, List<CardState>> cards =
         fleet.cards().stream()
             .filter(CardState::hasMeasured)
-            .collect(groupingBy(card -> Likeness.of(card.getMeasured()).label()));
+            .collect(groupingBy(card -> models.apply(card.getMeasured())));
     Map<Fact, Map<String, List<Value>>> all = new LinkedHashMap<>();
     for (Fact fact : Fact.SHARED) {
       byModel.forEach(

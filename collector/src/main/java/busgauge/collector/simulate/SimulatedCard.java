@@ -124,7 +124,10 @@ public final class SimulatedCard {
     Link link = facts.getLink();
     run.getLinkBuilder()
         .addHopsBuilder()
-        .setUpstream("0000:00:01.0")
+        .setUpstream(
+            link.getHopsCount() == 0
+                ? "0000:00:01.0"
+                : facts.getCard().getPci().replaceFirst(".:00.0$", "2:00.0"))
         .setDownstream(facts.getCard().getPci())
         .setLimiting(true)
         .setGeneration(link.getGeneration())

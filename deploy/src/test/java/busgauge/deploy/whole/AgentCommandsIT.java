@@ -1,5 +1,6 @@
 package busgauge.deploy.whole;
 
+import static busgauge.v1.Method.METHOD_FAR_NODE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.agent.probe.HostLock;
@@ -50,7 +51,11 @@ class AgentCommandsIT {
                   .filter(
                       row -> row.get("pci").asText().equals(pci) && row.get("verified").asBoolean())
                   .map(row -> row.get("method").asText()))
-          .containsAll(Vocabulary.METHOD.values().stream().map(Vocabulary.METHOD::word).toList());
+          .containsAll(
+              Vocabulary.METHOD.values().stream()
+                  .filter(method -> method != METHOD_FAR_NODE)
+                  .map(Vocabulary.METHOD::word)
+                  .toList());
     }
     assertThat(rows)
         .extracting(row -> row.get("outcome").asText())
@@ -177,7 +182,8 @@ class AgentCommandsIT {
                 .expect(0)
                 .out())
         .contains(
-            "\"generation\":4,\"width\":4,\"capable_generation\":4,\"capable_width\":16,\"degraded\":true");
+            "\"generation\":4,\"width\":4,\"capable_generation\":4,\"capable_width\":16,\"degraded\":false",
+            "\"upper_end_unknown\":true");
   }
 
   @Test
@@ -206,5 +212,16 @@ class AgentCommandsIT {
     bench.finish().refused(1, "other work began during the run", "yield");
     assertThat(Child.run(AGENT, "check", CPU, "--state", folder, lock).expect(0).out())
         .contains("1 skipped", "holds off runs until");
+  }
+
+  @Test
+  void doctorGivesTheLinkersOwnWordsOnADriverThatDoesNotLoad() throws Exception {
+    Files.writeString(folder.resolve("broken.icd"), "libgone.so.1");
+    assertThat(
+            new Child(Map.of("OCL_ICD_VENDORS", folder.toString()), AGENT, "doctor")
+                .finish()
+                .expect(1)
+                .out())
+        .contains("libgone.so.1: cannot open shared object file");
   }
 }

@@ -9,6 +9,9 @@ import static busgauge.v1.Outcome.OUTCOME_NOTHING_MOVED;
 import static busgauge.v1.Outcome.OUTCOME_UNSUPPORTED;
 import static java.util.Objects.requireNonNull;
 
+import busgauge.io.KernelFiles;
+import busgauge.kernels.host.HostFacts;
+import busgauge.kernels.host.Numa;
 import busgauge.kernels.opencl.HostMemory;
 import busgauge.kernels.opencl.Memory;
 import busgauge.kernels.opencl.Scope;
@@ -125,7 +128,7 @@ public final class Bench {
                   : MapTrials.staged(setup),
               result);
       case METHOD_PING_PONG ->
-          summarise(setup, PingPong.timing(setup), PingPong.run(setup), result);
+          summarise(setup.sizeBytes(), PingPong.timing(setup), PingPong.run(setup), result);
       case METHOD_IMAGE -> sample(setup, ImageTrials.image(setup), result);
       case METHOD_HOST_MEMCPY -> sample(setup, HostTrials.memcpy(setup), result);
       case METHOD_MAP, METHOD_MAP_INVALIDATE -> {
@@ -154,15 +157,36 @@ public final class Bench {
       case METHOD_ALL_CARDS -> {
         Trial trial = ReadWriteTrials.blocking(setup);
         summarise(
-            setup,
+            setup.sizeBytes(),
             trial.timing(),
             startUnixMillis == 0
                 ? Sampler.run(session, trial)
                 : SharedWindow.run(session, trial, startUnixMillis),
             result);
       }
-      case METHOD_UNSPECIFIED, UNRECOGNIZED -> throw new UnsupportedException("no such method");
+      case METHOD_FAR_NODE ->
+          sample(setup, ReadWriteTrials.blocking(setup, farMemory(setup), setup.onCard(0)), result);
+      case METHOD_PEER_COPY, METHOD_UNSPECIFIED, UNRECOGNIZED ->
+          throw new UnsupportedException("no such method");
     }
+  }
+
+  private ByteBuffer farMemory(TrialSetup setup) {
+    HostFacts host = new HostFacts(KernelFiles.ROOT);
+    return Numa.allocateFar(
+            host,
+            host.complete(session.context().device().card()),
+            () -> {
+              ByteBuffer memory =
+                  session.hostMemory(setup.flag(), setup.sizeBytes(), setup.scope());
+              // A page lands where it is first written, unless the driver has placed it already.
+              for (int offset = 0; offset < memory.capacity(); offset += HostMemory.PAGE_BYTES) {
+                memory.put(offset, (byte) 1);
+              }
+              return memory;
+            })
+        .orElseThrow(
+            () -> new UnsupportedException("no memory could be placed on another NUMA node"));
   }
 
   @CanIgnoreReturnValue
@@ -178,12 +202,12 @@ public final class Bench {
   @CanIgnoreReturnValue
   private Sampler.Samples sample(TrialSetup setup, Trial trial, Measurement.Builder result) {
     Sampler.Samples samples = Sampler.run(session, trial, SeriesKeys.isPinned(setup.series()));
-    summarise(setup, trial.timing(), samples, result);
+    summarise(setup.sizeBytes(), trial.timing(), samples, result);
     return samples;
   }
 
-  private static void summarise(
-      TrialSetup setup, Timing timing, Sampler.Samples samples, Measurement.Builder result) {
+  static void summarise(
+      int sizeBytes, Timing timing, Sampler.Samples samples, Measurement.Builder result) {
     if (!(samples.typicalSeconds() > 0)) {
       throw new UnsupportedException("the driver's clock is too coarse for this size");
     }
@@ -191,7 +215,7 @@ public final class Bench {
         .setOutcome(OUTCOME_MEASURED)
         .setVerified(true)
         .setTiming(timing)
-        .setBytesPerSecond(Math.rint(setup.sizeBytes() / samples.typicalSeconds()))
+        .setBytesPerSecond(Math.rint(sizeBytes / samples.typicalSeconds()))
         .setSpreadRatio(samples.spread())
         .setSamples(samples.seconds().size());
   }

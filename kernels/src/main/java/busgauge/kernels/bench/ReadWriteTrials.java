@@ -39,7 +39,7 @@ final class ReadWriteTrials {
         setup.scope().own(session.buffer(MEMORY_FLAG_NONE, setup.sizeBytes())));
   }
 
-  private static Trial blocking(TrialSetup setup, ByteBuffer host, Memory card) {
+  static Trial blocking(TrialSetup setup, ByteBuffer host, Memory card) {
     // Events leave out a driver's staging of memory that is not pinned.
     boolean byEvents =
         !setup.wallClock()

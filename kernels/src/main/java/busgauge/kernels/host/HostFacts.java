@@ -1,14 +1,18 @@
 package busgauge.kernels.host;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import busgauge.io.KernelFiles;
 import busgauge.v1.Card;
 import busgauge.v1.Machine;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 
-/**
- * What Linux says of the machine and of a card's place in it. {@code root} is "/" outside tests.
- */
+/** What Linux says of the machine and of a card's place in it. */
 public record HostFacts(Path root) {
   private static final int WORKING_PERCENT = 15;
 
@@ -26,12 +30,76 @@ public record HostFacts(Path root) {
             ? KernelFiles.text(device.resolve("vbios_version"))
             : KernelFiles.field(nvidia, "Video BIOS");
     Card.Builder complete = card.toBuilder().setVbios(vbios.contains("?") ? "" : vbios);
-    new PciDevice(device).largestBarBytes().ifPresent(complete::setBarBytes);
+    PciDevice function = new PciDevice(device);
+    complete
+        .setKernelDriver(kernelDriver(device, nvidia))
+        .setPciId(function.vendor() == 0 ? "" : function.ids())
+        .setSerial(KernelFiles.text(device.resolve("serial_number")));
+    String uniqueId = KernelFiles.text(device.resolve("unique_id"));
+    // Under Mesa, 0.1.0 reported another UUID, and a new one would look like a new card.
+    if (card.getPlatform().contains("AMD")
+        && card.getUuid().isEmpty()
+        && uniqueId.matches("\\p{XDigit}*[1-9a-f]\\p{XDigit}*")) {
+      complete.setUuid("GPU-" + uniqueId);
+    }
+    String partition = KernelFiles.text(device.resolve("current_compute_partition"));
+    if (!partition.isEmpty()) {
+      complete.setPartition(partition.toLowerCase(Locale.ROOT));
+    }
+    function.largestBarBytes().ifPresent(complete::setBarBytes);
     long node = KernelFiles.number(device.resolve("numa_node")).orElse(-1);
     if (node >= 0) {
       complete.setNumaNode((int) node);
     }
     return complete.build();
+  }
+
+  /**
+   * Such as {@code nvidia 580.95.05 open gsp}. A module that comes with the kernel has no version
+   * of its own.
+   */
+  private String kernelDriver(Path device, String nvidiaInformation) {
+    String module = KernelFiles.driver(device);
+    if (module.isEmpty()) {
+      return "";
+    }
+    String version = KernelFiles.text(sysfs().resolve("module").resolve(module).resolve("version"));
+    if (!module.equals("nvidia")) {
+      return module + " " + (version.isEmpty() ? "in-tree" : version);
+    }
+    String banner = KernelFiles.text(root.resolve("proc/driver/nvidia/version"));
+    boolean gsp = KernelFiles.field(nvidiaInformation, "GPU Firmware").matches("\\d.*");
+    return version.isEmpty() || banner.isEmpty()
+        ? ""
+        : "nvidia "
+            + version
+            + (banner.contains("Open Kernel") ? " open" : " proprietary")
+            + (gsp ? " gsp" : "");
+  }
+
+  /**
+   * The release of ROCm's runtime library that this process has loaded, such as {@code hsa
+   * 1.14.60201}; empty for none.
+   */
+  public static String rocmRelease() {
+    try (Stream<String> maps = Files.lines(Path.of("/proc/self/maps"), ISO_8859_1)) {
+      return maps.filter(line -> line.contains("/libhsa-runtime64.so."))
+          .findFirst()
+          .map(line -> "hsa " + line.replaceFirst(".*\\.so\\.(\\S+).*", "$1"))
+          .orElse("");
+    } catch (IOException e) {
+      return "";
+    }
+  }
+
+  /** The addresses of the cards that a driver holds and that no longer answer. */
+  public List<String> fallenOff() {
+    return Stream.of("nvidia", "amdgpu", "i915", "xe")
+        .flatMap(
+            driver -> KernelFiles.list(sysfs().resolve("bus/pci/drivers").resolve(driver)).stream())
+        .filter(KernelFiles::fallenOffBus)
+        .map(device -> String.valueOf(device.getFileName()))
+        .toList();
   }
 
   public Machine machine(String pci) {
@@ -47,14 +115,7 @@ public record HostFacts(Path root) {
                     .strip())
             .setCpu(KernelFiles.field(KernelFiles.text(root.resolve("proc/cpuinfo")), "model name"))
             .setIommu(iommu(KernelFiles.pciDevice(sysfs(), pci)));
-    PciPath.to(sysfs(), pci)
-        .rootPort()
-        .filter(port -> port.vendor() != 0)
-        .ifPresent(
-            port ->
-                machine
-                    .setChipset(String.format("%04x:%04x", port.vendor(), port.device()))
-                    .setChipsetName(PciIds.name(root, port.vendor(), port.device())));
+    Chipsets.describe(root, PciPath.to(sysfs(), pci), machine);
     return machine.build();
   }
 

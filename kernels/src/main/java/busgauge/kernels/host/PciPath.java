@@ -28,6 +28,18 @@ public final class PciPath {
   /** The upstream ports that Arc and Flex cards carry. */
   private static final Set<Integer> INTEL_CARD_BRIDGES = Set.of(0x4910, 0x4fa0, 0x4fa1, 0xe2ff);
 
+  /** The makers of hypervisors' ports: Red Hat, VMware, Microsoft, Amazon and Google. */
+  private static final Set<Integer> HYPERVISORS = Set.of(0x1b36, 0x15ad, 0x1414, 0x1d0f, 0x1ae0);
+
+  /** Real ports that QEMU copies. */
+  private static final Set<String> COPIED_PORTS = Set.of("8086:3420", "104c:8232", "104c:8233");
+
+  /**
+   * AMD's chipsets have an uplink of this many lanes or more, and some advertise twice what is
+   * wired.
+   */
+  private static final int CHIPSET_LANES = 4;
+
   /** Root port first; empty for a device that sysfs does not have. */
   private final List<PciDevice> devices;
 
@@ -61,7 +73,14 @@ public final class PciPath {
         : Optional.empty();
   }
 
+  Optional<PciDevice> belowRootPort() {
+    return devices.stream().skip(1).findFirst();
+  }
+
   public Link link() {
+    if (exists() && KernelFiles.fallenOffBus(card().folder())) {
+      return Link.newBuilder().setFallenOff(true).build();
+    }
     // Ports pair off from the card upwards. What joins a switch's own ports is no link.
     List<Hop> hops = new ArrayList<>();
     for (int lower = devices.size() - 1; lower >= 0; lower -= 2) {
@@ -86,6 +105,10 @@ public final class PciPath {
   public Link linkSince(ErrorTotals before) {
     ErrorTotals now = errors();
     Link.Builder link = link().toBuilder();
+    int slot =
+        (int)
+            devices.stream().takeWhile(device -> !device.equals(card()) && !onCard(device)).count();
+    PcieSettings.read(devices.subList(0, slot), devices.get(slot), card(), link);
     if (before.hasCorrectable() && now.hasCorrectable()) {
       link.setCorrectableErrors(Math.max(0, now.getCorrectable() - before.getCorrectable()));
     }
@@ -132,12 +155,47 @@ public final class PciPath {
     lowestKnown(limiter.generation("max"), down.generation("max"))
         .ifPresent(hop::setCapableGeneration);
     lowestKnown(limiter.width("max"), down.width("max")).ifPresent(hop::setCapableWidth);
-    return hop.build();
+    if (Chipsets.isAmdChipset(down) && hop.getWidth() >= CHIPSET_LANES) {
+      hop.setCapableWidth(hop.getWidth());
+    }
+    if (lower > 0 && !hop.getInsideCard()) {
+      hop.setNominal(isNominal(up, down)).setUpstreamEmulated(isEmulated(up));
+    }
+    boolean inGuest = lower == 0 || hop.getUpstreamEmulated();
+    return (inGuest && down.equals(card()) ? withoutBridges(hop) : hop).build();
+  }
+
+  private static boolean isEmulated(PciDevice port) {
+    return HYPERVISORS.contains(port.vendor())
+        || COPIED_PORTS.contains(port.ids())
+        || port.generation("max") == 0;
+  }
+
+  /**
+   * A tunnel's ports say Gen1 whatever it carries, and lead to a bridge. The port above a GPU in
+   * the processor's package has no lanes.
+   */
+  private boolean isNominal(PciDevice up, PciDevice down) {
+    return !isEmulated(up)
+        && (up.hasNoLanes()
+            || (up.generation("max") == 1 && !down.equals(card()) && !onCard(down)));
+  }
+
+  /** A guest gets a Radeon or an Arc without its bridges, and so sees the link behind them. */
+  private Hop.Builder withoutBridges(Hop.Builder hop) {
+    if (card().vendor() == AMD) {
+      return card().amdLink().map(hop::mergeFrom).orElseGet(() -> hop.setInsideCard(true));
+    }
+    return hop.setInsideCard(card().vendor() == INTEL);
+  }
+
+  private PciDevice card() {
+    return devices.get(devices.size() - 1);
   }
 
   /** Whether a bridge is the card's own. AMD's chipsets and processors have another vendor id. */
   private boolean onCard(PciDevice bridge) {
-    int maker = devices.get(devices.size() - 1).vendor();
+    int maker = card().vendor();
     return bridge.vendor() == maker
         && (maker == AMD
             ? !bridge.equals(devices.get(0)) || devices.size() % 2 == 1
@@ -146,7 +204,11 @@ public final class PciPath {
 
   private static Optional<Hop> narrowest(List<Hop> hops, ToDoubleFunction<Hop> ceiling) {
     return hops.stream()
-        .filter(hop -> !hop.getInsideCard() && !Double.isNaN(ceiling.applyAsDouble(hop)))
+        .filter(
+            hop ->
+                !hop.getInsideCard()
+                    && !hop.getNominal()
+                    && !Double.isNaN(ceiling.applyAsDouble(hop)))
         .min(comparingDouble(ceiling));
   }
 

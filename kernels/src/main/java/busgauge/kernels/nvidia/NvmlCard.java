@@ -1,11 +1,14 @@
 package busgauge.kernels.nvidia;
 
+import static busgauge.v1.DeviceType.DEVICE_TYPE_GPU;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import busgauge.format.Units;
+import busgauge.model.Pcie;
 import busgauge.model.Throttle;
 import busgauge.probe.CardProcess;
 import busgauge.probe.CardUse;
+import busgauge.v1.Card;
 import busgauge.v1.Conditions;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
@@ -13,6 +16,7 @@ import com.google.common.collect.ObjectArrays;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -37,6 +41,11 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
   private static final int MODE_PROHIBITED = 2;
   private static final int MODE_EXCLUSIVE_PROCESS = 3;
   private static final int TEXT_BYTES = 256;
+  private static final int VENDOR = 0x10de;
+
+  /** In nvmlPciInfo_t, the address follows a short one of 16 bytes and five numbers. */
+  private static final int BUS_ID_OFFSET = 36;
+
   private static final ImmutableMap<Throttle, Long> THROTTLE_BITS =
       ImmutableMap.of(
           Throttle.POWER_CAP,
@@ -163,5 +172,36 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
     return nvml.call(function, subject, text, text.length) == Nvml.SUCCESS
         ? Native.toString(text, UTF_8).strip()
         : "";
+  }
+
+  /** Empty where NVML does not say. */
+  public Optional<String> address() {
+    byte[] info = new byte[TEXT_BYTES];
+    if (nvml.call("nvmlDeviceGetPciInfo_v3", handle, info) != Nvml.SUCCESS) {
+      return Optional.empty();
+    }
+    return Pcie.address(
+        Native.toString(Arrays.copyOfRange(info, BUS_ID_OFFSET, info.length), UTF_8));
+  }
+
+  /** Whether MIG splits it into instances. */
+  public boolean inMigMode() {
+    int[] current = new int[1];
+    return nvml.call("nvmlDeviceGetMigMode", handle, current, new int[1]) == Nvml.SUCCESS
+        && current[0] == 1;
+  }
+
+  /** For a card that OpenCL does not list. */
+  public Card describe(String pci) {
+    byte[] driver = new byte[TEXT_BYTES];
+    var unused = nvml.call("nvmlSystemGetDriverVersion", driver, driver.length);
+    return Card.newBuilder()
+        .setPci(pci)
+        .setType(DEVICE_TYPE_GPU)
+        .setVendorId(VENDOR)
+        .setName(text("nvmlDeviceGetName", handle))
+        .setUuid(text("nvmlDeviceGetUUID", handle))
+        .setDriver(Native.toString(driver, UTF_8))
+        .build();
   }
 }

@@ -21,6 +21,7 @@ import static org.jocl.CL.clCreateBuffer;
 import static org.jocl.CL.clCreateContext;
 import static org.jocl.CL.clCreateImage;
 import static org.jocl.CL.clReleaseContext;
+import static org.jocl.CL.clRetainContext;
 
 import busgauge.format.Units;
 import busgauge.probe.Access;
@@ -28,6 +29,7 @@ import busgauge.probe.BufferFlags;
 import busgauge.v1.MemoryFlag;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jocl.Pointer;
 import org.jocl.cl_context;
@@ -52,10 +54,33 @@ public final class Context implements Resource {
   private long peakBytes;
 
   public Context(Device device) {
+    this(device, create(List.of(device)));
+  }
+
+  private Context(Device device, cl_context handle) {
     this.device = device;
+    this.handle = handle;
+  }
+
+  /**
+   * One for each device, all of one platform. The buffers of any may be used in the queues of all.
+   */
+  public static List<Context> shared(List<Device> devices) {
+    cl_context handle = create(devices);
+    devices.stream().skip(1).forEach(unused -> clRetainContext(handle));
+    return devices.stream().map(device -> new Context(device, handle)).toList();
+  }
+
+  private static cl_context create(List<Device> devices) {
     cl_context_properties properties = new cl_context_properties();
-    properties.addProperty(CL_CONTEXT_PLATFORM, device.platformId());
-    handle = clCreateContext(properties, 1, new cl_device_id[] {device.id()}, null, null, null);
+    properties.addProperty(CL_CONTEXT_PLATFORM, devices.get(0).platformId());
+    return clCreateContext(
+        properties,
+        devices.size(),
+        devices.stream().map(Device::id).toArray(cl_device_id[]::new),
+        null,
+        null,
+        null);
   }
 
   public Device device() {
@@ -148,9 +173,12 @@ public final class Context implements Resource {
       case MEMORY_FLAG_USE_HOST_PTR -> CL_MEM_USE_HOST_PTR;
       case MEMORY_FLAG_COPY_HOST_PTR -> CL_MEM_COPY_HOST_PTR;
       case MEMORY_FLAG_PERSISTENT_AMD -> {
-        // Other drivers accept the bit and ignore it, which would pass a plain buffer off as one.
-        if (!device.card().getPlatform().contains("AMD")) {
-          throw new UnsupportedException("only AMD's driver has persistent memory");
+        // Other drivers, and ROCm, accept the bit and ignore it, which would pass a plain buffer
+        // off as one.
+        if (!device.card().getPlatform().contains("AMD")
+            || device.card().getDriver().contains("HSA")) {
+          throw new UnsupportedException(
+              "only AMD's drivers other than ROCm have persistent memory");
         }
         yield MEM_USE_PERSISTENT_MEM_AMD;
       }

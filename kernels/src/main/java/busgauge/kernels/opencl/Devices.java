@@ -3,14 +3,17 @@ package busgauge.kernels.opencl;
 import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
 import static java.util.Comparator.comparing;
 import static org.jocl.CL.CL_DEVICE_NOT_FOUND;
-import static org.jocl.CL.CL_DEVICE_TYPE_ALL;
+import static org.jocl.CL.CL_DEVICE_VERSION;
 import static org.jocl.CL.CL_PLATFORM_NAME;
+import static org.jocl.CL.CL_PLATFORM_VERSION;
 import static org.jocl.CL.clGetDeviceIDs;
 import static org.jocl.CL.clGetPlatformIDs;
 import static org.jocl.CL.clGetPlatformInfo;
 
 import busgauge.model.Vocabulary;
 import busgauge.v1.Card;
+import com.google.common.base.Ascii;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,13 +27,17 @@ import org.jocl.cl_platform_id;
 /** Every card on every platform, once each. The loader lists drivers only once in a process. */
 public record Devices(List<Device> devices, List<String> platforms, List<String> errors) {
   private static final int PLATFORM_NOT_FOUND_KHR = -1001;
+  private static final int LONGEST_VERSION = 120;
+
+  /** JOCL's constant is -1, and Mesa refuses bits beyond the first 32. */
+  private static final long ALL_TYPES = 0xFFFFFFFFL;
 
   /** Platforms that also drive cards which have a driver of their maker's. */
   private static final List<String> SECOND_CHOICE =
       List.of("Portable Computing Language", "rusticl", "Clover");
 
   /** Throws LinkageError where the machine has no OpenCL loader. */
-  public static Devices discover() {
+  public static Devices discover(Path sysfs) {
     CL.setExceptionsEnabled(true);
     List<Device> found = new ArrayList<>();
     List<String> platforms = new ArrayList<>();
@@ -41,9 +48,33 @@ public record Devices(List<Device> devices, List<String> platforms, List<String>
       String name = info.text(CL_PLATFORM_NAME);
       platforms.add(name);
       try {
+        List<Device> own = new ArrayList<>();
         for (cl_device_id id : deviceIds(platform)) {
-          found.add(new Device(platform, id, Identity.read(Device.info(id), name)));
+          Card card = Identity.read(Device.info(id), name);
+          String version = Device.info(id).text(CL_DEVICE_VERSION);
+          if (version.matches("OpenCL 1\\.[01]\\b.*")) {
+            errors.add(
+                name
+                    + " offers "
+                    + card.getName()
+                    + " only as "
+                    + version
+                    + ", and busgauge needs OpenCL 1.2");
+          } else {
+            own.add(
+                new Device(
+                    platform,
+                    id,
+                    card.toBuilder()
+                        .setRuntime(
+                            Ascii.truncate(info.text(CL_PLATFORM_VERSION), LONGEST_VERSION, ""))
+                        .build()));
+          }
         }
+        found.addAll(
+            !own.isEmpty() && own.stream().allMatch(device -> Identity.lacksDomain(device.info()))
+                ? AmdAddresses.complete(own, sysfs)
+                : own);
       } catch (CLException e) {
         if (e.getStatus() != CL_DEVICE_NOT_FOUND) {
           errors.add(name + " cannot list its devices: " + e.getMessage());
@@ -57,7 +88,10 @@ public record Devices(List<Device> devices, List<String> platforms, List<String>
     return devices.stream().filter(device -> device.card().getPci().equals(pci)).findFirst();
   }
 
-  /** Keeps the maker's own driver for each card, and numbers the devices that have no address. */
+  /**
+   * Keeps the maker's own driver for each card, and the first of its partitions, and numbers the
+   * devices that have no address.
+   */
   static List<Device> onceEach(List<Device> found) {
     Map<String, Device> byAddress = new TreeMap<>();
     List<Device> preferred = new ArrayList<>(found);
@@ -103,10 +137,10 @@ public record Devices(List<Device> devices, List<String> platforms, List<String>
 
   private static cl_device_id[] deviceIds(cl_platform_id platform) {
     int[] count = new int[1];
-    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, null, count);
+    clGetDeviceIDs(platform, ALL_TYPES, 0, null, count);
     cl_device_id[] ids = new cl_device_id[count[0]];
     if (ids.length > 0) {
-      clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, ids.length, ids, null);
+      clGetDeviceIDs(platform, ALL_TYPES, ids.length, ids, null);
     }
     return ids;
   }

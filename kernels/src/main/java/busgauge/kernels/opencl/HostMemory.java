@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 
 /** Pageable memory. Unaligned buffers can cost a driver nine tenths of its rate. */
 public final class HostMemory {
-  private static final int PAGE_BYTES = 4096;
+  public static final int PAGE_BYTES = 4096;
 
   private HostMemory() {}
 

@@ -22,6 +22,7 @@ import java.util.UUID;
 /** Reads who a device is from whichever extensions its driver has. */
 final class Identity {
   static final int NVIDIA = 0x10de;
+  private static final int INTEL = 0x8086;
 
   private static final int PCI_BUS_INFO_KHR = 0x410F;
   private static final int UUID_KHR = 0x106A;
@@ -42,7 +43,10 @@ final class Identity {
     DeviceType type = type(device.number(CL_DEVICE_TYPE));
     return Card.newBuilder()
         .setPci(type == DEVICE_TYPE_CPU ? "" : address(device, extensions).orElse(""))
-        .setUuid(extensions.contains("cl_khr_device_uuid") ? uuid(device, vendor) : "")
+        .setUuid(
+            extensions.contains("cl_khr_device_uuid") && !uuidIsAnAddress(vendor, platform)
+                ? uuid(device, vendor)
+                : "")
         .setName(board.isEmpty() ? device.text(CL_DEVICE_NAME) : board)
         .setDriver(device.text(CL_DRIVER_VERSION))
         .setPlatform(platform)
@@ -51,6 +55,18 @@ final class Identity {
         .setMemoryBytes(device.number(CL_DEVICE_GLOBAL_MEM_SIZE))
         .setMaxAllocationBytes(device.number(CL_DEVICE_MAX_MEM_ALLOC_SIZE))
         .build();
+  }
+
+  /** Intel's and Mesa's are made from the PCI address, so like hosts have the same ones. */
+  private static boolean uuidIsAnAddress(int vendor, String platform) {
+    return vendor == INTEL || platform.equals("rusticl");
+  }
+
+  static boolean lacksDomain(Info device) {
+    String extensions = device.text(CL_DEVICE_EXTENSIONS);
+    return extensions.contains("cl_amd_device_attribute_query")
+        && !extensions.contains("cl_khr_pci_bus_info")
+        && type(device.number(CL_DEVICE_TYPE)) != DEVICE_TYPE_CPU;
   }
 
   private static DeviceType type(long bits) {

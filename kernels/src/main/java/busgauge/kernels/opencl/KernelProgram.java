@@ -27,7 +27,7 @@ public final class KernelProgram implements Resource {
     device = context.device().id();
     handle = clCreateProgramWithSource(context.handle(), 1, new String[] {source}, null, null);
     scope.own(() -> clReleaseProgram(handle));
-    clBuildProgram(handle, 1, new cl_device_id[] {device}, "", null, null);
+    clBuildProgram(handle, 1, new cl_device_id[] {device}, "-cl-std=CL1.2", null, null);
   }
 
   public Kernel kernel(String name) {

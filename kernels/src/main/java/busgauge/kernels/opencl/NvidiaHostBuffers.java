@@ -1,15 +1,10 @@
 package busgauge.kernels.opencl;
 
 import static org.jocl.CL.CL_DEVICE_EXTENSIONS;
-import static org.jocl.CL.CL_SUCCESS;
 
-import com.sun.jna.Function;
-import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
 import com.sun.jna.ptr.IntByReference;
 import java.lang.reflect.Field;
-import org.jocl.CL;
-import org.jocl.CLException;
 import org.jocl.NativePointerObject;
 import org.jocl.cl_mem;
 
@@ -23,34 +18,20 @@ final class NvidiaHostBuffers {
     if (!context.device().info().text(CL_DEVICE_EXTENSIONS).contains("cl_nv_create_buffer")) {
       throw new UnsupportedException("only NVIDIA's driver has clCreateBufferNV");
     }
-    Pointer entry =
-        NativeLibrary.getInstance("libOpenCL.so.1")
-            .getFunction("clGetExtensionFunctionAddressForPlatform")
-            .invokePointer(
-                new Object[] {pointer(context.device().platformId()), "clCreateBufferNV"});
-    if (entry == null) {
-      throw new UnsupportedException("the driver has no clCreateBufferNV");
-    }
     IntByReference status = new IntByReference();
     Pointer buffer =
-        Function.getFunction(entry)
+        Extensions.function(context.device(), "clCreateBufferNV")
             .invokePointer(
                 new Object[] {
-                  pointer(context.handle()),
+                  Extensions.pointer(context.handle()),
                   flags,
                   MEM_LOCATION_HOST_NV,
                   (long) sizeBytes,
                   null,
                   status
                 });
-    if (status.getValue() != CL_SUCCESS) {
-      throw new CLException(CL.stringFor_errorCode(status.getValue()), status.getValue());
-    }
+    Extensions.check(status.getValue());
     return adopt(Pointer.nativeValue(buffer));
-  }
-
-  private static Pointer pointer(NativePointerObject object) {
-    return new Pointer(object.getNativePointer());
   }
 
   private static cl_mem adopt(long handle) {

@@ -202,6 +202,10 @@ public class Queue implements Resource {
     return (event.endNanos() - event.startNanos()) / 1e9;
   }
 
+  cl_command_queue handle() {
+    return handle;
+  }
+
   public void flush() {
     clFlush(handle);
   }

@@ -28,6 +28,7 @@ import busgauge.v1.Measurement;
 import busgauge.v1.Method;
 import com.google.common.base.Splitter;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
@@ -40,7 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** On PoCL, with a real queue and with one that stands for a faulty link. */
 class BenchIT {
   private static final int SIZE = 1 << 20;
-  private static final Device CPU = Devices.discover().at("cpu0").orElseThrow();
+  private static final Device CPU = Devices.discover(Path.of("/sys")).at("cpu0").orElseThrow();
 
   private static CardSession session;
   private static Bench bench;

@@ -13,6 +13,8 @@ import busgauge.v1.Link;
 import busgauge.v1.Machine;
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -77,6 +79,7 @@ class PciPathTest {
 
   @ParameterizedTest
   @MethodSource("cases")
+  @SuppressWarnings("unchecked")
   void findsTheNarrowestRealHop(Map<String, Object> path) throws IOException {
     Link link = path(layOut(path)).link();
     Map<String, Object> found = new HashMap<>();
@@ -86,7 +89,7 @@ class PciPathTest {
         "capable_generation", link.hasCapableGeneration() ? link.getCapableGeneration() : null);
     found.put("capable_width", link.hasCapableWidth() ? link.getCapableWidth() : null);
     found.put("degraded", Pcie.degraded(link));
-    assertThat(found).isEqualTo(path.get("expect"));
+    assertThat(found).containsAllEntriesOf((Map<String, Object>) path.get("expect"));
   }
 
   @Test
@@ -133,7 +136,8 @@ class PciPathTest {
             Machine.newBuilder()
                 .setBios("2.10")
                 .setChipset("8086:1901")
-                .setChipsetName("PCIe Controller")
+                .setRootPort("8086:1901")
+                .setChipsetName("Core, 6th to 10th generation")
                 .setIommu("passthrough")
                 .build());
     assertThat(facts.complete(Card.newBuilder().setPci(pci).build()))
@@ -141,6 +145,7 @@ class PciPathTest {
             Card.newBuilder()
                 .setPci(pci)
                 .setVbios("94.02.42")
+                .setPciId(new PciDevice(root.resolve(device)).ids())
                 .setNumaNode(1)
                 .setBarBytes(32 * Units.GIB)
                 .build());
@@ -152,7 +157,7 @@ class PciPathTest {
     String pci = layOut("virtual machine");
     write("sys/bus/pci/devices/" + pci + "/numa_node", "-1\n");
     Card card = Card.newBuilder().setPci(pci).build();
-    assertThat(new HostFacts(root).complete(card)).isEqualTo(card);
+    assertThat(new HostFacts(root).complete(card).toBuilder().clearPciId().build()).isEqualTo(card);
     assertThat(new HostFacts(root).machine(pci).getChipset()).isEmpty();
   }
 
@@ -175,5 +180,51 @@ class PciPathTest {
         .containsOnly(false);
     assertThat(new HostFacts(root).complete(Card.newBuilder().setPci(pci).build()).hasNumaNode())
         .isFalse();
+  }
+
+  @Test
+  void aDeviceThatReadsAllOnesHasFallenOffTheBus() throws IOException {
+    String pci = layOut("badly seated");
+    write("sys/bus/pci/devices/" + pci + "/current_link_speed", "Unknown\n");
+    write("sys/bus/pci/devices/" + pci + "/current_link_width", "63\n");
+    assertThat(path(pci).link().getFallenOff()).isTrue();
+  }
+
+  @Test
+  void theSlotsOfOneProcessorShareAChipsetAndOneBehindAChipsetHasThat() throws IOException {
+    String pci = layOut("badly seated");
+    write("sys/bus/pci/devices/0000:00:01.0/device", "0x2032\n");
+    assertThat(new HostFacts(root).machine(pci).getChipset()).isEqualTo("8086:2030");
+    root = root.resolve("other");
+    write(
+        "usr/share/misc/pci.ids",
+        "1022  AMD\n# note\n\t57ad  Switch Upstream\n8086  Intel\n\t57ad  Other\n");
+    Machine machine = new HostFacts(root).machine(layOut("x8 slot behind a chipset whose"));
+    assertThat(List.of(machine.getChipset(), machine.getChipsetName()))
+        .containsExactly("1022:57ad", "Switch Upstream");
+  }
+
+  @Test
+  void readsTheLinksSettingsFromConfigurationSpace() throws IOException {
+    String pci = layOut("badly seated");
+    ByteBuffer config = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
+    config
+        .put(0x34, (byte) 0x60)
+        .put(0x60, (byte) 0x10)
+        .putShort(0x68, (short) 0x2020)
+        .putShort(0x70, (short) 2)
+        .putInt(0x100, 0x0d)
+        .putShort(0x106, (short) 0x1d);
+    for (String device : List.of("0000:00:01.0", pci)) {
+      Files.write(root.resolve("sys/bus/pci/devices/" + device + "/config"), config.array());
+    }
+    Link link = path(pci).linkSince(ErrorTotals.getDefaultInstance());
+    assertThat(
+            List.<Object>of(
+                link.getAspm(),
+                link.getAcs(),
+                link.getMaxPayloadBytes(),
+                link.getMaxReadRequestBytes()))
+        .containsExactly("l1", "on", 256, 512);
   }
 }

@@ -39,7 +39,9 @@ public final class BandwidthRule implements Rule {
     return review.card.getSeriesList().stream()
             .anyMatch(
                 series ->
-                    review.unconfirmed(series.getLow().getBadRuns()) && series.getFallsCount() == 0)
+                    review.unconfirmed(series.getLow().getBadRuns())
+                        && series.getLastUnixMillis() == review.nowMillis
+                        && series.getFallsCount() == 0)
         && review.finding(FINDING_KIND_DROP).isEmpty();
   }
 
@@ -55,7 +57,9 @@ public final class BandwidthRule implements Rule {
     Map<Series, SeriesState.Builder> states = new LinkedHashMap<>();
     for (SeriesState stored : card.getSeriesList()) {
       SeriesState.Builder state =
-          Cards.hasFallen(stored) ? stored.toBuilder() : stored.toBuilder().clearFalls();
+          Cards.hasFallen(stored) && !SeriesKeys.ofSeveralCards(stored.getSeries())
+              ? stored.toBuilder()
+              : stored.toBuilder().clearFalls();
       if (!changes.isEmpty()) {
         Shifts.atChange(review, state, changes);
       }
@@ -120,6 +124,7 @@ public final class BandwidthRule implements Rule {
     List<SeriesState.Builder> fresh = new ArrayList<>();
     for (Measurement measurement : run.getMeasurementsList()) {
       if (SeriesKeys.known(measurement.getSeries())
+          && !SeriesKeys.ofSeveralCards(measurement.getSeries())
           && (measurement.hasBytesPerSecond()
               || PlacementChanges.isKnown(measurement.getPlacement()))) {
         SeriesState.Builder state =

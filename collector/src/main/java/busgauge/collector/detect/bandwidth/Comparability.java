@@ -40,10 +40,16 @@ final class Comparability {
         Fact.METHOD_VERSION.changed(before, run) ? card.getOtherMethodRuns() + 1 : 0);
     if (card.getOtherMethodRuns() >= review.thresholds.confirmRuns()) {
       restartForMethod(card, run);
-    } else if (isOtherModel(before, run)) {
+    } else if (isOtherModel(before, run) || Fact.PARTITION.changed(before, run)) {
       card.clearSeries().clearJudged().clearChanges().clearPeerShortfall();
       Stream.of(FINDING_KIND_DROP, FINDING_KIND_OUTLIER, FINDING_KIND_PLACEMENT_CHANGED)
-          .forEach(kind -> review.close(kind, "a card of another model took the slot"));
+          .forEach(
+              kind ->
+                  review.close(
+                      kind,
+                      isOtherModel(before, run)
+                          ? "a card of another model took the slot"
+                          : "the card was partitioned anew"));
     }
     return card.getOtherMethodRuns() == 0;
   }
@@ -52,6 +58,9 @@ final class Comparability {
   private static boolean isOtherModel(Run before, Run run) {
     if (!Fact.CARD.changed(before, run)) {
       return false;
+    }
+    if (Fact.PCI_ID.changed(before, run)) {
+      return true;
     }
     if (Fact.CAUSES.stream()
         .anyMatch(fact -> fact.cause() == CAUSE_DRIVER && fact.changed(before, run))) {

@@ -57,7 +57,8 @@ final class DropFindings {
     }
     review.close(
         finding ->
-            finding.getKind() == FINDING_KIND_DROP && !byFault.containsKey(finding.getFault()),
+            OpenFindings.own(FINDING_KIND_DROP).test(finding)
+                && !byFault.containsKey(finding.getFault()),
         "the bandwidth is back");
     byFault.forEach((fault, fallen) -> review.raise(describe(review, fallen).setFault(fault)));
   }

@@ -3,6 +3,7 @@ package busgauge.collector.detect.bandwidth;
 import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
 import static java.util.Comparator.comparingInt;
 
+import busgauge.collector.detect.findings.OpenFindings;
 import busgauge.collector.detect.rule.Review;
 import busgauge.model.Slowness;
 import busgauge.state.Fall;
@@ -25,7 +26,7 @@ final class Falls {
       boolean withEvent) {
     int fault =
         review.findings().stream()
-            .filter(finding -> finding.getKind() == FINDING_KIND_DROP)
+            .filter(OpenFindings.own(FINDING_KIND_DROP))
             .max(comparingInt(Finding::getFault))
             .map(
                 open ->

@@ -38,9 +38,6 @@ final class OutlierFinding {
   /** Series other than pinned transfers differ more among healthy cards. */
   private static final double OTHER_SERIES = 1.5;
 
-  /** What a healthy card reaches at the least, as a share of its link. */
-  private static final double HEALTHY_SHARE_OF_LINK = 0.75;
-
   /** A series' level beside the one that is expected of it, by its peers or by its link. */
   private record Shortfall(
       SeriesState.Builder state, double level, double expected, double tolerance, boolean ofLink) {
@@ -75,6 +72,9 @@ final class OutlierFinding {
       return;
     }
     boolean open = review.finding(FINDING_KIND_OUTLIER).isPresent();
+    if (belowPeers.isEmpty() && stillAsSlow(review, fresh)) {
+      return;
+    }
     if (worst.size() < (open || card.getAcceptedOutlier() ? HYSTERESIS : 1)) {
       card.setAcceptedOutlier(false);
       review.close(
@@ -120,8 +120,8 @@ final class OutlierFinding {
           new Shortfall(
               state,
               level,
-              HEALTHY_SHARE_OF_LINK * level / share,
-              1 - Slowness.LEAST_SHARE_OF_LINK / HEALTHY_SHARE_OF_LINK,
+              Slowness.HEALTHY_SHARE_OF_LINK * level / share,
+              1 - Slowness.LEAST_SHARE_OF_LINK / Slowness.HEALTHY_SHARE_OF_LINK,
               true));
     }
   }
@@ -147,7 +147,7 @@ final class OutlierFinding {
                     + " of its "
                     + Pcie.describe(run.getLink())
                     + " link, where healthy cards reach "
-                    + Units.percent(HEALTHY_SHARE_OF_LINK)
+                    + Units.percent(Slowness.HEALTHY_SHARE_OF_LINK)
                     + " or more."
                 : Units.percent(1 - worst.level() / worst.expected())
                     + " below the "
@@ -164,5 +164,25 @@ final class OutlierFinding {
                 .setSeries(worst.state().getSeries())
                 .setBeforeBytesPerSecond(worst.expected())
                 .setAfterBytesPerSecond(worst.level())));
+  }
+
+  /**
+   * Peers that are gone, or that an upgrade has put in another group for a while, clear no card.
+   */
+  private static boolean stillAsSlow(Review review, List<SeriesState.Builder> fresh) {
+    return review
+            .finding(FINDING_KIND_OUTLIER)
+            .filter(
+                open ->
+                    fresh.stream()
+                        .anyMatch(
+                            state ->
+                                state.getSeries().equals(open.getSeries())
+                                    && RecentRates.lowest(
+                                            state.getRecentList(), review.thresholds.confirmRuns())
+                                        < (1 + review.thresholds.near())
+                                            * open.getAfterBytesPerSecond()))
+            .isPresent()
+        || (review.card.getAcceptedOutlier() && review.card.getPeerShortfall() >= HYSTERESIS);
   }
 }

@@ -1,5 +1,6 @@
 package busgauge.collector.detect.cause;
 
+import static busgauge.v1.Cause.CAUSE_PCIE_SETTINGS;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.collector.fleet.Cards;
@@ -44,6 +45,11 @@ public final class Changes {
                 .setTo(fact.of(after))
                 .build());
       }
+    }
+    // A kernel or a BIOS brings its settings with it, and is then what other hosts can be asked
+    // about.
+    if (changes.values().stream().anyMatch(Changes::isShared)) {
+      changes.remove(CAUSE_PCIE_SETTINGS);
     }
     return List.copyOf(changes.values());
   }

@@ -92,7 +92,7 @@ public final class SharedTraits {
                     + " compared hosts with "
                     + fact.noun()
                     + " "
-                    + value
+                    + fact.shown(review.card.getJudged())
                     + " and well on others"))
         : Optional.empty();
   }

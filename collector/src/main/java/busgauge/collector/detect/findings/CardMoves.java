@@ -13,6 +13,7 @@ import static java.util.Comparator.comparingLong;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.fleet.Topic;
 import busgauge.state.CardState;
 import busgauge.state.CardStateOrBuilder;
 import busgauge.state.FormerCard;
@@ -82,7 +83,9 @@ public final class CardMoves {
   }
 
   private static boolean faulty(List<Finding> open) {
-    return open.stream().anyMatch(finding -> OF_HARDWARE.contains(finding.getKind()));
+    return open.stream()
+        .anyMatch(
+            finding -> OF_HARDWARE.contains(finding.getKind()) && Topic.of(finding) == Topic.OWN);
   }
 
   /**

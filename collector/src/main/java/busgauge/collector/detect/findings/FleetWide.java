@@ -71,8 +71,7 @@ public final class FleetWide {
           blaming.elementSet().size() >= open.getPooled().getCardsCount()
               ? ofCards(fleet, culprit, blaming)
               : ofPool(culprit, open.getPooled());
-      findings.raise(
-          open.hasFleetFinding() ? draft.setKind(open.getFleetFinding().getKind()) : draft);
+      findings.raise(draft);
       fleet.put(culprit, open.toBuilder().setFleetFinding(findings.all().get(0)).build());
     }
     return findings.events();

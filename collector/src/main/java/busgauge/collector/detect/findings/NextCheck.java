@@ -1,6 +1,10 @@
 package busgauge.collector.detect.findings;
 
 import static busgauge.v1.Cause.CAUSE_UNKNOWN;
+import static busgauge.v1.FindingKind.FINDING_KIND_LINK_DEGRADED;
+import static busgauge.v1.FindingKind.FINDING_KIND_LINK_ERRORS;
+import static busgauge.v1.FindingKind.FINDING_KIND_OUTLIER;
+import static busgauge.v1.FindingKind.FINDING_KIND_PLACEMENT_CHANGED;
 
 import busgauge.v1.Cause;
 import busgauge.v1.FindingOrBuilder;
@@ -82,6 +86,15 @@ final class NextCheck {
           "The link is well, so check the host's memory: failed or missing modules, its speed, and"
               + " in a virtual machine the other guests.";
       case CAUSE_THROTTLE -> "Check the card's cooling and power supply.";
+      case CAUSE_SHARED_UPLINK ->
+          "Compare 'busgauge-agent topology' with a like host's, and check the switch's mode, its"
+              + " cables and which slots the cards are in.";
+      case CAUSE_PEER_LINK ->
+          "Run 'busgauge-agent topology' and 'nvidia-smi nvlink -s' there; reseat the bridge, or"
+              + " check the fabric manager, ACS and the IOMMU.";
+      case CAUSE_PCIE_SETTINGS ->
+          "Compare 'busgauge-agent link' with a like host's, and look at the BIOS and at pci= and"
+              + " pcie_aspm= on the kernel's command line.";
       case CAUSE_CARD_SWAP -> "Reseat the new card, and try it in another slot.";
       case CAUSE_UNKNOWN, CAUSE_UNSPECIFIED, UNRECOGNIZED ->
           "Look for other load on the host's memory and for heat, then swap the card with a healthy"

@@ -6,6 +6,7 @@ import static busgauge.v1.EventType.EVENT_TYPE_UPDATED;
 import static java.util.stream.Collectors.toSet;
 
 import busgauge.collector.fleet.FindingIds;
+import busgauge.collector.fleet.Topic;
 import busgauge.v1.Cause;
 import busgauge.v1.EventType;
 import busgauge.v1.Finding;
@@ -44,14 +45,13 @@ public final class OpenFindings {
         .setEvidence(evidence);
   }
 
+  /** Of the subject's own. */
   public Optional<Finding> get(FindingKind kind) {
-    return open.stream().filter(finding -> finding.getKind() == kind).findFirst();
+    return open.stream().filter(own(kind)).findFirst();
   }
 
-  private Optional<Finding> get(FindingKind kind, int fault) {
-    return open.stream()
-        .filter(finding -> finding.getKind() == kind && finding.getFault() == fault)
-        .findFirst();
+  public static Predicate<Finding> own(FindingKind kind) {
+    return finding -> finding.getKind() == kind && Topic.of(finding) == Topic.OWN;
   }
 
   /**
@@ -60,7 +60,11 @@ public final class OpenFindings {
    */
   public void raise(Finding.Builder draft) {
     draft.setNextCheck(NextCheck.of(draft));
-    Finding before = get(draft.getKind(), draft.getFault()).orElse(null);
+    Finding before =
+        open.stream()
+            .filter(finding -> finding.getHost().isEmpty() || Topic.same(finding, draft))
+            .findFirst()
+            .orElse(null);
     if (before == null) {
       Finding opened = FindingIds.assign(draft.clearId().setOpenedUnixMillis(nowMillis).build());
       open.add(opened);
@@ -70,6 +74,7 @@ public final class OpenFindings {
     Finding after =
         draft
             .setId(before.getId())
+            .setKind(before.getKind())
             .setOpenedUnixMillis(before.getOpenedUnixMillis())
             .setOnsetUnixMillis(before.getOnsetUnixMillis())
             .build();
@@ -90,7 +95,7 @@ public final class OpenFindings {
   }
 
   public void close(FindingKind kind, String reason) {
-    close(finding -> finding.getKind() == kind, reason);
+    close(own(kind), reason);
   }
 
   public void closeAll(String reason) {

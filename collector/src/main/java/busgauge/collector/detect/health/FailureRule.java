@@ -32,7 +32,7 @@ public final class FailureRule implements Rule {
 
   @Override
   public void apply(Review review, Run run) {
-    if (run.getStatus() == RUN_STATUS_BUSY) {
+    if (run.getStatus() == RUN_STATUS_BUSY || run.getLink().getFallenOff()) {
       return;
     }
     Streak.Builder streak = review.card.getFailingBuilder();

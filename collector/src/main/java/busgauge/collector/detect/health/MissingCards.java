@@ -13,6 +13,7 @@ import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.Fleet;
 import busgauge.format.FindingText;
 import busgauge.format.Units;
+import busgauge.model.Partitions;
 import busgauge.model.Pcie;
 import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
@@ -48,7 +49,9 @@ public final class MissingCards {
       long measuredMillis =
           Math.max(card.getMeasured().getTimeUnixMillis(), card.getFirstRunUnixMillis());
       Duration unmeasured = Duration.ofMillis(run.getTimeUnixMillis() - measuredMillis);
-      boolean overdue = unmeasured.compareTo(thresholds.unmeasuredAfter()) > 0;
+      boolean overdue =
+          unmeasured.compareTo(thresholds.unmeasuredAfter()) > 0
+              && Partitions.objection(card.getLast().getCard()).isEmpty();
       if (!placeholder
           && !missing
           && !overdue

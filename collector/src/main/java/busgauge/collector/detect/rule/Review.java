@@ -1,11 +1,14 @@
 package busgauge.collector.detect.rule;
 
+import static busgauge.v1.Follows.FOLLOWS_UNSPECIFIED;
+
 import busgauge.collector.detect.findings.CardMoves;
 import busgauge.collector.detect.findings.FleetWide;
 import busgauge.collector.detect.findings.OpenFindings;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
+import busgauge.collector.fleet.Topic;
 import busgauge.state.CardState;
 import busgauge.state.Streak;
 import busgauge.state.Subject;
@@ -54,7 +57,10 @@ public final class Review {
         draft
             .setHost(card.getHost())
             .setPci(card.getPci())
-            .setFollows(CardMoves.follows(fleet, card, draft.getKind(), thresholds.confirmRuns())));
+            .setFollows(
+                Topic.of(draft) == Topic.OWN
+                    ? CardMoves.follows(fleet, card, draft.getKind(), thresholds.confirmRuns())
+                    : FOLLOWS_UNSPECIFIED));
   }
 
   public void close(FindingKind kind, String reason) {

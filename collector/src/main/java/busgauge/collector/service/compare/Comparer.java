@@ -14,6 +14,7 @@ import busgauge.model.Likeness;
 import busgauge.model.Pcie;
 import busgauge.v1.CompareRequest;
 import busgauge.v1.Comparison;
+import busgauge.v1.Run;
 import busgauge.v1.Series;
 import busgauge.v1.Verdict;
 import com.google.common.collect.Lists;
@@ -36,6 +37,7 @@ public final class Comparer {
   private final CompareRequest request;
   private final ComparedSetups compared;
   private final Harms harms;
+  private final Function<Run, String> models;
   private final Set<String> modelsTried = new HashSet<>();
   private final Comparison.Builder result = Comparison.newBuilder();
 
@@ -44,6 +46,7 @@ public final class Comparer {
     this.all = all;
     this.request = request;
     compared = new ComparedSetups(all, fact, request.getBase(), request.getCandidate());
+    models = Likeness.labels(all.stream().map(Setups.Setup::facts));
     harms = new Harms(request.getToleranceRatio());
   }
 
@@ -60,7 +63,7 @@ public final class Comparer {
     result.setPaired(
         hosts(Lists.transform(pairs, ComparedSetups.Pair::base))
             >= Math.min(Rows.ENOUGH_HOSTS, Math.min(hosts(bases), hosts(candidates))));
-    Rows rows = new Rows(result.getPaired());
+    Rows rows = new Rows(result.getPaired(), models);
     comparePairs(pairs, rows);
     if (!result.getPaired()) {
       tally(false, bases, rows);
@@ -96,7 +99,7 @@ public final class Comparer {
 
   /** Cards on which something else changed too count only where too few like ones are without. */
   private void comparePairs(List<ComparedSetups.Pair> pairs, Rows rows) {
-    Controls controls = new Controls(store, all);
+    Controls controls = new Controls(store, all, models);
     Set<Fact> mixedIn = EnumSet.noneOf(Fact.class);
     Set<Fact> leftOut = EnumSet.noneOf(Fact.class);
     for (List<ComparedSetups.Pair> like : alike(pairs, ComparedSetups.Pair::base)) {
@@ -174,12 +177,12 @@ public final class Comparer {
     }
   }
 
-  private static <T> Collection<List<T>> alike(List<T> items, Function<T, Setups.Setup> setup) {
+  private <T> Collection<List<T>> alike(List<T> items, Function<T, Setups.Setup> setup) {
     return items.stream()
         .collect(
             groupingBy(
                 item ->
-                    Likeness.of(setup.apply(item).facts()).label()
+                    models.apply(setup.apply(item).facts())
                         + Fact.CHIPSET.of(setup.apply(item).facts()),
                 TreeMap::new,
                 toList()))

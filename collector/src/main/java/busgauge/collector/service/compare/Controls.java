@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.groupingBy;
 import busgauge.collector.store.Setups;
 import busgauge.collector.store.Store;
 import busgauge.model.Bound;
-import busgauge.model.Likeness;
 import busgauge.model.Quantiles;
 import busgauge.model.SeriesKeys;
+import busgauge.v1.Run;
 import busgauge.v1.Series;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
 /** What like hosts that changed nothing did on the days when others changed. */
 final class Controls {
@@ -35,9 +36,12 @@ final class Controls {
   private final Map<String, List<Setups.Setup>> byModel;
   private final Map<Occasion, Map<Series, Double>> shifts = new HashMap<>();
 
-  Controls(Store store, List<Setups.Setup> all) {
+  private final Function<Run, String> models;
+
+  Controls(Store store, List<Setups.Setup> all, Function<Run, String> models) {
+    this.models = models;
     this.store = store;
-    byModel = all.stream().collect(groupingBy(setup -> Likeness.of(setup.facts()).label()));
+    byModel = all.stream().collect(groupingBy(setup -> models.apply(setup.facts())));
   }
 
   /**
@@ -48,7 +52,7 @@ final class Controls {
         shifts
             .computeIfAbsent(
                 new Occasion(
-                    Likeness.of(pair.base().facts()).label(),
+                    models.apply(pair.base().facts()),
                     Duration.ofMillis(pair.changeMillis()).toDays()),
                 occasion -> across(occasion.model(), pair.changeMillis()))
             .getOrDefault(series, 1.0);

@@ -8,7 +8,6 @@ import static java.util.Objects.requireNonNull;
 
 import busgauge.model.Bound;
 import busgauge.model.Fact;
-import busgauge.model.Likeness;
 import busgauge.v1.Comparison;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /**
  * A comparison's rows, for all cards together and for each model and chipset, and their verdict.
@@ -33,14 +33,17 @@ final class Rows {
   private final Map<Group, SeriesTally> tallies = new LinkedHashMap<>();
   private final boolean paired;
 
-  Rows(boolean paired) {
+  private final Function<Run, String> models;
+
+  Rows(boolean paired, Function<Run, String> models) {
+    this.models = models;
     this.paired = paired;
   }
 
   /** {@code like} decides the groups, since a driver may rename the card. */
   void add(boolean isCandidate, Run like, SetupRates figures, Series series, double level) {
-    String model = Likeness.of(like).label();
-    String chipset = Fact.CHIPSET.of(like);
+    String model = models.apply(like);
+    String chipset = Fact.CHIPSET.shown(like);
     List<String> groups =
         !paired
             ? List.of(model)

@@ -1,0 +1,40 @@
+/* Plays libcuda's copies between cards, and NVML, for idle cards. */
+#include "machine.h"
+
+enum { INVALID_ARGUMENT = 2, NOT_FOUND = 6 };
+static int enabled[MOST_CARDS][MOST_CARDS];
+static card *current;
+static double clock_millis;
+
+int cuInit(void) { return 0; }
+int cuDeviceGetByPCIBusId(int *device, const char *pci) { return (*device = card_at(pci)) < 0; }
+int cuCtxCreate_v2(card **context, unsigned flags, int device) { current = *context = &cards[device]; return 0; }
+int cuCtxSetCurrent(card *context) { current = context; return 0; }
+int cuCtxSynchronize(void) { return 0; }
+int cuMemAlloc_v2(void **memory, size_t size) { *memory = malloc(size); return 0; }
+int cuMemcpyHtoD_v2(void *to, const void *from, size_t size) { memcpy(to, from, size); return 0; }
+int cuMemcpyDtoH_v2(void *to, const void *from, size_t size) { memcpy(to, from, size); return 0; }
+int cuDeviceCanAccessPeer(int *can, int from, int to) { *can = direct(from, to); return 0; }
+int cuCtxEnablePeerAccess(card *peer, unsigned flags) { enabled[current - cards][peer - cards] = 1; return 0; }
+int cuEventCreate(double **event, unsigned flags) { *event = malloc(sizeof **event); return 0; }
+int cuEventRecord(double *event, void *stream) { *event = clock_millis; return 0; }
+int cuEventElapsedTime(float *millis, double *start, double *end) { *millis = *end - *start; return 0; }
+
+/* 20 GB/s for each NVLink, and 0.5 GB/s unless access is enabled both ways. */
+int cuMemcpyPeerAsync(void *to, card *receiver, const void *from, card *sender, size_t size, void *stream) {
+  int links = sender->nvlinks < receiver->nvlinks ? sender->nvlinks : receiver->nvlinks;
+  memcpy(to, from, size);
+  clock_millis += size / (enabled[sender - cards][receiver - cards] && enabled[receiver - cards][sender - cards] ? links * 20e6 : 0.5e6);
+  return 0;
+}
+
+int nvmlInit_v2(void) { return setting("vendor", -1) != 0x10de; }
+int nvmlDeviceGetCount_v2(unsigned *count) { *count = card_count; return 0; }
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, card **device) { *device = &cards[index]; return 0; }
+int nvmlDeviceGetHandleByPciBusId_v2(const char *pci, card **device) { *device = cards + card_at(pci); return card_at(pci) < 0 ? NOT_FOUND : 0; }
+int nvmlDeviceGetPciInfo_v3(card *device, char *info) { sprintf(info + 36, "0000%s", device->pci); return 0; }
+int nvmlDeviceGetComputeRunningProcesses_v3(card *device, unsigned *count, void *list) { *count = 0; return 0; }
+int nvmlDeviceGetUtilizationRates(card *device, unsigned *percents) { percents[0] = 0; return 0; }
+int nvmlDeviceGetMigMode(card *device, unsigned *now, unsigned *next) { *now = setting("mig", -1) == device - cards + 1; return 0; }
+int nvmlDeviceGetNvLinkState(card *device, int link, unsigned *active) { *active = link < device->nvlinks; return link < 18 ? 0 : INVALID_ARGUMENT; }
+int nvmlDeviceGetNvLinkErrorCounter(card *device, int link, int counter, unsigned long long *count) { *count = 1; return 0; }
