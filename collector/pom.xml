@@ -131,6 +131,19 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- Alerts link to the runbook, so the collector serves it. -->
+      <resource>
+        <directory>../docs</directory>
+        <includes>
+          <include>runbook.md</include>
+        </includes>
+        <targetPath>busgauge/collector/web</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <groupId>io.github.ascopes</groupId>

@@ -5,6 +5,9 @@ route:
   group_wait: 2m
   group_interval: 15m
   repeat_interval: 24h
+  # Alerts have their hosts' labels, so a rack or a team can have a receiver of its own:
+  # routes:
+  #   - {matchers: ['rack = "r3"'], receiver: rack-3}
 
 inhibit_rules:
   # With the collector down or unable to store, what it last said is no news.

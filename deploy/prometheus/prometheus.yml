@@ -3,8 +3,6 @@
 global:
   scrape_interval: 1m
   evaluation_interval: 1m
-  # external_labels:
-  #   busgauge_docs: https://wiki.example.org/busgauge   # where alerts find runbook.md
 
 rule_files:
   - rules.yml

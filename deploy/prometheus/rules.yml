@@ -3,11 +3,15 @@
 groups:
   - name: busgauge-records
     rules:
-      # One series whichever replicas are scraped. It is held while none answers, or every alert
-      # would resolve and then notify again at each restart of the collector.
+      # Where alerts link to. It is held while no collector answers.
+      - record: busgauge:pages
+        expr: topk(1, max by (url) (busgauge_collector_pages_info)) or on () busgauge:pages
+
+      # One series whichever replicas are scraped, with the site's own labels, such as rack. It is
+      # held while none answers, or every alert would resolve and notify again at each restart.
       - record: busgauge:finding_open
         expr: |
-          max by (host, pci, card, kind, cause, culprit, fault) (busgauge_finding_open)
+          max without (instance, job, shard, pod, namespace, service, endpoint, container) (busgauge_finding_open)
           or (busgauge:finding_open unless on () busgauge_collector_database_up)
 
       - record: busgauge:bandwidth_bytes_per_second:median_by_driver
@@ -27,15 +31,48 @@ groups:
 
   - name: busgauge-alerts
     rules:
-      # With no host among its labels, it is one alert for one host or for forty.
+      # With no host among its labels, it is one alert for one host or for forty; or one for each
+      # rack and team, where hosts have such labels.
+      # The words and figures of every finding's alert are looked up by these annotations, so that
+      # a change in them is no new alert.
       - alert: BusgaugeSharedCause
-        expr: count by (cause, culprit) (busgauge:finding_open{culprit!=""})
+        expr: count without (host, pci, card, kind, fault) (busgauge:finding_open{culprit!=""})
         labels:
           severity: warning
         annotations:
-          summary: "The {{ $labels.cause }} {{ $labels.culprit }} harms GPU transfers"
-          description: "Open findings that blame it: {{ $value }}. 'busgauge status' lists them."
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugesharedcause'
+          summary: &summary |-
+            {{- $blame := printf "cause=%q, culprit=%q" $labels.cause $labels.culprit -}}
+            {{- $info := printf "busgauge_finding_info{%s, kind=%q, host=%q, pci=%q, fault=%q}" $blame $labels.kind $labels.host $labels.pci $labels.fault -}}
+            {{- if $labels.culprit }}{{ $info = printf "busgauge_finding_info{%s, host=''} or on () busgauge_finding_info{%s}" $blame $blame }}{{ end -}}
+            {{- with query $info }}{{ with first (sortByLabel "id" .) -}}
+              {{ .Labels.what }}
+              {{- with printf "100 - 100 * busgauge_finding_after_bytes_per_second{id=%q} / busgauge_finding_before_bytes_per_second" .Labels.id | query -}}
+                {{ $loss := first . | value }} {{ if lt $loss 10.0 }}{{ printf "%.1f" $loss }}{{ else }}{{ printf "%.0f" $loss }}{{ end }}%
+              {{- end -}}
+            {{ end }}{{ else }}{{ or $labels.kind "A finding" }}{{ end }} on
+            {{- if $labels.host }} {{ $labels.host }}{{ with $labels.pci }} {{ . }}{{ end }}{{ else -}}
+              {{ $hosts := printf "group by (host) (busgauge_pooled_finding_host{%s} or busgauge:finding_open{%s, host!='', culprit!=''})" $blame $blame | query | sortByLabel "host" -}}
+              {{ if gt (len $hosts) 1 }} {{ len $hosts }} hosts:{{ end }}
+              {{- range $i, $host := $hosts }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ $host.Labels.host }}{{ else if eq $i 10 }} and others{{ end }}{{ end -}}
+            {{ end -}}
+            {{ if or (ne $labels.cause "unknown") (match "drop|outlier" $labels.kind) }}; cause {{ $labels.cause }}{{ with $labels.culprit }} {{ . }}{{ end }}{{ end }}
+          description: &description |-
+            {{- $blame := printf "cause=%q, culprit=%q" $labels.cause $labels.culprit -}}
+            {{- $info := printf "busgauge_finding_info{%s, kind=%q, host=%q, pci=%q, fault=%q}" $blame $labels.kind $labels.host $labels.pci $labels.fault -}}
+            {{- if $labels.culprit }}{{ $info = printf "busgauge_finding_info{%s, host=''} or on () busgauge_finding_info{%s}" $blame $blame }}{{ end -}}
+            {{- with query $info }}{{ with first (sortByLabel "id" .) }}{{ $id := .Labels.id -}}
+              Since {{ range printf "max(60 * floor(busgauge_finding_onset_timestamp_seconds{id=%q} / 60))" $id | query }}{{ humanizeTimestamp .Value | reReplaceAll ":00 .0000" "" }}{{ end }}
+              {{- range printf "max(busgauge_finding_after_bytes_per_second{id=%q}) / 1e9" $id | query }}, {{ printf "%.2f" .Value }} GB/s{{ end }}
+              {{- range printf "max(busgauge_finding_before_bytes_per_second{id=%q}) / 1e9" $id | query }} instead of {{ printf "%.2f" .Value }}{{ end -}}
+              . {{ .Labels.next_check }} {{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/finding?id={{ $id }}
+            {{- end }}{{ else }}No collector gives its details now.{{ end }}
+          finding_url: &finding_url |-
+            {{- $blame := printf "cause=%q, culprit=%q" $labels.cause $labels.culprit -}}
+            {{- $info := printf "busgauge_finding_info{%s, kind=%q, host=%q, pci=%q, fault=%q}" $blame $labels.kind $labels.host $labels.pci $labels.fault -}}
+            {{- if $labels.culprit }}{{ $info = printf "busgauge_finding_info{%s, host=''} or on () busgauge_finding_info{%s}" $blame $blame }}{{ end -}}
+            {{- range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/
+            {{- with query $info }}finding?id={{ first (sortByLabel "id" .) | label "id" }}{{ end }}
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugesharedcause'
 
       - alert: BusgaugeBandwidthLow
         expr: busgauge:finding_open{kind=~"drop|outlier", culprit=""}
@@ -43,8 +80,10 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ if $labels.host }}{{ $labels.host }} {{ $labels.pci }}{{ else }}The site{{ end }} is slow ({{ $labels.kind }}), cause {{ $labels.cause }}"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugebandwidthlow'
+          summary: *summary
+          description: *description
+          finding_url: *finding_url
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugebandwidthlow'
 
       - alert: BusgaugeLinkDegraded
         expr: busgauge:finding_open{kind="link_degraded", culprit=""}
@@ -52,8 +91,10 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.host }} {{ $labels.pci }} has a degraded link, cause {{ $labels.cause }}"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugelinkdegraded'
+          summary: *summary
+          description: *description
+          finding_url: *finding_url
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugelinkdegraded'
 
       - alert: BusgaugeLinkErrors
         expr: busgauge:finding_open{kind="link_errors"}
@@ -61,16 +102,20 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "The link of {{ $labels.host }} {{ $labels.pci }} counts errors"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugelinkerrors'
+          summary: *summary
+          description: *description
+          finding_url: *finding_url
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugelinkerrors'
 
       - alert: BusgaugeCorruptData
         expr: busgauge:finding_open{kind="corrupt"}
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.host }} {{ $labels.pci }} corrupted a transfer, cause {{ $labels.cause }}"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugecorruptdata'
+          summary: *summary
+          description: *description
+          finding_url: *finding_url
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugecorruptdata'
 
       - alert: BusgaugePlacementChanged
         expr: busgauge:finding_open{kind="placement_changed"}
@@ -78,8 +123,10 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: "Buffers of {{ $labels.host }} {{ $labels.pci }} now live elsewhere"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugeplacementchanged'
+          summary: *summary
+          description: *description
+          finding_url: *finding_url
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugeplacementchanged'
 
       - alert: BusgaugeCardVanished
         expr: busgauge:finding_open{kind="vanished"}
@@ -87,8 +134,10 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.host }} no longer lists the card at {{ $labels.pci }}"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugecardvanished'
+          summary: *summary
+          description: *description
+          finding_url: *finding_url
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugecardvanished'
 
       - alert: BusgaugeCardFailing
         expr: busgauge:finding_open{kind="failing", culprit=""}
@@ -96,8 +145,10 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "Runs of {{ $labels.host }} {{ $labels.pci }} keep failing, cause {{ $labels.cause }}"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugecardfailing'
+          summary: *summary
+          description: *description
+          finding_url: *finding_url
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugecardfailing'
 
       - alert: BusgaugeCardUnmeasured
         expr: busgauge:finding_open{kind="unmeasured"}
@@ -105,8 +156,10 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: "{{ $labels.host }} {{ $labels.pci }} has long gone unmeasured"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugecardunmeasured'
+          summary: *summary
+          description: *description
+          finding_url: *finding_url
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugecardunmeasured'
 
       - alert: BusgaugeAgentSilent
         expr: busgauge:finding_open{kind="silent"}
@@ -114,8 +167,10 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "The agent on {{ $labels.host }} is silent"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugeagentsilent'
+          summary: *summary
+          description: *description
+          finding_url: *finding_url
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugeagentsilent'
 
       - alert: BusgaugeNameClash
         expr: busgauge:finding_open{kind="name_clash"}
@@ -123,8 +178,10 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "Two machines report as {{ $labels.host }}"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugenameclash'
+          summary: *summary
+          description: *description
+          finding_url: *finding_url
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugenameclash'
 
       - alert: BusgaugeCertificateExpiring
         expr: min(busgauge_collector_certificate_expiry_timestamp_seconds) - time() < 21 * 86400
@@ -132,15 +189,15 @@ groups:
           severity: warning
         annotations:
           summary: "A collector's certificate expires within three weeks"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugecertificateexpiring'
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugecertificateexpiring'
 
       - alert: BusgaugeRunsDropped
-        expr: max by (host) (increase(busgauge_agent_dropped_runs_total[1h])) > 0
+        expr: max without (instance, job, shard, pod, namespace, service, endpoint, container) (increase(busgauge_agent_dropped_runs_total[1h])) > 0
         labels:
           severity: warning
         annotations:
           summary: "The agent on {{ $labels.host }} has had to drop runs"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugerunsdropped'
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugerunsdropped'
 
       - alert: BusgaugeDatabaseFailing
         expr: min by (instance) (busgauge_collector_database_up) == 0
@@ -149,7 +206,7 @@ groups:
           severity: critical
         annotations:
           summary: "The collector {{ $labels.instance }} cannot write to its database"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugedatabasefailing'
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugedatabasefailing'
 
       - alert: BusgaugeCollectorDown
         expr: absent(busgauge_collector_database_up)
@@ -158,4 +215,4 @@ groups:
           severity: critical
         annotations:
           summary: "No busgauge collector answers"
-          runbook_url: '{{ or $externalLabels.busgauge_docs "docs" }}/runbook.md#busgaugecollectordown'
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugecollectordown'

@@ -13,6 +13,22 @@ if ! command -v "$java" >/dev/null; then
   exit 1
 fi
 
+# Asking Java itself would take as long as starting it.
+release=$(readlink -f "$(command -v "$java")")
+release=${release%/bin/java}
+release=${release%/jre}/release
+if [ -r "$release" ]; then
+  while IFS='="' read -r key _ version _; do
+    if [ "$key" = JAVA_VERSION ] && [ "${version%%[!0-9]*}" -lt 17 ]; then
+      echo "${0##*/}: $java is Java $version; install Java 17 or later, and if it is not the default, set JAVA_HOME" >&2
+      exit 1
+    fi
+  done <"$release"
+fi
+
+# Java's own warnings would otherwise go to standard output, ahead of a table or JSON.
+quiet="-Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr"
+
 # Sets $archive_option to the class archive that libexec/warm-up made of a jar. It serves only the
 # folder, jar and Java that it was made with, and a stale one is slower than none.
 find_archive() {

@@ -23,9 +23,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, cause: driver, culprit: "575.51"}
             exp_annotations:
-              summary: "The driver 575.51 harms GPU transfers"
-              description: "Open findings that blame it: 3. 'busgauge status' lists them."
-              runbook_url: docs/runbook.md#busgaugesharedcause
+              summary: "A finding on 3 hosts: h1, h2, h3; cause driver 575.51"
+              description: No collector gives its details now.
+              finding_url: /
+              runbook_url: /runbook#busgaugesharedcause
       - eval_time: 15m
         alertname: BusgaugeSharedCause
         exp_alerts: []
@@ -46,8 +47,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, host: h1, pci: "17", kind: drop, cause: unknown}
             exp_annotations:
-              summary: "h1 17 is slow (drop), cause unknown"
-              runbook_url: docs/runbook.md#busgaugebandwidthlow
+              summary: "drop on h1 17; cause unknown"
+              description: No collector gives its details now.
+              finding_url: /
+              runbook_url: /runbook#busgaugebandwidthlow
       - eval_time: 15m
         alertname: BusgaugeBandwidthLow
         exp_alerts: []
@@ -65,8 +68,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, host: h1, pci: "17", kind: link_degraded, cause: link_width}
             exp_annotations:
-              summary: "h1 17 has a degraded link, cause link_width"
-              runbook_url: docs/runbook.md#busgaugelinkdegraded
+              summary: "link_degraded on h1 17; cause link_width"
+              description: No collector gives its details now.
+              finding_url: /
+              runbook_url: /runbook#busgaugelinkdegraded
       - eval_time: 15m
         alertname: BusgaugeLinkDegraded
         exp_alerts: []
@@ -84,8 +89,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, host: h1, pci: "17", kind: link_errors, cause: link_errors}
             exp_annotations:
-              summary: "The link of h1 17 counts errors"
-              runbook_url: docs/runbook.md#busgaugelinkerrors
+              summary: "link_errors on h1 17; cause link_errors"
+              description: No collector gives its details now.
+              finding_url: /
+              runbook_url: /runbook#busgaugelinkerrors
       - eval_time: 15m
         alertname: BusgaugeLinkErrors
         exp_alerts: []
@@ -103,8 +110,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, host: h1, pci: "17", kind: corrupt, cause: unknown}
             exp_annotations:
-              summary: "h1 17 corrupted a transfer, cause unknown"
-              runbook_url: docs/runbook.md#busgaugecorruptdata
+              summary: "corrupt on h1 17"
+              description: No collector gives its details now.
+              finding_url: /
+              runbook_url: /runbook#busgaugecorruptdata
       - eval_time: 15m
         alertname: BusgaugeCorruptData
         exp_alerts: []
@@ -122,8 +131,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, host: h1, pci: "17", kind: placement_changed, cause: placement}
             exp_annotations:
-              summary: "Buffers of h1 17 now live elsewhere"
-              runbook_url: docs/runbook.md#busgaugeplacementchanged
+              summary: "placement_changed on h1 17; cause placement"
+              description: No collector gives its details now.
+              finding_url: /
+              runbook_url: /runbook#busgaugeplacementchanged
       - eval_time: 15m
         alertname: BusgaugePlacementChanged
         exp_alerts: []
@@ -141,8 +152,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, host: h1, pci: "17", kind: vanished, cause: unknown}
             exp_annotations:
-              summary: "h1 no longer lists the card at 17"
-              runbook_url: docs/runbook.md#busgaugecardvanished
+              summary: "vanished on h1 17"
+              description: No collector gives its details now.
+              finding_url: /
+              runbook_url: /runbook#busgaugecardvanished
       - eval_time: 15m
         alertname: BusgaugeCardVanished
         exp_alerts: []
@@ -160,8 +173,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, host: h1, pci: "17", kind: failing, cause: unknown}
             exp_annotations:
-              summary: "Runs of h1 17 keep failing, cause unknown"
-              runbook_url: docs/runbook.md#busgaugecardfailing
+              summary: "failing on h1 17"
+              description: No collector gives its details now.
+              finding_url: /
+              runbook_url: /runbook#busgaugecardfailing
       - eval_time: 15m
         alertname: BusgaugeCardFailing
         exp_alerts: []
@@ -179,8 +194,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, host: h1, pci: "17", kind: unmeasured, cause: unknown}
             exp_annotations:
-              summary: "h1 17 has long gone unmeasured"
-              runbook_url: docs/runbook.md#busgaugecardunmeasured
+              summary: "unmeasured on h1 17"
+              description: No collector gives its details now.
+              finding_url: /
+              runbook_url: /runbook#busgaugecardunmeasured
       - eval_time: 15m
         alertname: BusgaugeCardUnmeasured
         exp_alerts: []
@@ -198,8 +215,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, host: h1, kind: silent, cause: unknown}
             exp_annotations:
-              summary: "The agent on h1 is silent"
-              runbook_url: docs/runbook.md#busgaugeagentsilent
+              summary: "silent on h1"
+              description: No collector gives its details now.
+              finding_url: /
+              runbook_url: /runbook#busgaugeagentsilent
       - eval_time: 15m
         alertname: BusgaugeAgentSilent
         exp_alerts: []
@@ -217,8 +236,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, host: h1, pci: "17", kind: link_errors, cause: link_errors}
             exp_annotations:
-              summary: "The link of h1 17 counts errors"
-              runbook_url: docs/runbook.md#busgaugelinkerrors
+              summary: "link_errors on h1 17; cause link_errors"
+              description: No collector gives its details now.
+              finding_url: /
+              runbook_url: /runbook#busgaugelinkerrors
       - eval_time: 26m
         alertname: BusgaugeLinkErrors
         exp_alerts: []
@@ -235,7 +256,7 @@ tests:
           - exp_labels: {severity: warning, host: h1}
             exp_annotations:
               summary: "The agent on h1 has had to drop runs"
-              runbook_url: docs/runbook.md#busgaugerunsdropped
+              runbook_url: /runbook#busgaugerunsdropped
       - eval_time: 8m
         alertname: BusgaugeRunsDropped
         exp_alerts: []
@@ -252,7 +273,7 @@ tests:
           - exp_labels: {severity: critical, instance: a}
             exp_annotations:
               summary: "The collector a cannot write to its database"
-              runbook_url: docs/runbook.md#busgaugedatabasefailing
+              runbook_url: /runbook#busgaugedatabasefailing
       - eval_time: 12m
         alertname: BusgaugeDatabaseFailing
         exp_alerts: []
@@ -269,7 +290,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: "No busgauge collector answers"
-              runbook_url: docs/runbook.md#busgaugecollectordown
+              runbook_url: /runbook#busgaugecollectordown
       - eval_time: 8m
         alertname: BusgaugeCollectorDown
         exp_alerts: []
@@ -290,8 +311,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, host: h1, kind: name_clash, cause: unknown}
             exp_annotations:
-              summary: "Two machines report as h1"
-              runbook_url: docs/runbook.md#busgaugenameclash
+              summary: "name_clash on h1"
+              description: No collector gives its details now.
+              finding_url: /
+              runbook_url: /runbook#busgaugenameclash
       - eval_time: 15m
         alertname: BusgaugeNameClash
         exp_alerts: []
@@ -308,7 +331,63 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: "A collector's certificate expires within three weeks"
-              runbook_url: docs/runbook.md#busgaugecertificateexpiring
+              runbook_url: /runbook#busgaugecertificateexpiring
       - eval_time: 15m
         alertname: BusgaugeCertificateExpiring
         exp_alerts: []
+
+  - name: a second fault keeps its rack, and its figures change without a new alert
+    interval: 1m
+    input_series:
+      - series: 'busgauge_collector_pages_info{url="http://c"}'
+        values: 1x30
+      - series: 'busgauge_finding_open{host="h1", pci="17", kind="drop", cause="unknown", fault="1", rack="r3"}'
+        values: 1x30
+      - series: 'busgauge_finding_info{host="h1", pci="17", kind="drop", cause="unknown", fault="1", rack="r3", id="a1", what="Pinned downloads fell", next_check="Look."}'
+        values: 1x30
+      - series: 'busgauge_finding_onset_timestamp_seconds{id="a1"}'
+        values: 1772438405x30
+      - series: 'busgauge_finding_before_bytes_per_second{id="a1"}'
+        values: 50e9x30
+      - series: 'busgauge_finding_after_bytes_per_second{id="a1"}'
+        values: 44e9x5 43e9x25
+    alert_rule_test:
+      - eval_time: 8m
+        alertname: BusgaugeBandwidthLow
+        exp_alerts:
+          - exp_labels: {severity: warning, host: h1, pci: "17", kind: drop, cause: unknown, fault: "1", rack: r3}
+            exp_annotations:
+              summary: "Pinned downloads fell 14% on h1 17; cause unknown"
+              description: "Since 2026-03-02 08:00 UTC, 43.00 GB/s instead of 50.00. Look. http://c/finding?id=a1"
+              finding_url: http://c/finding?id=a1
+              runbook_url: http://c/runbook#busgaugebandwidthlow
+
+  - name: a pooled fall names its hosts
+    interval: 1m
+    input_series:
+      - series: 'busgauge_collector_pages_info{url="http://c"}'
+        values: 1x30
+      - series: 'busgauge_finding_open{kind="drop", cause="unknown"}'
+        values: 1x30
+      - series: 'busgauge_finding_info{kind="drop", cause="unknown", id="a1", what="Pinned uploads fell", next_check="Look."}'
+        values: 1x30
+      - series: 'busgauge_pooled_finding_host{kind="drop", cause="unknown", host="h1"}'
+        values: 1x30
+      - series: 'busgauge_pooled_finding_host{kind="drop", cause="unknown", host="h2"}'
+        values: 1x30
+      - series: 'busgauge_finding_onset_timestamp_seconds{id="a1"}'
+        values: 1772438405x30
+      - series: 'busgauge_finding_before_bytes_per_second{id="a1"}'
+        values: 50e9x30
+      - series: 'busgauge_finding_after_bytes_per_second{id="a1"}'
+        values: 48.5e9x30
+    alert_rule_test:
+      - eval_time: 8m
+        alertname: BusgaugeBandwidthLow
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: drop, cause: unknown}
+            exp_annotations:
+              summary: "Pinned uploads fell 3.0% on 2 hosts: h1, h2; cause unknown"
+              description: "Since 2026-03-02 08:00 UTC, 48.50 GB/s instead of 50.00. Look. http://c/finding?id=a1"
+              finding_url: http://c/finding?id=a1
+              runbook_url: http://c/runbook#busgaugebandwidthlow

@@ -29,6 +29,13 @@ public final class CommandFailure extends RuntimeException {
     return new CommandFailure(1, message);
   }
 
+  /** The exit status that {@code --detailed-exit} gives a command which could not find out. */
+  public static final int NO_ANSWER = 4;
+
+  public static CommandFailure noAnswer(String message) {
+    return new CommandFailure(NO_ANSWER, message);
+  }
+
   /** Reads an option's text, and names the option if the parser refuses it. */
   public static <T> T parsing(String option, String text, Function<String, T> parser) {
     try {

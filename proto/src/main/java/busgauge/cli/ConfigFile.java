@@ -58,7 +58,15 @@ final class ConfigFile {
       String joined =
           value instanceof SequenceNode list
               ? list.getValue().stream().map(item -> text(file, item)).collect(joining(","))
-              : text(file, value);
+              : key.equals("labels") && value instanceof MappingNode labels
+                  ? labels.getValue().stream()
+                      .map(
+                          label ->
+                              text(file, label.getKeyNode())
+                                  + "="
+                                  + text(file, label.getValueNode()))
+                      .collect(joining(","))
+                  : text(file, value);
       Entry earlier = entries.put(key, new Entry(joined, line(pair.getKeyNode())));
       if (earlier != null) {
         throw wrong(

@@ -2,10 +2,14 @@ package busgauge.exposition;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import busgauge.model.SiteLabels;
 import com.google.common.escape.Escaper;
 import com.google.common.escape.Escapers;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A sample's labels, as text that is made once however many samples share all or part of it. */
@@ -47,5 +51,17 @@ public final class LabelSet {
       buffer.put((byte) ',');
     }
     buffer.put(text);
+  }
+
+  /** With a site's labels, if there are any. */
+  public LabelSet andSite(Map<String, String> labels) {
+    return labels.isEmpty()
+        ? this
+        : and(
+            new TreeMap<>(labels)
+                .entrySet().stream()
+                    .flatMap(
+                        label -> Stream.of(SiteLabels.inMetrics(label.getKey()), label.getValue()))
+                    .toArray(String[]::new));
   }
 }

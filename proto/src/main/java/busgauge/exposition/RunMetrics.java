@@ -29,13 +29,12 @@ public final class RunMetrics {
 
   private RunMetrics() {}
 
-  public static LabelSet slot(Run run) {
-    return LabelSet.of("host", run.getHost(), "pci", run.getCard().getPci());
+  public static LabelSet slot(Run run, Map<String, String> site) {
+    return LabelSet.of("host", run.getHost(), "pci", run.getCard().getPci()).andSite(site);
   }
 
   /** {@code measured} is the empty run for a card that has never been measured. */
-  public static void addState(Run last, Run measured, Samples samples) {
-    LabelSet slot = slot(last);
+  public static void addState(Run last, Run measured, LabelSet slot, Samples samples) {
     if (!last.getCard().getPci().equals(Pcie.NO_CARD)) {
       // A skipped run knows little, so the facts are those of the latest figures.
       Run facts = measured.hasCard() ? measured : last;
@@ -58,8 +57,8 @@ public final class RunMetrics {
   }
 
   /** {@code rated} gets each measurement that gave a bandwidth, with its labels. */
-  public static void addFigures(Run run, Samples samples, BiConsumer<Measurement, LabelSet> rated) {
-    LabelSet slot = slot(run);
+  public static void addFigures(
+      Run run, LabelSet slot, Samples samples, BiConsumer<Measurement, LabelSet> rated) {
     LabelSet card = slot.and("card", run.getCard().getName(), "driver", run.getCard().getDriver());
     addLink(run.getLink(), slot, samples);
     addConditions(run.getConditions(), slot, samples);

@@ -1,5 +1,6 @@
 package busgauge.format;
 
+import static busgauge.v1.Cause.CAUSE_PEER_LINK;
 import static busgauge.v1.Cause.CAUSE_THROTTLE;
 import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 
@@ -12,6 +13,7 @@ import busgauge.v1.FactChange;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Run;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -96,5 +98,51 @@ public final class FindingText {
     return cause == CAUSE_THROTTLE
         ? "throttle reason"
         : Fact.blamedAs(cause).map(Fact::noun).orElse(Vocabulary.CAUSE.word(cause));
+  }
+
+  /** Such as {@code drop (driver 575.51.03)}. */
+  public static String brief(Finding finding) {
+    return Vocabulary.KIND.word(finding.getKind()) + " (" + cause(finding) + ")";
+  }
+
+  /** Such as {@code 3h20m ago}; zero is never. */
+  public static String ago(long unixMillis, long nowMillis) {
+    return unixMillis == 0
+        ? "never"
+        : Units.duration(Duration.ofSeconds(Math.max(1, (nowMillis - unixMillis) / 1000))) + " ago";
+  }
+
+  /**
+   * A few words that stay the same while the figures change. Where it has figures, a percentage
+   * follows them.
+   */
+  public static String what(Finding finding) {
+    if (finding.getCause() == CAUSE_PEER_LINK && !finding.hasAfterBytesPerSecond()) {
+      return "A link between cards is down, staged or counting errors";
+    }
+    return switch (finding.getKind()) {
+      case FINDING_KIND_DROP -> SeriesNames.heading(finding.getSeries()) + " fell";
+      case FINDING_KIND_OUTLIER -> SeriesNames.heading(finding.getSeries()) + " fall short by";
+      case FINDING_KIND_LINK_DEGRADED -> "The PCIe link's ceiling fell";
+      case FINDING_KIND_LINK_ERRORS -> "The PCIe link counts errors";
+      case FINDING_KIND_CORRUPT -> "A transfer delivered wrong bytes";
+      case FINDING_KIND_PLACEMENT_CHANGED -> "A kind of buffer now lives elsewhere";
+      case FINDING_KIND_VANISHED -> "A card has vanished";
+      case FINDING_KIND_FAILING -> "Measurements keep failing";
+      case FINDING_KIND_UNMEASURED -> "A card has long gone unmeasured";
+      case FINDING_KIND_SILENT -> "The agent is silent";
+      case FINDING_KIND_NAME_CLASH -> "Two machines report under one name";
+      case FINDING_KIND_UNSPECIFIED, UNRECOGNIZED -> "Something is wrong";
+    };
+  }
+
+  /** Such as {@code Pinned downloads fell 14%}. */
+  public static String headline(Finding finding) {
+    return what(finding)
+        + (finding.hasAfterBytesPerSecond()
+            ? " "
+                + Units.percent(
+                    1 - finding.getAfterBytesPerSecond() / finding.getBeforeBytesPerSecond())
+            : "");
   }
 }

@@ -1,12 +1,17 @@
 package busgauge.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.jr.ob.JSON;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One line of {@code --json} output. Whatever is unknown, an empty string or NaN, becomes null. */
@@ -15,7 +20,7 @@ public final class JsonObject {
 
   private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
 
-  /** Takes a string, number or boolean, another object, or a list of those. */
+  /** Takes a string, number or boolean, another object, a list of those, or a map of strings. */
   @CanIgnoreReturnValue
   public JsonObject put(String name, @Nullable Object value) {
     fields.put(name, plain(value));
@@ -47,5 +52,14 @@ public final class JsonObject {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Writes one JSON array, an object at a time. */
+  public static void writeArray(Stream<JsonObject> objects, OutputStream out) throws IOException {
+    String before = "[";
+    for (Iterator<JsonObject> each = objects.iterator(); each.hasNext(); before = ",\n") {
+      out.write((before + each.next()).getBytes(UTF_8));
+    }
+    out.write((before.equals("[") ? "[]\n" : "]\n").getBytes(UTF_8));
   }
 }

@@ -1,7 +1,11 @@
 package busgauge.format;
 
+import static java.util.stream.Collectors.joining;
+
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -129,11 +133,31 @@ public final class Units {
   }
 
   public static String decimal(double value, int places) {
-    return String.format(Locale.ROOT, "%." + places + "f", value);
+    // A page has thousands of these, and a Formatter takes ten times as long.
+    return Double.isFinite(value)
+        ? BigDecimal.valueOf(value).setScale(places, RoundingMode.HALF_UP).toPlainString()
+        : String.valueOf(value);
   }
 
   /** Such as {@code 1 card} and {@code 2 cards}. */
   public static String count(long number, String noun) {
     return number + " " + noun + (number == 1 ? "" : "s");
+  }
+
+  /** Reads {@code 50GB/s} as bytes a second. A bare number would be ambiguous. */
+  public static double parseRate(String text) {
+    Matcher rate =
+        Pattern.compile("(.*[kKMG]i?B) ?/s")
+            .matcher(text.strip().replaceFirst("^([\\d.]+ *)gb/s$", "$1GB/s"));
+    if (!rate.matches()) {
+      throw new IllegalArgumentException("'" + text + "' is not a rate in bytes, such as 50GB/s");
+    }
+    return (double) parseSize(rate.group(1));
+  }
+
+  /** Such as {@code a, b and 3 more}. */
+  public static String some(Collection<String> names, int most) {
+    return names.stream().limit(most).collect(joining(", "))
+        + (names.size() > most ? " and " + (names.size() - most) + " more" : "");
   }
 }

@@ -4,6 +4,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
 import static busgauge.v1.RunStatus.RUN_STATUS_STUCK;
 import static busgauge.v1.RunStatus.RUN_STATUS_TIMED_OUT;
+import static java.util.Comparator.comparing;
 
 import busgauge.format.Units;
 import busgauge.model.Pcie;
@@ -69,7 +70,12 @@ public final class CardCheck {
 
   /** Short, and free of quotes, which a drain reason does not survive. */
   public static String line(List<Result> results) {
-    List<Result> bad = results.stream().filter(result -> result.fault().isPresent()).toList();
+    // Corruption is named first, since the health check looks for it in the reason.
+    List<Result> bad =
+        results.stream()
+            .filter(result -> result.fault().isPresent())
+            .sorted(comparing(result -> result.run().getStatus() != RUN_STATUS_CORRUPT))
+            .toList();
     if (!bad.isEmpty()) {
       String pci = bad.get(0).run().getCard().getPci();
       String reason =

@@ -32,7 +32,10 @@ public final class AgentMain {
   public static void main(String[] args) {
     // Loading the drivers takes longest, so it begins before this process loads anything else.
     Process early =
-        args.length > 0 && (args[0].equals("bench") || args[0].equals("check"))
+        args.length > 0
+                && (args[0].equals("bench")
+                    || (args[0].equals("check")
+                        && !String.join(" ", args).contains("--if-older-than")))
             ? ProbeCommand.tryLaunch()
             : null;
     Probes probes = new Probes(new ProbeCommand(), GRACE);

@@ -1,6 +1,10 @@
 package busgauge.agent.cli;
 
+import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
+import static busgauge.v1.RunStatus.RUN_STATUS_UNSUPPORTED;
+
 import busgauge.agent.check.CardCheck;
+import busgauge.agent.check.PassedCards;
 import busgauge.agent.idle.QuietMoment;
 import busgauge.agent.idle.UsageCheck;
 import busgauge.agent.measure.MeasuringRound;
@@ -10,15 +14,25 @@ import busgauge.agent.measure.RoundObserver;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.Probes;
 import busgauge.agent.spool.Expectations;
+import busgauge.agent.spool.Incoming;
 import busgauge.cli.CommandFailure;
 import busgauge.cli.Output;
+import busgauge.format.JsonObject;
+import busgauge.format.Units;
+import busgauge.io.KernelFiles;
+import busgauge.model.Pcie;
 import busgauge.model.Vocabulary;
-import busgauge.v1.Expectation;
+import busgauge.v1.Run;
+import com.google.common.collect.Lists;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -29,18 +43,35 @@ import picocli.CommandLine.Option;
         "Measure now, judge each card by its link and its baseline, and print one line. Exit with 1"
             + " if a card is bad.")
 final class CheckCommand implements Callable<Integer> {
+  private static final String USUAL_STATE = "/var/lib/busgauge-agent";
+
   private final Probes probes;
   private final QuietMoment host;
 
   @Option(
       names = "--state",
       paramLabel = "DIR",
-      defaultValue = "/var/lib/busgauge-agent",
+      defaultValue = USUAL_STATE,
       description =
-          "The folder of 'run', which has the baselines. It is only read. Default:"
+          "The folder of 'run', which has the baselines and takes the runs. Default:"
               + " /var/lib/busgauge-agent.")
   Path state;
 
+  @Option(
+      names = "--if-older-than",
+      paramLabel = "TIME",
+      description =
+          "Leave out cards that have passed within this time, since the last boot or change of"
+              + " driver.")
+  Duration age = Duration.ZERO;
+
+  @Option(
+      names = "--detailed-exit",
+      description =
+          "Exit with 4 if no card is bad but one was skipped, or if OpenCL lists no card.")
+  boolean detailedExit;
+
+  @Mixin HostOptions name;
   @Mixin SizeOptions sizes;
   @Mixin QuietOption quiet;
   @Mixin CardOptions cards;
@@ -55,18 +86,45 @@ final class CheckCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Plan plan = sizes.plan(Profile.QUICK);
+    UnaryOperator<Run> stamp = name.stamp();
+    PassedCards passed = new PassedCards(state, KernelFiles.ROOT, Clock.systemUTC());
+    Map<String, Boolean> fresh = passed.within(age);
+    if (!fresh.isEmpty() && !fresh.containsValue(false)) {
+      if (output.json()) {
+        fresh
+            .keySet()
+            .forEach(
+                pci ->
+                    output.print(
+                        new JsonObject().put("pci", pci).put("ok", true).put("status", "recent")));
+      } else {
+        output.line(
+            "busgauge: ok, "
+                + Units.count(fresh.size(), "card")
+                + " passed within "
+                + Units.duration(age));
+      }
+      return 0;
+    }
     probes.setDeadline(cards.timeout);
     UsageCheck usage = cards.usage(probes);
     MeasuringRound measuring =
         new MeasuringRound(
             probes, unattended.gate(usage, cards), usage, RoundObserver.NONE, Clock.systemUTC());
     List<CardCheck.Result> results;
+    Expectations expectations = new Expectations(state);
     quiet.await(host, output::remark);
     try (HostLock unused = cards.lock(output::remark)) {
       results =
           CardCheck.of(
-              wanted -> measuring.collect(cards.selection(), wanted, plan, run -> {}),
-              this::expectation);
+              wanted ->
+                  measuring.collect(
+                      cards.selection(),
+                      wanted.and(card -> !fresh.getOrDefault(card.getPci(), false)),
+                      plan,
+                      run -> handOver(stamp.apply(run))),
+              expectations::orNone);
+      passed.note(Lists.transform(results, CardCheck.Result::run), expectations::orNone);
     }
     if (output.json()) {
       results.forEach(
@@ -81,19 +139,37 @@ final class CheckCommand implements Callable<Integer> {
     } else {
       output.line(CardCheck.line(results));
     }
-    return results.stream().anyMatch(result -> result.fault().isPresent()) ? 1 : 0;
+    return exitStatus(results);
   }
 
-  private Expectation expectation(String pci) {
+  /** A host with no card at all is no news for the collector. */
+  private void handOver(Run run) {
     try {
-      return new Expectations(state).of(pci);
+      if (!run.getCard().getPci().equals(Pcie.NO_CARD)
+          && (Files.exists(state) || !state.toString().equals(USUAL_STATE))) {
+        new Incoming(state).add(run);
+      }
     } catch (IOException e) {
-      output.remark(
-          "cannot read the baselines of "
-              + pci
-              + ", so only its link is judged: "
-              + CommandFailure.reason(e));
-      return Expectation.getDefaultInstance();
+      output.remark("the run will not reach the collector: " + CommandFailure.reason(e));
     }
+  }
+
+  private int exitStatus(List<CardCheck.Result> results) {
+    // A driver that hangs, and a named card that is missing, are faults.
+    boolean nothingListed =
+        cards.cards.isEmpty()
+            && results.stream()
+                .map(CardCheck.Result::run)
+                .anyMatch(
+                    run ->
+                        run.getCard().getPci().equals(Pcie.NO_CARD)
+                            && run.getStatus() == RUN_STATUS_UNSUPPORTED);
+    if (results.stream().anyMatch(result -> result.fault().isPresent())) {
+      return detailedExit && nothingListed ? CommandFailure.NO_ANSWER : 1;
+    }
+    return detailedExit
+            && results.stream().anyMatch(result -> result.run().getStatus() == RUN_STATUS_BUSY)
+        ? CommandFailure.NO_ANSWER
+        : 0;
   }
 }

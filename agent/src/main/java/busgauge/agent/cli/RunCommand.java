@@ -3,6 +3,7 @@ package busgauge.agent.cli;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
+import busgauge.agent.check.PassedCards;
 import busgauge.agent.idle.Gate;
 import busgauge.agent.idle.TimeWindow;
 import busgauge.agent.idle.UsageCheck;
@@ -12,15 +13,16 @@ import busgauge.agent.measure.RoundObserver;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.Probes;
 import busgauge.agent.schedule.DriverStamp;
+import busgauge.agent.schedule.NvidiaModule;
 import busgauge.agent.schedule.RunTimes;
 import busgauge.agent.schedule.Scheduler;
 import busgauge.agent.schedule.WholeMachineTurn;
 import busgauge.agent.ship.Delivery;
+import busgauge.agent.spool.Expectations;
 import busgauge.cli.CommandFailure;
 import busgauge.cli.Version;
 import busgauge.format.Units;
 import busgauge.io.KernelFiles;
-import busgauge.model.Labels;
 import busgauge.v1.Card;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.Run;
@@ -29,15 +31,14 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -45,7 +46,9 @@ import picocli.CommandLine.Option;
 @Command(name = "run", description = "Measure on a schedule, and ship the runs to a collector.")
 final class RunCommand implements Callable<Integer> {
   private static final Logger LOG = Logger.getLogger(RunCommand.class.getName());
-  private static final Duration GATE_DEADLINE = Duration.ofSeconds(30);
+
+  /** EX_TEMPFAIL. */
+  private static final int NEW_DRIVER = 75;
 
   private final Probes probes;
 
@@ -83,11 +86,23 @@ final class RunCommand implements Callable<Integer> {
       description = "Measure, ship the whole spool and exit: 0 if all of it was stored.")
   boolean once;
 
+  @Mixin HostOptions host;
+
   @Option(
-      names = "--host",
-      paramLabel = "NAME",
-      description = "This machine's name in the fleet. Default: its host name.")
-  @Nullable String host;
+      names = "--off-for",
+      paramLabel = "TIME",
+      defaultValue = "4d",
+      description =
+          "How long the machine may stay off after a clean shutdown before it counts as silent."
+              + " Default: 4d.")
+  Duration offFor;
+
+  @Option(
+      names = "--exit-on-new-driver",
+      description =
+          "Exit with 75 when NVIDIA's kernel module is replaced, so that systemd or Kubernetes"
+              + " starts the agent afresh.")
+  boolean exitOnNewDriver;
 
   @Option(
       names = "--window",
@@ -96,13 +111,6 @@ final class RunCommand implements Callable<Integer> {
       description =
           "Measure only then, in local time: 22:00-06:00, Sat-Sun or 'Mon-Fri 12:00-13:00'.")
   List<TimeWindow> windows = List.of();
-
-  @Option(
-      names = "--gate",
-      paramLabel = "COMMAND",
-      description =
-          "Measure a card only if this shell command exits with 0. It gets CARD_PCI and CARD_UUID.")
-  @Nullable String gateCommand;
 
   @Mixin UnattendedOptions unattended;
 
@@ -116,14 +124,19 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    String name = hostName();
+    String name = host.name();
+    UnaryOperator<Run> stamp = host.stamp();
     Plan plan = what.plan();
     if (every.toSeconds() < 1) {
       throw CommandFailure.badInput("--every must be at least 1s");
     }
     probes.setDeadline(cards.timeout);
     UsageCheck usage = cards.usage(probes);
-    Gate gate = gate(usage);
+    Gate gate =
+        Gate.all(
+            List.of(
+                Gate.windows(windows, Clock.system(ZoneId.systemDefault())),
+                unattended.gate(usage, cards)));
     MeasuringRound measuring =
         new MeasuringRound(probes, gate, usage, RoundObserver.NONE, Clock.systemUTC());
     WholeMachineTurn turn =
@@ -146,7 +159,7 @@ final class RunCommand implements Callable<Integer> {
                     ? Level.INFO
                     : Level.WARNING,
                 RunView.summary(run));
-            delivery.add(run.toBuilder().setId(UUID.randomUUID().toString()).setHost(name).build());
+            delivery.add(stamp.apply(run));
           };
       if (once) {
         quiet.await(QuietOption.watch(probes), LOG::info);
@@ -159,8 +172,13 @@ final class RunCommand implements Callable<Integer> {
                 });
         return 0;
       }
+      NvidiaModule module = new NvidiaModule(KernelFiles.ROOT, Clock.systemUTC());
       Scheduler.Round round =
           (wanted, scheduled) -> {
+            // Between two drivers every card would seem to have vanished.
+            if (exitOnNewDriver && module.state() != NvidiaModule.State.SAME) {
+              return List.of();
+            }
             quiet.await(QuietOption.watch(probes), scheduled, every, LOG::info);
             try {
               return round(measuring, plan, turn, wanted, keep);
@@ -185,8 +203,12 @@ final class RunCommand implements Callable<Integer> {
             }
             scheduler.request(command.getWholeMachine() ? "" : command.getPci());
           });
-      scheduler.runForever();
-      return 0;
+      Thread goodbye = new Thread(() -> delivery.sayOff(offFor), "goodbye");
+      Runtime.getRuntime().addShutdownHook(goodbye);
+      scheduler.runUntil(() -> exitOnNewDriver && module.state() == NvidiaModule.State.REPLACED);
+      Runtime.getRuntime().removeShutdownHook(goodbye);
+      LOG.info("NVIDIA's kernel module was replaced, so the agent exits to be started afresh");
+      return NEW_DRIVER;
     }
   }
 
@@ -203,27 +225,11 @@ final class RunCommand implements Callable<Integer> {
           measuring.collect(
               cards.selection(), wanted, turn.due() ? plan.andWholeMachine() : plan, keep);
       turn.note(runs);
+      if (destination.state != null) {
+        new PassedCards(destination.state, KernelFiles.ROOT, Clock.systemUTC())
+            .note(runs, new Expectations(destination.state)::orNone);
+      }
       return runs;
     }
-  }
-
-  private Gate gate(UsageCheck usage) {
-    List<Gate> gates =
-        new ArrayList<>(List.of(Gate.windows(windows, Clock.system(ZoneId.systemDefault()))));
-    if (gateCommand != null) {
-      gates.add(Gate.command(gateCommand, GATE_DEADLINE));
-    }
-    gates.add(unattended.gate(usage, cards));
-    return Gate.all(gates);
-  }
-
-  private String hostName() {
-    String name = host != null ? host.strip() : KernelFiles.hostName();
-    Labels.problem(name, true)
-        .ifPresent(
-            problem -> {
-              throw CommandFailure.badInput("--host " + problem);
-            });
-    return name;
   }
 }

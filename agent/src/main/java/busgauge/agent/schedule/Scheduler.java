@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -74,8 +75,9 @@ public final class Scheduler {
     wakeUps.release();
   }
 
-  public void runForever() throws InterruptedException {
-    while (true) {
+  /** {@code done} is asked at least every 30 seconds. */
+  public void runUntil(BooleanSupplier done) throws InterruptedException {
+    while (!done.getAsBoolean()) {
       if (wakeUps.tryAcquire(tick().toMillis() + 1, TimeUnit.MILLISECONDS)) {
         wakeUps.drainPermits();
       }

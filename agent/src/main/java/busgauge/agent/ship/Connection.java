@@ -35,6 +35,9 @@ final class Connection implements AutoCloseable {
 
   private static final Duration HEARTBEAT = Duration.ofMinutes(1);
 
+  /** A shutdown is held up for no longer. */
+  static final Duration GOODBYE = Duration.ofSeconds(3);
+
   private sealed interface Event {}
 
   private record Received(CollectorMessage message) implements Event {}
@@ -42,6 +45,8 @@ final class Connection implements AutoCloseable {
   private record Ended(Status status) implements Event {}
 
   private record Spooled() implements Event {}
+
+  private record Leaving(Duration offFor) implements Event {}
 
   private record Sent(long sequence, String pci) {}
 
@@ -99,6 +104,11 @@ final class Connection implements AutoCloseable {
     events.add(new Spooled());
   }
 
+  /** Likewise. */
+  void leave(Duration offFor) {
+    events.add(new Leaving(offFor));
+  }
+
   int acknowledged() {
     return acknowledged;
   }
@@ -109,7 +119,7 @@ final class Connection implements AutoCloseable {
 
   /**
    * Ships until the stream fails, an ack is {@code patience} overdue, or, if {@code untilEmpty},
-   * all is acknowledged. Only the last returns OK.
+   * all is acknowledged. Only that, and {@link #leave}, return OK.
    */
   Status ship(boolean untilEmpty, Duration patience) throws InterruptedException {
     beat();
@@ -138,6 +148,18 @@ final class Connection implements AutoCloseable {
       Event event = events.poll(wait.toMillis() + 1, TimeUnit.MILLISECONDS);
       if (event instanceof Ended ended) {
         return ended.status();
+      }
+      if (event instanceof Leaving leaving) {
+        stream.onNext(
+            AgentMessage.newBuilder()
+                .setHeartbeat(
+                    heartbeat().toBuilder()
+                        .setTimeUnixMillis(System.currentTimeMillis())
+                        .setOffForSeconds(Math.max(1, leaving.offFor().toSeconds())))
+                .build());
+        stream.onCompleted();
+        awaitEnd(GOODBYE);
+        return Status.OK;
       }
       if (event instanceof Received received) {
         take(received.message());

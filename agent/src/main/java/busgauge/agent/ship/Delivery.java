@@ -5,7 +5,10 @@ import busgauge.cli.CommandFailure;
 import busgauge.v1.MeasureNow;
 import busgauge.v1.Run;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -14,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Takes each run to a collector, a text file, or both. */
 public final class Delivery implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Delivery.class.getName());
+
+  private static final Duration LOOK_FOR_CHECKS = Duration.ofSeconds(2);
 
   /** The way to a collector. */
   public record Uplink(Spool spool, Shipper shipper) {}
@@ -49,6 +54,7 @@ public final class Delivery implements AutoCloseable {
     if (uplink == null) {
       return unwritten;
     }
+    uplink.spool().takeIncoming();
     Optional<String> trouble = uplink.shipper().shipOnce().or(() -> unwritten);
     return trouble.isEmpty() && uplink.spool().dropped() > droppedAtStart
         ? Optional.of("the spool had to drop runs")
@@ -72,6 +78,26 @@ public final class Delivery implements AutoCloseable {
               },
               "shipper")
           .start();
+      Spool spool = uplink.spool();
+      new Timer("incoming", true)
+          .schedule(
+              new TimerTask() {
+                @Override
+                public void run() {
+                  if (spool.takeIncoming()) {
+                    shipper.spooled();
+                  }
+                }
+              },
+              0,
+              LOOK_FOR_CHECKS.toMillis());
+    }
+  }
+
+  /** Tells the collector, if it can be reached at once, that the silence to come is no news. */
+  public void sayOff(Duration time) {
+    if (uplink != null) {
+      uplink.shipper().sayOff(time);
     }
   }
 

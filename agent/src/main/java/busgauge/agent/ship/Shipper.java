@@ -8,6 +8,7 @@ import busgauge.format.Units;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.MeasureNow;
 import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.logging.Logger;
@@ -38,6 +40,8 @@ public final class Shipper {
   private final Expectations expectations;
   private final Heartbeat identity;
   private volatile @Nullable Connection current;
+  private volatile boolean leaving;
+  private final CountDownLatch left = new CountDownLatch(1);
   private int acknowledged;
   private int refused;
 
@@ -62,6 +66,16 @@ public final class Shipper {
     Connection connection = current;
     if (connection != null) {
       connection.spooled();
+    }
+  }
+
+  /** Ends {@link #shipForever} with a last heartbeat. May be called from any thread. */
+  public void sayOff(Duration time) {
+    leaving = true;
+    Connection connection = current;
+    if (connection != null) {
+      connection.leave(time);
+      var unused = Uninterruptibles.awaitUninterruptibly(left, Connection.GOODBYE);
     }
   }
 
@@ -90,7 +104,11 @@ public final class Shipper {
       for (Route route : routes) {
         Stopwatch lifetime = Stopwatch.createStarted();
         acknowledged = 0;
-        String trouble = attempt(route, false, commands).orElseThrow();
+        String trouble = attempt(route, false, commands).orElse("");
+        if (leaving) {
+          left.countDown();
+          return;
+        }
         if (acknowledged > 0 || lifetime.elapsed().compareTo(PATIENCE) > 0) {
           pauseMillis = FIRST_PAUSE_MILLIS;
           logged.clear();

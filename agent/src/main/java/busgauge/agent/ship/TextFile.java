@@ -36,13 +36,20 @@ public final class TextFile {
           (earlier, later) -> WholeMachine.withEarlier(later, WholeMachine.figures(earlier)));
     }
     Samples samples = new Samples();
+    Map<String, String> site = run.getLabels().getValuesMap();
     last.forEach(
         (pci, latest) ->
             RunMetrics.addState(
-                latest, measured.getOrDefault(pci, Run.getDefaultInstance()), samples));
+                latest,
+                measured.getOrDefault(pci, Run.getDefaultInstance()),
+                RunMetrics.slot(latest, site),
+                samples));
     measured
         .values()
-        .forEach(figures -> RunMetrics.addFigures(figures, samples, (measurement, labels) -> {}));
+        .forEach(
+            figures ->
+                RunMetrics.addFigures(
+                    figures, RunMetrics.slot(figures, site), samples, (measurement, labels) -> {}));
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     samples.write(text);
     AtomicFile.write(file, text.toByteArray(), AtomicFile.Readers.EVERYONE);

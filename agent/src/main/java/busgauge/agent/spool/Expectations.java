@@ -29,6 +29,20 @@ public record Expectations(Path state) {
         : Expectation.parseFrom(Files.readAllBytes(file(pci)));
   }
 
+  /** The same, and also where it cannot be read. */
+  public Expectation orNone(String pci) {
+    try {
+      return of(pci);
+    } catch (IOException e) {
+      LOG.warning(
+          "cannot read the baselines of "
+              + pci
+              + ", so only its link is judged: "
+              + CommandFailure.reason(e));
+      return Expectation.getDefaultInstance();
+    }
+  }
+
   private Path folder() {
     return state.resolve("baselines");
   }

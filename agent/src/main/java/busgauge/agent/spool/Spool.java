@@ -5,6 +5,7 @@ import busgauge.format.Units;
 import busgauge.io.AtomicFile;
 import busgauge.io.KernelFiles;
 import busgauge.v1.Run;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -13,6 +14,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Locale;
 import java.util.NavigableMap;
@@ -38,6 +40,7 @@ public final class Spool implements AutoCloseable {
 
   private final Path folder;
   private final Path setAside;
+  private final Incoming incoming;
   private final long limitBytes;
   private final FileChannel lock;
   private final DropCount dropped;
@@ -50,6 +53,7 @@ public final class Spool implements AutoCloseable {
     this.limitBytes = limitBytes;
     folder = Files.createDirectories(state.resolve("spool"));
     setAside = state.resolve("rejected");
+    incoming = new Incoming(state);
     if (!Files.isWritable(folder)) {
       throw new AccessDeniedException(folder.toString());
     }
@@ -75,6 +79,7 @@ public final class Spool implements AutoCloseable {
 
   /** Drops the oldest runs to keep within the limit, and this one if it cannot be written. */
   public synchronized void add(Run run) {
+    takeIncoming();
     byte[] content = SpoolFile.encode(run);
     try {
       AtomicFile.write(file(lastSequence + 1), content, AtomicFile.Readers.EVERYONE);
@@ -84,6 +89,27 @@ public final class Spool implements AutoCloseable {
       return;
     }
     remember(lastSequence + 1, content.length);
+    keepWithinLimit();
+  }
+
+  /** Moves in the runs that {@code check} has left. Returns whether there were any. */
+  @CanIgnoreReturnValue
+  public synchronized boolean takeIncoming() {
+    long before = lastSequence;
+    try {
+      for (Path file : incoming.waiting()) {
+        long bytes = Files.size(file);
+        Files.move(file, file(lastSequence + 1), StandardCopyOption.ATOMIC_MOVE);
+        remember(lastSequence + 1, bytes);
+      }
+    } catch (IOException e) {
+      LOG.fine(() -> "cannot take in a run of 'check': " + CommandFailure.reason(e));
+    }
+    keepWithinLimit();
+    return lastSequence > before;
+  }
+
+  private void keepWithinLimit() {
     while (totalBytes > limitBytes && diskBytes.size() > 1) {
       LOG.warning(
           "dropped the oldest run, since the spool is at its limit of " + Units.size(limitBytes));

@@ -35,6 +35,11 @@ final class CollectorClient {
       description = "An operator's token, for a collector that has --secrets.")
   @Nullable Path tokenFile;
 
+  @Option(
+      names = "--detailed-exit",
+      description = "Exit with 4 instead of 1 if no collector can be asked.")
+  boolean detailedExit;
+
   /** One or more calls to whichever collector answers. */
   final class Session implements AutoCloseable {
     private final Deque<Route> left = new ArrayDeque<>(routes.routes());
@@ -95,15 +100,19 @@ final class CollectorClient {
     }
   }
 
-  private static CommandFailure failure(Route route, Status status) {
+  private CommandFailure failure(Route route, Status status) {
+    Function<String, CommandFailure> noAnswer =
+        detailedExit ? CommandFailure::noAnswer : CommandFailure::failed;
     String reason = route.explain(status);
     return switch (status.getCode()) {
       case INVALID_ARGUMENT, NOT_FOUND, ALREADY_EXISTS -> CommandFailure.badInput(reason);
       case FAILED_PRECONDITION -> CommandFailure.failed(reason);
       case UNAUTHENTICATED, PERMISSION_DENIED ->
-          CommandFailure.failed("the collector at " + route.address() + " refuses: " + reason);
-      default ->
-          CommandFailure.failed("cannot use the collector at " + route.address() + ": " + reason);
+          noAnswer.apply("the collector at " + route.address() + " refuses: " + reason);
+      case UNIMPLEMENTED ->
+          noAnswer.apply(
+              "the collector at " + route.address() + " is of an earlier release; upgrade it");
+      default -> noAnswer.apply("cannot use the collector at " + route.address() + ": " + reason);
     };
   }
 }

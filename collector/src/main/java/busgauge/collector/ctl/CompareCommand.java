@@ -51,7 +51,8 @@ final class CompareCommand implements Callable<Integer> {
       names = "--hosts",
       paramLabel = "HOST",
       split = ",",
-      description = "Only these hosts; * stands for anything.")
+      description =
+          "Only these hosts, by name or by a label such as rack=r3; * stands for anything.")
   List<String> hosts = List.of();
 
   @Option(

@@ -23,7 +23,7 @@ final class DemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     PrintWriter out = spec.commandLine().getOut();
-    RunTableWriter table = new RunTableWriter(out);
+    RunTableWriter table = new RunTableWriter(out, DemoFleet.LABELS);
     for (Run run : DemoFleet.runsUntil(Instant.now().truncatedTo(ChronoUnit.MINUTES))) {
       table.write(run);
     }

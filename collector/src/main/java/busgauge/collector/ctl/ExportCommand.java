@@ -6,9 +6,11 @@ import busgauge.format.Units;
 import busgauge.model.Pcie;
 import busgauge.v1.ListRunsRequest;
 import busgauge.v1.Run;
+import busgauge.v1.RunPage;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.List;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,7 +22,12 @@ import picocli.CommandLine.Spec;
     name = "export",
     description = "Write runs to standard output as a run table, oldest first.")
 final class ExportCommand implements Callable<Integer> {
-  @Option(names = "--host", paramLabel = "NAME", description = "Only this host.")
+  private static final int DAMAGED_NAMED = 20;
+
+  @Option(
+      names = "--host",
+      paramLabel = "NAME",
+      description = "Only this host, or those that fit a label or a name with *.")
   String host = "";
 
   @Option(names = "--pci", paramLabel = "ADDRESS", description = "Only cards at this address.")
@@ -52,21 +59,25 @@ final class ExportCommand implements Callable<Integer> {
             .setSummaries(summaries);
     PrintWriter out = spec.commandLine().getOut();
     long written = 0;
+    Set<String> damaged = new LinkedHashSet<>();
     try (CollectorClient.Session session = client.open()) {
-      List<Run> page = page(session, request);
-      RunTableWriter table = new RunTableWriter(out);
-      for (; !page.isEmpty(); page = page(session, request.setAfter(page.get(page.size() - 1)))) {
-        for (Run run : page) {
+      RunPage page = page(session, request);
+      RunTableWriter table = new RunTableWriter(out, page.getLabelNamesList());
+      for (damaged.addAll(page.getDamagedList());
+          page.getRunsCount() > 0;
+          damaged.addAll(page.getDamagedList())) {
+        for (Run run : page.getRunsList()) {
           table.write(run);
         }
-        written += page.size();
+        written += page.getRunsCount();
         if (out.checkError()) {
           throw CommandFailure.failed("cannot write to standard output; the table is incomplete");
         }
+        page = page(session, request.setAfter(page.getRuns(page.getRunsCount() - 1)));
       }
       out.flush();
       boolean older =
-          !summaries && !page(session, request.clearAfter().setSummaries(true)).isEmpty();
+          !summaries && page(session, request.clearAfter().setSummaries(true)).getRunsCount() > 0;
       spec.commandLine()
           .getErr()
           .println(
@@ -75,11 +86,16 @@ final class ExportCommand implements Callable<Integer> {
                       ? "; older ones have expired, and --summaries exports what is left of them"
                       : ""));
     }
+    if (!damaged.isEmpty()) {
+      throw CommandFailure.failed(
+          "the table has all but what is damaged in the database: "
+              + Units.some(damaged, DAMAGED_NAMED));
+    }
     return 0;
   }
 
-  private static List<Run> page(CollectorClient.Session session, ListRunsRequest.Builder request)
+  private static RunPage page(CollectorClient.Session session, ListRunsRequest.Builder request)
       throws IOException {
-    return session.operator(collector -> collector.listRuns(request.build())).getRunsList();
+    return session.operator(collector -> collector.listRuns(request.build()));
   }
 }

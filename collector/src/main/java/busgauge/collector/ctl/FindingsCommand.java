@@ -20,7 +20,10 @@ import picocli.CommandLine.Parameters;
     name = "findings",
     description = "List the open findings with their ids, or the closed ones too.")
 final class FindingsCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "HOST", description = "Only these hosts; * stands for anything.")
+  @Parameters(
+      paramLabel = "HOST",
+      description =
+          "Only these hosts, by name or by a label such as rack=r3; * stands for anything.")
   List<String> hosts = List.of();
 
   @Option(names = "--all", description = "Also list those that have closed.")

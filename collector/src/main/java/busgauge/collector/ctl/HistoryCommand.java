@@ -47,7 +47,11 @@ final class HistoryCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    History history = client.operator(collector -> collector.getHistory(past.request()));
+    History history =
+        client.operator(
+            collector ->
+                collector.getHistory(
+                    past.request().toBuilder().setPinnedOnly(!output.json()).build()));
     if (history.getTruncated()) {
       output.remark("Older runs are left out; 'busgauge export' has them all.");
     }

@@ -43,8 +43,11 @@ final class ImportCommand implements Callable<Integer> {
       quiet.start();
       runs.forEach(
           run -> {
-            batch.addRuns(run);
-            batchBytes += run.getSerializedSize();
+            batch.addRuns(
+                run.getHostCardsCount() > 0
+                    ? run
+                    : run.toBuilder().addAllTableCards(runs.cardsOf(run.getHost())).build());
+            batchBytes += batch.getRuns(batch.getRunsCount() - 1).getSerializedSize();
             if (batchBytes > BATCH_BYTES || batch.getRunsCount() == BATCH_RUNS) {
               send(session, runs.size());
             }

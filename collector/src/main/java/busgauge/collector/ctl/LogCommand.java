@@ -2,16 +2,14 @@ package busgauge.collector.ctl;
 
 import busgauge.cli.Output;
 import busgauge.collector.service.json.ActionJson;
+import busgauge.format.ActionText;
 import busgauge.format.FindingText;
 import busgauge.format.Table;
-import busgauge.format.Units;
 import busgauge.model.Vocabulary;
 import busgauge.v1.Action;
 import busgauge.v1.ActionList;
 import busgauge.v1.ListActionsRequest;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -53,32 +51,14 @@ final class LogCommand implements Callable<Integer> {
         table.add(
             String.valueOf(action.getId()),
             FindingText.minute(action.getTimeUnixMillis()),
-            operator(action),
+            ActionText.operator(action),
             Vocabulary.ACTION.word(action.getKind()),
             action.getTarget(),
-            effect(action),
+            ActionText.effect(action),
             action.getReason());
       }
       table.print(output.out());
     }
     return 0;
-  }
-
-  private static String operator(Action action) {
-    if (action.getOperator().isEmpty()) {
-      return "unknown";
-    }
-    return action.getOperator() + (action.getVerified() ? "" : " (no token)");
-  }
-
-  private static String effect(Action action) {
-    List<String> parts = new ArrayList<>();
-    if (action.getRuns() > 0) {
-      parts.add(Units.count(action.getRuns(), "run"));
-    }
-    if (action.getClosedFindingsCount() > 0) {
-      parts.add("closed " + Units.count(action.getClosedFindingsCount(), "finding"));
-    }
-    return String.join(", ", parts);
   }
 }

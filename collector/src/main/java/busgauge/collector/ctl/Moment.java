@@ -13,7 +13,7 @@ record Moment(long unixMillis) {
   static Moment parse(String text) {
     try {
       return new Moment(
-          text.strip().matches("([\\d.]+ *(ms|s|m|min|h|d) *)+")
+          isSpan(text)
               ? Instant.now().minus(Units.parseDuration(text)).toEpochMilli()
               : new Times(null, ZoneOffset.UTC).parse(text.strip()));
     } catch (IllegalArgumentException e) {
@@ -21,5 +21,9 @@ record Moment(long unixMillis) {
           "'" + text + "' is unclear; write 2026-11-02, 2026-11-02T14:30:00Z, or a span such as 7d",
           e);
     }
+  }
+
+  static boolean isSpan(String text) {
+    return text.strip().matches("([\\d.]+ *(ms|s|m|min|h|d) *)+");
   }
 }

@@ -39,6 +39,11 @@ public final class OperatorMain {
     commands.put("measure", MeasureCommand::new);
     commands.put("accept", AcceptCommand::new);
     commands.put("retire", RetireCommand::new);
+    commands.put("pause", PauseCommand::new);
+    commands.put("resume", ResumeCommand::new);
+    commands.put("rename", RenameCommand::new);
+    commands.put("undo", UndoCommand::new);
+    commands.put("qualify", QualifyCommand::new);
     commands.put("report", ReportCommand::new);
     commands.put("export", ExportCommand::new);
     commands.put("import", ImportCommand::new);
@@ -50,6 +55,7 @@ public final class OperatorMain {
     commands.put("demo", DemoCommand::new);
     return new CommandLineProgram(new OperatorMain(), commands)
         .convert(Moment.class, Moment::parse)
+        .convert(Deadline.class, Deadline::parse)
         .convert(ZoneId.class, Times::parseZone);
   }
 }

@@ -2,33 +2,41 @@ package busgauge.collector.ctl;
 
 import busgauge.cli.Output;
 import busgauge.collector.options.ReasonOption;
-import busgauge.collector.service.json.FindingJson;
-import busgauge.format.FindingText;
+import busgauge.v1.HostsRequest;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "retire",
-    description = "Take a host or a card out of the metrics and alerts. Its history stays.")
+    description =
+        "Take hosts or cards out of the metrics and alerts. Their history and baselines stay.")
 final class RetireCommand implements Callable<Integer> {
-  @Mixin TargetParameters what;
+  @Parameters(
+      paramLabel = "HOST",
+      arity = "1..*",
+      description =
+          "Names or labels such as rack=r3; * stands for anything. Or UUIDs, findings' ids, or a"
+              + " host and the address of one card.")
+  List<String> hosts;
+
   @Mixin ReasonOption reason;
   @Mixin CollectorClient client;
   @Mixin Output output;
 
   @Override
   public Integer call() throws IOException {
-    client
-        .operator(
-            collector -> collector.retire(what.target().toBuilder().setReason(reason.text).build()))
-        .getEventsList()
-        .forEach(event -> output.either(FindingJson.of(event), FindingText.line(event)));
-    output.remark(
-        "Retired "
-            + (what.name + " " + what.pci).strip()
-            + ". It comes back if an agent reports it again.");
+    ActionView.printEvents(
+        client.operator(
+            collector ->
+                collector.retireHosts(
+                    HostsRequest.newBuilder().addAllHosts(hosts).setReason(reason.text).build())),
+        "Retired on",
+        output);
+    output.remark("A card comes back if an agent reports it again.");
     return 0;
   }
 }

@@ -9,7 +9,6 @@ import busgauge.format.Units;
 import busgauge.model.Vocabulary;
 import busgauge.v1.Finding;
 import busgauge.v1.FleetStatus;
-import busgauge.v1.HostStatus;
 import busgauge.v1.StatusRequest;
 import java.io.IOException;
 import java.util.List;
@@ -22,9 +21,13 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "status",
     description =
-        "Show the fleet, worst first, and its open findings. Exit with 1 if there are any.")
+        "Show the fleet, worst first, and its open findings. Exit with 1 if there are any, but for"
+            + " those of paused hosts.")
 final class StatusCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "HOST", description = "Only these hosts; * stands for anything.")
+  @Parameters(
+      paramLabel = "HOST",
+      description =
+          "Only these hosts, by name or by a label such as rack=r3; * stands for anything.")
   List<String> hosts = List.of();
 
   @Option(names = "--findings", description = "Leave out hosts that have none.")
@@ -65,14 +68,17 @@ final class StatusCommand implements Callable<Integer> {
               ? "No agent has reported yet. Start one with 'busgauge-agent run'."
               : Units.count(fleet.getHostsCount(), "host")
                   + ", "
-                  + Units.count(
-                      fleet.getHostsList().stream().mapToInt(HostStatus::getCardsCount).sum(),
-                      "card")
+                  + Units.count(Findings.cards(fleet.getHostsList()), "card")
                   + ", "
                   + Units.count(findings.size() + pooled.size(), "open finding")
                   + ". Figures are pinned transfers in GB/s.");
     }
-    return findings.isEmpty() && pooled.isEmpty() ? 0 : 1;
+    return pooled.isEmpty()
+            && fleet.getHostsList().stream()
+                .allMatch(
+                    host -> host.getAbsence().hasPause() || Findings.of(host).findAny().isEmpty())
+        ? 0
+        : 1;
   }
 
   private void explain(Finding finding) {
@@ -84,7 +90,8 @@ final class StatusCommand implements Callable<Integer> {
             + FindingText.cause(finding)
             + ", since "
             + FindingText.minute(finding.getOnsetUnixMillis())
-            + " UTC");
+            + " UTC, id "
+            + finding.getId());
     output.line("  " + finding.getEvidence());
     output.line("  Next: " + finding.getNextCheck());
     output.line("");

@@ -2,9 +2,9 @@ package busgauge.collector.detect;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 
-import busgauge.collector.detect.bandwidth.Acceptance;
 import busgauge.collector.detect.bandwidth.Allowance;
 import busgauge.collector.detect.bandwidth.BandwidthRule;
+import busgauge.collector.detect.decisions.Decisions;
 import busgauge.collector.detect.health.AgentContact;
 import busgauge.collector.detect.health.CardSwapRule;
 import busgauge.collector.detect.health.CorruptionRule;
@@ -24,19 +24,17 @@ import busgauge.collector.fleet.DayTops;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.model.Bound;
-import busgauge.state.AcceptedCard;
 import busgauge.state.CardState;
 import busgauge.state.Decision;
 import busgauge.state.SeriesState;
+import busgauge.state.Subject;
 import busgauge.v1.Expectation;
-import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.Run;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,17 +72,17 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
           new BandwidthRule(),
           new MachineRule());
 
-  private static final String RETIRED = "retired";
-
   /** {@code measureAgain} says that something looks wrong, and another run would settle it. */
   public record Judged(List<FindingEvent> events, boolean measureAgain, boolean wholeMachine) {}
 
-  /** What an operator accepted of one card, and the findings that this closed. */
-  public record Accepted(AcceptedCard card, List<FindingEvent> events) {}
-
   @CanIgnoreReturnValue
   public Judged judge(Run run) {
-    CardState before = card(run.getHost(), run.getCard().getPci());
+    Subject subject = fleet.get(SubjectKey.card(run.getHost(), run.getCard().getPci()));
+    // A retired card comes back with its baselines, and its faults are found anew.
+    CardState before =
+        subject.hasRetiredCard()
+            ? subject.getRetiredCard().toBuilder().clearFindings().build()
+            : subject.getCard();
     if (run.getTimeUnixMillis() <= before.getLast().getTimeUnixMillis()) {
       return new Judged(List.of(), false, false);
     }
@@ -141,54 +139,10 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
     return expectation.build();
   }
 
-  /** Makes a card's present level and link its normal. Empty if nothing of that kind is open. */
-  public Optional<Accepted> accept(String host, String pci, String reason, long nowMillis) {
-    CardState card = card(host, pci);
-    if (!Acceptance.coversAnyOf(card)) {
-      return Optional.empty();
-    }
-    Review review = new Review(fleet, thresholds, card, nowMillis);
-    return Optional.of(
-        new Accepted(Acceptance.accept(review, "accepted: " + reason), review.save()));
-  }
-
-  /** Makes a pooled fleet-wide fall the normal state of its hosts. */
-  public List<FindingEvent> acceptPooled(Finding finding, String reason, long nowMillis) {
-    return new PooledFalls(fleet, thresholds, nowMillis).accept(finding, "accepted: " + reason);
-  }
-
-  /** Forgets a card. A later run of it starts afresh. */
+  /** Does to the cards and hosts what an operator decided. */
   @CanIgnoreReturnValue
-  public List<FindingEvent> retireCard(String host, String pci, long nowMillis) {
-    CardState card = card(host, pci);
-    return card.hasLast()
-        ? new Review(fleet, thresholds, card, nowMillis).remove(RETIRED)
-        : List.of();
-  }
-
-  /** Forgets a host's agent, but not its cards. */
-  public List<FindingEvent> retireAgent(String host, long nowMillis) {
-    return AgentContact.forget(fleet, host, RETIRED, nowMillis);
-  }
-
-  /** Does to the cards what a logged action did to them. Its events are on record already. */
-  public void repeat(Decision decision) {
-    long timeMillis = decision.getAction().getTimeUnixMillis();
-    decision
-        .getRetiredList()
-        .forEach(card -> retireCard(card.getHost(), card.getPci(), timeMillis));
-    if (decision.hasAcceptedPooled()) {
-      var unused =
-          acceptPooled(decision.getAcceptedPooled(), decision.getAction().getReason(), timeMillis);
-    }
-    for (AcceptedCard accepted : decision.getAcceptedList()) {
-      CardState card = card(accepted.getHost(), accepted.getPci());
-      if (card.hasLast()) {
-        Review review = new Review(fleet, thresholds, card, timeMillis);
-        Acceptance.repeat(review, accepted, decision.getAction().getReason());
-        var unused = review.save();
-      }
-    }
+  public List<FindingEvent> apply(Decision decision) {
+    return new Decisions(fleet, thresholds).apply(decision);
   }
 
   private CardState card(String host, String pci) {

@@ -1,6 +1,5 @@
 package busgauge.collector.fleet;
 
-import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -67,8 +66,7 @@ public final class Fleet {
                   change -> new NewValue(change.getCause(), change.getTo())));
   private final Map<SubjectKey, SortedMultiset<String>> blamingHosts = new HashMap<>();
   private final CardIndex<Boolean> all = new CardIndex<>(card -> List.of(true));
-  private final Set<SubjectKey> pooled =
-      new TreeSet<>(comparing(SubjectKey::name).thenComparing(SubjectKey::part));
+  private final Set<SubjectKey> pooled = new TreeSet<>(SubjectKey.ORDER);
   private final PeerIndex peers = new PeerIndex();
   private Map<SubjectKey, Subject> changed = new LinkedHashMap<>();
   private Map<SubjectKey, Subject> replaced = new HashMap<>();
@@ -120,7 +118,8 @@ public final class Fleet {
   }
 
   public void put(HostState host) {
-    put(SubjectKey.host(host.getHost()), Subject.newBuilder().setHost(host).build());
+    SubjectKey key = SubjectKey.host(host.getHost());
+    put(key, get(key).toBuilder().setHost(host).clearRetiredHost().clearRetiredBy().build());
   }
 
   /** What was put since the last {@link #keepChanges} or {@link #undoChanges}. */

@@ -1,13 +1,15 @@
 package busgauge.collector.fleet;
 
-import static java.util.Comparator.comparing;
-
 import busgauge.state.CardState;
+import busgauge.state.HostState;
 import busgauge.state.Subject;
+import busgauge.v1.Absence;
 import busgauge.v1.Finding;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
 
@@ -18,14 +20,19 @@ import org.pcollections.TreePMap;
 public final class FleetSnapshot {
   public static final FleetSnapshot EMPTY =
       new FleetSnapshot(
-          TreePMap.empty(),
-          TreePMap.empty(comparing(SubjectKey::name).thenComparing(SubjectKey::part)));
+          TreePMap.empty(), TreePMap.empty(SubjectKey.ORDER), TreePMap.empty(SubjectKey.ORDER));
 
   private final PSortedMap<String, HostSnapshot> hosts;
   private final PSortedMap<SubjectKey, Finding> fleetFindings;
 
+  /** Pauses and retired cards, which may be all that is left of a host. */
+  private final PSortedMap<SubjectKey, Subject> aside;
+
   private FleetSnapshot(
-      PSortedMap<String, HostSnapshot> hosts, PSortedMap<SubjectKey, Finding> fleetFindings) {
+      PSortedMap<String, HostSnapshot> hosts,
+      PSortedMap<SubjectKey, Finding> fleetFindings,
+      PSortedMap<SubjectKey, Subject> aside) {
+    this.aside = aside;
     this.hosts = hosts;
     this.fleetFindings = fleetFindings;
   }
@@ -34,9 +41,14 @@ public final class FleetSnapshot {
   public FleetSnapshot with(Map<SubjectKey, Subject> changes) {
     PSortedMap<String, HostSnapshot> newHosts = hosts;
     PSortedMap<SubjectKey, Finding> newFindings = fleetFindings;
+    PSortedMap<SubjectKey, Subject> newAside = aside;
     for (Map.Entry<SubjectKey, Subject> change : changes.entrySet()) {
       SubjectKey key = change.getKey();
       Subject subject = change.getValue();
+      newAside =
+          subject.hasPause() || subject.hasRetiredCard()
+              ? newAside.plus(key, subject)
+              : newAside.minus(key);
       if (key.kind() == SubjectKey.Kind.FLEET) {
         newFindings =
             subject.hasFleetFinding()
@@ -51,7 +63,7 @@ public final class FleetSnapshot {
                 : newHosts.plus(key.name(), host);
       }
     }
-    return new FleetSnapshot(newHosts, newFindings);
+    return new FleetSnapshot(newHosts, newFindings, newAside);
   }
 
   /** By name. */
@@ -76,5 +88,57 @@ public final class FleetSnapshot {
 
   public Collection<Finding> fleetFindings() {
     return fleetFindings.values();
+  }
+
+  /** Of fleet-wide findings, hosts and cards. */
+  public Stream<Finding> allFindings() {
+    return Stream.concat(
+        fleetFindings().stream(), hosts().stream().flatMap(HostSnapshot::allFindings));
+  }
+
+  public List<CardState> retiredCards() {
+    return aside.values().stream()
+        .filter(Subject::hasRetiredCard)
+        .map(Subject::getRetiredCard)
+        .toList();
+  }
+
+  /** Empty for a host that is neither paused nor off. */
+  public Optional<Absence> absence(String host, long nowMillis) {
+    return Absences.of(
+        host(host).agent().orElse(HostState.getDefaultInstance()),
+        aside.getOrDefault(SubjectKey.host(host), Subjects.NONE).getPause(),
+        nowMillis);
+  }
+
+  /** Whether anyone is to be told of a finding: not while all its hosts are paused. */
+  public boolean alerts(Finding finding, long nowMillis) {
+    return aside.isEmpty()
+        || hostsOf(finding).stream()
+            .anyMatch(host -> absence(host, nowMillis).filter(Absence::hasPause).isEmpty());
+  }
+
+  /** Its own host, or exactly those that a fleet-wide finding covers; by name. */
+  public List<String> hostsOf(Finding finding) {
+    if (!finding.getHost().isEmpty()) {
+      return List.of(finding.getHost());
+    }
+    return Stream.concat(
+            finding.getPooledHostsList().stream(), blaming(finding).map(Finding::getHost))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** The cards' findings that have this one's culprit. */
+  public Stream<Finding> blaming(Finding finding) {
+    return finding.getCulprit().isEmpty()
+        ? Stream.empty()
+        : hosts().stream()
+            .flatMap(HostSnapshot::allFindings)
+            .filter(
+                other ->
+                    other.getCause() == finding.getCause()
+                        && other.getCulprit().equals(finding.getCulprit()));
   }
 }

@@ -1,11 +1,15 @@
 package busgauge.collector.fleet;
 
+import static java.util.Comparator.comparingLong;
+
 import busgauge.state.CardState;
 import busgauge.state.HostState;
 import busgauge.state.Subject;
 import busgauge.v1.Finding;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
 
@@ -24,6 +28,20 @@ public record HostSnapshot(
   /** By address, without the slots whose card has moved elsewhere. */
   public List<CardState> cards() {
     return slots.values().stream().filter(card -> !card.getVacated()).toList();
+  }
+
+  /** By the newest run that gave any. */
+  public Map<String, String> labels() {
+    return slots.values().stream()
+        .max(comparingLong(CardState::getLabelsUnixMillis))
+        .map(card -> card.getLabels().getValuesMap())
+        .orElse(Map.of());
+  }
+
+  /** Its own and then its cards'. */
+  public Stream<Finding> allFindings() {
+    return Stream.concat(
+        findings().stream(), cards().stream().flatMap(card -> card.getFindingsList().stream()));
   }
 
   /** Its own, such as a silent agent, and not its cards'. */

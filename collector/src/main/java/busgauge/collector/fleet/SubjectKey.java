@@ -1,8 +1,11 @@
 package busgauge.collector.fleet;
 
+import static java.util.Comparator.comparing;
+
 import busgauge.model.Vocabulary;
 import busgauge.state.CardStateOrBuilder;
 import busgauge.v1.Finding;
+import java.util.Comparator;
 
 /** Names a card by host and address, a host by its name, and a fleet-wide finding by its cause. */
 public record SubjectKey(Kind kind, String name, String part) {
@@ -11,6 +14,9 @@ public record SubjectKey(Kind kind, String name, String part) {
     HOST,
     FLEET
   }
+
+  public static final Comparator<SubjectKey> ORDER =
+      comparing(SubjectKey::kind).thenComparing(SubjectKey::name).thenComparing(SubjectKey::part);
 
   public static SubjectKey card(String host, String pci) {
     return new SubjectKey(Kind.CARD, host, pci);

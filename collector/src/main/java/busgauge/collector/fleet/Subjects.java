@@ -13,7 +13,11 @@ public final class Subjects {
   private Subjects() {}
 
   public static boolean exists(Subject subject) {
-    return subject.getKindCase() != Subject.KindCase.KIND_NOT_SET || subject.hasPooled();
+    return subject.getKindCase() != Subject.KindCase.KIND_NOT_SET
+        || subject.hasPooled()
+        || subject.hasPause()
+        || subject.hasRetiredCard()
+        || subject.hasRetiredHost();
   }
 
   public static List<Finding> findings(Subject subject) {

@@ -86,9 +86,17 @@ final class AgentStream implements StreamObserver<AgentMessage> {
     if (!owner.isEmpty() && !owner.equals(heartbeat.getHost())) {
       return Optional.of(
           Status.PERMISSION_DENIED.withDescription(
-              "this agent may report only as " + owner + ", not as " + heartbeat.getHost()));
+              "this agent may report only as "
+                  + owner
+                  + ", not as "
+                  + heartbeat.getHost()
+                  + "; if the machine was renamed, run 'busgauge rename "
+                  + owner
+                  + " "
+                  + heartbeat.getHost()
+                  + "'"));
     }
-    sender = intake.sender(heartbeat, caller);
+    sender = intake.sender(before, heartbeat, caller);
     if (before == null) {
       agents.add(heartbeat.getHost(), this);
     }

@@ -1,18 +1,22 @@
 package busgauge.collector.grpc;
 
+import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.ingest.Importer;
-import busgauge.collector.service.HostNames;
+import busgauge.collector.service.Reports;
 import busgauge.collector.service.Services;
+import busgauge.collector.service.qualify.Qualifier;
+import busgauge.v1.AcceptFindingsRequest;
 import busgauge.v1.AcceptRequest;
 import busgauge.v1.ActionList;
+import busgauge.v1.ActionResult;
 import busgauge.v1.Closings;
 import busgauge.v1.CompareRequest;
 import busgauge.v1.Comparison;
-import busgauge.v1.FindingEvent;
 import busgauge.v1.FindingList;
 import busgauge.v1.FleetStatus;
 import busgauge.v1.History;
 import busgauge.v1.HistoryRequest;
+import busgauge.v1.HostsRequest;
 import busgauge.v1.ImportRequest;
 import busgauge.v1.ImportResult;
 import busgauge.v1.ListActionsRequest;
@@ -20,23 +24,24 @@ import busgauge.v1.ListFindingsRequest;
 import busgauge.v1.ListRunsRequest;
 import busgauge.v1.MeasureRequest;
 import busgauge.v1.OperatorGrpc;
+import busgauge.v1.Qualification;
+import busgauge.v1.QualifyRequest;
+import busgauge.v1.RenameRequest;
 import busgauge.v1.Report;
 import busgauge.v1.RunPage;
 import busgauge.v1.StatusRequest;
 import busgauge.v1.Target;
+import busgauge.v1.UndoRequest;
 import io.grpc.stub.StreamObserver;
 import java.util.List;
-import java.util.function.Function;
 
 /** The gRPC service behind the {@code busgauge} command. Each call is one call of a service. */
 public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
   private final Services services;
   private final Importer importer;
-  private final Function<HistoryRequest, String> reports;
+  private final Reports reports;
 
-  /** {@code reports} gives the HTML of a card's report. */
-  public OperatorEndpoint(
-      Services services, Importer importer, Function<HistoryRequest, String> reports) {
+  public OperatorEndpoint(Services services, Importer importer, Reports reports) {
     this.services = services;
     this.importer = importer;
     this.reports = reports;
@@ -44,25 +49,17 @@ public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
 
   @Override
   public void getStatus(StatusRequest request, StreamObserver<FleetStatus> out) {
-    Replies.answer(out, () -> services.status().of(new HostNames(request.getHostsList())));
+    Replies.answer(out, () -> services.status().of(request.getHostsList()));
   }
 
   @Override
   public void getHistory(HistoryRequest request, StreamObserver<History> out) {
-    Replies.answer(
-        out,
-        () ->
-            services
-                .history()
-                .of(
-                    services.status().snapshot(),
-                    request.getTarget(),
-                    request.getSinceUnixMillis()));
+    Replies.answer(out, () -> services.history().of(services.status().snapshot(), request));
   }
 
   @Override
   public void getReport(HistoryRequest request, StreamObserver<Report> out) {
-    Replies.answer(out, () -> Report.newBuilder().setHtml(reports.apply(request)).build());
+    Replies.answer(out, () -> Report.newBuilder().setHtml(reports.ofCard(request)).build());
   }
 
   @Override
@@ -72,15 +69,7 @@ public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
 
   @Override
   public void measure(MeasureRequest request, StreamObserver<FleetStatus> out) {
-    Replies.answer(
-        out,
-        () ->
-            services
-                .actions()
-                .measure(
-                    new HostNames(request.getHostsList()),
-                    request.getPci(),
-                    request.getWholeMachine()));
+    Replies.answer(out, () -> services.actions().measure(request));
   }
 
   @Override
@@ -92,7 +81,10 @@ public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
                 services
                     .actions()
                     .accept(
-                        CallerInterceptor.current(), request.getTarget(), request.getReason())));
+                        CallerInterceptor.current(),
+                        AcceptFindingsRequest.newBuilder()
+                            .setWhere(where(request.getTarget(), request.getReason()))
+                            .build())));
   }
 
   @Override
@@ -103,7 +95,7 @@ public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
             closings(
                 services
                     .actions()
-                    .retire(CallerInterceptor.current(), request, request.getReason())));
+                    .retire(CallerInterceptor.current(), where(request, request.getReason()))));
   }
 
   @Override
@@ -118,8 +110,7 @@ public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
 
   @Override
   public void listRuns(ListRunsRequest request, StreamObserver<RunPage> out) {
-    Replies.answer(
-        out, () -> RunPage.newBuilder().addAllRuns(services.history().page(request)).build());
+    Replies.answer(out, () -> services.history().page(services.status().snapshot(), request));
   }
 
   @Override
@@ -127,7 +118,60 @@ public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
     Replies.answer(out, () -> importer.store(CallerInterceptor.current(), request.getRunsList()));
   }
 
-  private static Closings closings(List<FindingEvent> events) {
-    return Closings.newBuilder().addAllEvents(events).build();
+  @Override
+  public void acceptFindings(AcceptFindingsRequest request, StreamObserver<ActionResult> out) {
+    Replies.answer(out, () -> services.actions().accept(CallerInterceptor.current(), request));
+  }
+
+  @Override
+  public void retireHosts(HostsRequest request, StreamObserver<ActionResult> out) {
+    Replies.answer(out, () -> services.actions().retire(CallerInterceptor.current(), request));
+  }
+
+  @Override
+  public void pause(HostsRequest request, StreamObserver<ActionResult> out) {
+    Replies.answer(out, () -> services.actions().pause(CallerInterceptor.current(), request));
+  }
+
+  @Override
+  public void resume(HostsRequest request, StreamObserver<ActionResult> out) {
+    Replies.answer(out, () -> services.actions().resume(CallerInterceptor.current(), request));
+  }
+
+  @Override
+  public void rename(RenameRequest request, StreamObserver<ActionResult> out) {
+    Replies.answer(out, () -> services.actions().rename(CallerInterceptor.current(), request));
+  }
+
+  @Override
+  public void undo(UndoRequest request, StreamObserver<ActionResult> out) {
+    Replies.answer(out, () -> services.actions().undo(CallerInterceptor.current(), request));
+  }
+
+  @Override
+  public void qualify(QualifyRequest request, StreamObserver<Qualification> out) {
+    Replies.answer(
+        out,
+        () -> {
+          FleetSnapshot fleet = services.status().snapshot();
+          Qualification result = new Qualifier(fleet, services.thresholds()).qualify(request);
+          return request.getReport()
+              ? result.toBuilder()
+                  .setReport(Report.newBuilder().setHtml(reports.ofDelivery(fleet, result)))
+                  .build()
+              : result;
+        });
+  }
+
+  private static HostsRequest where(Target target, String reason) {
+    return HostsRequest.newBuilder()
+        .addHosts(target.getName())
+        .addAllHosts(target.getPci().isEmpty() ? List.of() : List.of(target.getPci()))
+        .setReason(reason)
+        .build();
+  }
+
+  private static Closings closings(ActionResult result) {
+    return Closings.newBuilder().addAllEvents(result.getEventsList()).build();
   }
 }

@@ -4,16 +4,27 @@ import busgauge.v1.Heartbeat;
 import busgauge.v1.Run;
 import java.time.Duration;
 
-/** How far an agent's clock is ahead of the collector's, and what that means for its runs. */
-public record AgentClock(long offsetMillis) {
+/**
+ * Corrects the times of one stream's runs, where the agent's clock is or was wrong. For one thread
+ * at a time.
+ */
+public final class AgentClock {
   static final long AHEAD_SLACK_MILLIS = Duration.ofMinutes(1).toMillis();
 
   /** A heartbeat that was held up on its way looks like a slow clock. */
   private static final long BEHIND_SLACK_MILLIS = Duration.ofMinutes(5).toMillis();
 
-  static AgentClock of(Heartbeat heartbeat, long nowMillis) {
-    return new AgentClock(
-        heartbeat.getTimeUnixMillis() <= 0 ? 0 : heartbeat.getTimeUnixMillis() - nowMillis);
+  private static final Duration LONGEST_BACKLOG = Duration.ofDays(365);
+
+  private Heartbeat heartbeat = Heartbeat.getDefaultInstance();
+  private long offsetMillis;
+
+  /** How far ahead the clock was when it dated the backlog; zero until a run shows that it was. */
+  private long formerOffsetMillis;
+
+  void heard(Heartbeat latest, long nowMillis) {
+    heartbeat = latest;
+    offsetMillis = latest.getTimeUnixMillis() <= 0 ? 0 : latest.getTimeUnixMillis() - nowMillis;
   }
 
   /**
@@ -26,11 +37,27 @@ public record AgentClock(long offsetMillis) {
     boolean future = claimed > nowMillis + AHEAD_SLACK_MILLIS;
     boolean lagging =
         offsetMillis < -BEHIND_SLACK_MILLIS && shifted <= nowMillis + AHEAD_SLACK_MILLIS;
+    if (future && shifted > nowMillis + AHEAD_SLACK_MILLIS) {
+      // The clock has been put right since. The backlog keeps its spacing, and is placed to end
+      // about now.
+      formerOffsetMillis =
+          formerOffsetMillis > 0 ? formerOffsetMillis : claimed - nowMillis + backlogMillis(run);
+      shifted = claimed - formerOffsetMillis;
+    }
     return future || lagging
         ? run.toBuilder()
             .setTimeUnixMillis(Math.min(nowMillis, shifted))
             .setClaimedUnixMillis(claimed)
             .build()
         : run;
+  }
+
+  private long backlogMillis(Run run) {
+    double rounds =
+        Math.ceil((double) heartbeat.getSpooledRuns() / Math.max(1, run.getHostCardsCount()));
+    return (long)
+        Math.min(
+            (double) LONGEST_BACKLOG.toMillis(),
+            1000 * rounds * (double) Math.max(0, heartbeat.getEverySeconds()));
   }
 }

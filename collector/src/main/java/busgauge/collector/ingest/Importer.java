@@ -9,6 +9,7 @@ import busgauge.collector.service.Caller;
 import busgauge.collector.service.ServiceException;
 import busgauge.collector.store.ActionTable;
 import busgauge.format.FindingText;
+import busgauge.state.Decision;
 import busgauge.v1.ImportResult;
 import busgauge.v1.Run;
 import com.google.common.base.Ascii;
@@ -66,7 +67,11 @@ public record Importer(Ledger ledger) {
                 last.getKind() == ACTION_KIND_IMPORT && last.getOperator().equals(caller.name()))
         .findFirst()
         .ifPresentOrElse(
-            last -> actions.amend(last.toBuilder().setRuns(last.getRuns() + stored).build()),
+            last ->
+                actions.amend(
+                    Decision.newBuilder()
+                        .setAction(last.toBuilder().setRuns(last.getRuns() + stored))
+                        .build()),
             () -> transaction.log(caller.action(ACTION_KIND_IMPORT, "runs", "").setRuns(stored)));
   }
 

@@ -73,8 +73,12 @@ public final class Intake {
     return ledger.behind();
   }
 
-  public Sender sender(Heartbeat heartbeat, Caller caller) {
-    return new Sender(heartbeat.getHost(), caller, AgentClock.of(heartbeat, clock.millis()));
+  /** {@code before} is null at the start of a stream. */
+  public Sender sender(@Nullable Sender before, Heartbeat heartbeat, Caller caller) {
+    Sender sender =
+        before != null ? before : new Sender(heartbeat.getHost(), caller, new AgentClock());
+    sender.clock().heard(heartbeat, clock.millis());
+    return sender;
   }
 
   public CompletableFuture<?> heartbeat(Sender sender, Heartbeat heartbeat) {
@@ -87,16 +91,6 @@ public final class Intake {
     Run run = sender.clock().correct(sent, clock.millis());
     CompletableFuture<Receipt> receipt =
         RunCheck.problem(run)
-            .or(
-                () ->
-                    sender.caller().verified() && !run.getHost().equals(sender.host())
-                        ? Optional.of(
-                            "it is "
-                                + run.getHost()
-                                + "'s, and the credential is "
-                                + sender.host()
-                                + "'s")
-                        : Optional.empty())
             .map(why -> CompletableFuture.completedFuture(Receipt.refused(why)))
             .orElseGet(() -> ledger.submit(transaction -> store(transaction, sender, run)));
     return receipt.thenApply(
@@ -121,7 +115,8 @@ public final class Intake {
   @CanIgnoreReturnValue
   private static List<FindingEvent> contact(
       Transaction transaction, Sender sender, @Nullable Heartbeat heartbeat) {
-    if (sender.caller().verified() && !transaction.stillValid(sender.caller().secretSha256())) {
+    if (sender.caller().verified()
+        && !transaction.stillValid(sender.caller().secretSha256(), sender.host())) {
       throw CredentialService.revoked(sender.host());
     }
     RunCheck.noRoomFor(SubjectKey.host(sender.host()), transaction.detector().fleet())
@@ -133,9 +128,14 @@ public final class Intake {
         transaction.detector().contact(sender.host(), heartbeat, transaction.nowMillis()));
   }
 
-  private static Receipt store(Transaction transaction, Sender sender, Run run) {
+  private static Receipt store(Transaction transaction, Sender sender, Run sent) {
     contact(transaction, sender, null);
     Detector detector = transaction.detector();
+    Run run = asStored(transaction, sender, sent);
+    if (sender.caller().verified() && !run.getHost().equals(sender.host())) {
+      return Receipt.refused(
+          "it is " + run.getHost() + "'s, and the credential is " + sender.host() + "'s");
+    }
     SubjectKey key = SubjectKey.card(run.getHost(), run.getCard().getPci());
     Optional<String> noRoom = RunCheck.noRoomFor(key, detector.fleet());
     if (noRoom.isPresent()) {
@@ -162,5 +162,29 @@ public final class Intake {
         "stored",
         ack,
         fresh && judged.get().measureAgain() ? Optional.of(again) : Optional.empty());
+  }
+
+  /**
+   * Under its host's present name; and if its time was corrected, at a moment that no other run of
+   * the card has.
+   */
+  private static Run asStored(Transaction transaction, Sender sender, Run sent) {
+    Run run =
+        transaction
+                .detector()
+                .fleet()
+                .get(SubjectKey.host(sender.host()))
+                .getHost()
+                .getFormerNamesList()
+                .contains(sent.getHost())
+            ? sent.toBuilder().setHost(sender.host()).build()
+            : sent;
+    while (run.getClaimedUnixMillis() > 0
+        && transaction
+            .store()
+            .hasRunAt(run.getHost(), run.getCard().getPci(), run.getTimeUnixMillis())) {
+      run = run.toBuilder().setTimeUnixMillis(run.getTimeUnixMillis() + 1).build();
+    }
+    return run;
   }
 }

@@ -3,14 +3,15 @@ package busgauge.collector.ingest;
 import static busgauge.v1.Method.METHOD_PEER_COPY;
 import static busgauge.v1.RunStatus.RUN_STATUS_UNSPECIFIED;
 
+import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
-import busgauge.collector.fleet.Subjects;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.model.Fact;
 import busgauge.model.Labels;
 import busgauge.model.SeriesKeys;
+import busgauge.model.SiteLabels;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
@@ -24,7 +25,7 @@ import java.util.Set;
 public final class RunCheck {
   public static final int MOST_CARDS_A_HOST = 64;
 
-  private static final int MOST_MEASUREMENTS = 512;
+  public static final int MOST_MEASUREMENTS = 512;
   private static final int MOST_SUBJECTS = 250_000;
   private static final int MOST_BYTES = 128 << 10;
   private static final int MOST_HOPS = 32;
@@ -66,6 +67,7 @@ public final class RunCheck {
         .or(() -> label("host", run.getHost(), true))
         .or(() -> label("pci", run.getCard().getPci(), true))
         .or(() -> facts(run))
+        .or(() -> SiteLabels.problem(run.getLabels()))
         .or(() -> measurements(run));
   }
 
@@ -76,21 +78,23 @@ public final class RunCheck {
         .or(() -> label("instance", heartbeat.getInstance(), false))
         .or(
             () ->
-                heartbeat.getDroppedRuns() < 0 || heartbeat.getSpooledRuns() < 0
+                heartbeat.getDroppedRuns() < 0
+                        || heartbeat.getOffForSeconds() < 0
+                        || heartbeat.getSpooledRuns() < 0
                     ? Optional.of("a count is negative")
                     : Optional.empty());
   }
 
   /** Why the fleet cannot take in a card or a host. One that it has always has room. */
   static Optional<String> noRoomFor(SubjectKey key, Fleet fleet) {
-    if (Subjects.exists(fleet.get(key))) {
+    if (fleet.get(key).hasCard() || fleet.get(key).hasHost()) {
       return Optional.empty();
     }
     if (fleet.keys().size() >= MOST_SUBJECTS) {
       return Optional.of("the fleet has " + MOST_SUBJECTS + " hosts and cards already");
     }
     return key.kind() == SubjectKey.Kind.CARD
-            && fleet.cardsOf(key.name()).size() >= MOST_CARDS_A_HOST
+            && Cards.present(fleet.cardsOf(key.name())).size() >= MOST_CARDS_A_HOST
         ? Optional.of(
             "its host has " + MOST_CARDS_A_HOST + " cards already; retire those that are gone")
         : Optional.empty();

@@ -114,6 +114,10 @@ public final class Ledger implements AutoCloseable {
         this::follow, FOLLOW_MILLIS, FOLLOW_MILLIS, TimeUnit.MILLISECONDS);
   }
 
+  public Thresholds thresholds() {
+    return detector.thresholds();
+  }
+
   public FleetSnapshot snapshot() {
     return snapshot;
   }

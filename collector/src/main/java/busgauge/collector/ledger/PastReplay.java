@@ -81,7 +81,7 @@ final class PastReplay {
 
   private void repeat(SummarisedRuns summarised, Arrival.Of<Decision> decision) {
     summarised.drainUntil(decision.arrival().timeMillis(), this::judgeSummarised);
-    detector.repeat(decision.value());
+    detector.apply(decision.value());
     decision
         .value()
         .getAcceptedList()

@@ -1,7 +1,5 @@
 package busgauge.collector.ledger;
 
-import static java.util.Comparator.comparing;
-
 import busgauge.collector.detect.findings.OpenFindings;
 import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.Fleet;
@@ -16,6 +14,7 @@ import busgauge.v1.FindingEvent;
 import com.google.common.collect.Sets;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -23,7 +22,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * Rebuilds the state of every card and fleet-wide finding from the stored runs, summaries and log.
  * The long part only reads, so collectors go on serving. One transaction at the end adds what
  * arrived meanwhile and replaces the state, so an interruption changes nothing. What is known of
- * agents comes from heartbeats and not from runs, and stays as it is.
+ * agents, and pauses, do not come from runs, and stay as they are.
  */
 public record Rejudge(Database database, Thresholds thresholds, Clock clock) {
   /** Told how many of the stored rows have been read. */
@@ -49,6 +48,12 @@ public record Rejudge(Database database, Thresholds thresholds, Clock clock) {
     try (Ledger ledger = new Ledger(database, thresholds, clock, (before, after) -> {})) {
       return ledger.call(
           transaction -> {
+            if (transaction.store().actions().after(revision).stream()
+                .anyMatch(
+                    row -> row.value().hasRenamed() || row.value().getReversed().hasRenamed())) {
+              throw new ConcurrentModificationException(
+                  "a host was renamed meanwhile; run it again");
+            }
             replay.since(transaction.store(), revision);
             List<FindingEvent> events = transaction.record(replaceState(transaction, replay));
             transaction.log(
@@ -71,10 +76,7 @@ public record Rejudge(Database database, Thresholds thresholds, Clock clock) {
     List<SubjectKey> keys =
         Sets.union(live.keys(), replay.fleet().keys()).stream()
             .filter(key -> key.kind() != SubjectKey.Kind.HOST)
-            .sorted(
-                comparing(SubjectKey::kind)
-                    .thenComparing(SubjectKey::name)
-                    .thenComparing(SubjectKey::part))
+            .sorted(SubjectKey.ORDER)
             .toList();
     List<FindingEvent> events = new ArrayList<>();
     for (SubjectKey key : keys) {

@@ -3,14 +3,19 @@ package busgauge.collector.ledger;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
 import busgauge.collector.detect.Detector;
+import busgauge.collector.detect.decisions.Renaming;
+import busgauge.collector.detect.findings.OpenFindings;
+import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.store.Arrival;
 import busgauge.collector.store.Credentials;
 import busgauge.collector.store.Expiry;
 import busgauge.collector.store.Store;
+import busgauge.state.AcceptedCard;
 import busgauge.state.Decision;
 import busgauge.state.Subject;
 import busgauge.v1.Action;
+import busgauge.v1.ActionResult;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Run;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -31,6 +36,7 @@ public final class Transaction {
   private final List<Run> measured = new ArrayList<>();
   private final Set<String> validSecrets = new HashSet<>();
 
+  private final Set<String> labelNames = new HashSet<>();
   private int place;
 
   Transaction(Store store, Detector detector, long revision, long nowMillis) {
@@ -55,16 +61,16 @@ public final class Transaction {
   }
 
   /** A stream may outlive the credential that it began with. */
-  public boolean stillValid(String sha256) {
-    if (!validSecrets.contains(sha256)
+  public boolean stillValid(String sha256, String name) {
+    if (!validSecrets.contains(sha256 + name)
         && store
             .credentials()
             .find(sha256)
-            .filter(found -> found.getRevokedUnixMillis() == 0)
+            .filter(found -> found.getRevokedUnixMillis() == 0 && found.getName().equals(name))
             .isPresent()) {
-      validSecrets.add(sha256);
+      validSecrets.add(sha256 + name);
     }
-    return validSecrets.contains(sha256);
+    return validSecrets.contains(sha256 + name);
   }
 
   /** Empty, and nothing happens, for a run whose id is stored already. */
@@ -85,6 +91,7 @@ public final class Transaction {
 
   private boolean add(Run run, Arrival arrival) {
     boolean added = store.arrivals().add(run, arrival);
+    labelNames.addAll(run.getLabels().getValuesMap().keySet());
     if (added && run.getStatus() == RUN_STATUS_MEASURED) {
       measured.add(run);
     }
@@ -95,14 +102,42 @@ public final class Transaction {
     return new Arrival(revision, place++, nowMillis);
   }
 
-  /** Adds an operator's action to the log, after the runs that were judged before it. */
-  public void log(Decision.Builder decision) {
+  /**
+   * Applies an operator's decision, and adds it to the log after the runs that were judged before
+   * it.
+   */
+  public ActionResult decide(Decision.Builder decision) {
+    decision.getActionBuilder().setId(store.actions().nextId()).setTimeUnixMillis(nowMillis);
+    List<FindingEvent> happened = record(detector.apply(decision.build()));
+    decision.getActionBuilder().addAllClosedFindings(OpenFindings.closedIds(happened));
+    for (AcceptedCard.Builder card : decision.getAcceptedBuilderList()) {
+      card.addAllLevels(
+          Cards.baselines(
+              detector.fleet().get(SubjectKey.card(card.getHost(), card.getPci())).getCard()));
+    }
     store.actions().append(decision.build(), nextArrival());
+    return ActionResult.newBuilder().setAction(decision.getAction()).addAllEvents(happened).build();
   }
 
-  /** The same for one that changes no card. */
+  /** The same for an action that changes no card. */
   public void log(Action.Builder action) {
-    log(Decision.newBuilder().setAction(action));
+    var unused = decide(Decision.newBuilder().setAction(action));
+  }
+
+  /** Gives a host's state, history, decisions and credential another name. */
+  public void rename(String from, String to) {
+    // Runs that this transaction has stored so far must move too.
+    store.setups().note(measured);
+    measured.clear();
+    store.rename(from, to);
+    credentials().renameHost(from, to);
+    Renaming renaming = new Renaming(from, to);
+    store.actions().after(-1).stream()
+        .map(Arrival.Of::value)
+        .filter(decision -> !renaming.in(decision).equals(decision))
+        .forEach(decision -> store.actions().amend(renaming.in(decision)));
+    events.replaceAll(renaming::in);
+    record(renaming.apply(detector.fleet(), detector.thresholds(), nowMillis));
   }
 
   /** Records a request for a run, which whichever collector has the host's stream passes on. */
@@ -140,6 +175,7 @@ public final class Transaction {
   List<FindingEvent> finish() {
     store.subjects().save(detector.fleet().changes(), revision);
     store.setups().note(measured);
+    store.arrivals().noteLabels(labelNames);
     store.events().append(revision, events);
     return events;
   }

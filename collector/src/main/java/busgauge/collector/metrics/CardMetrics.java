@@ -12,7 +12,6 @@ import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.state.SeriesState;
-import busgauge.v1.Finding;
 import busgauge.v1.RunStatus;
 import busgauge.v1.Series;
 import com.google.common.collect.Maps;
@@ -22,49 +21,29 @@ import java.util.Map;
 final class CardMetrics {
   private CardMetrics() {}
 
-  static void add(CardState card, Samples samples) {
-    RunMetrics.addState(card.getLast(), card.getMeasured(), samples);
+  static void add(CardState card, Map<String, String> site, Samples samples) {
+    LabelSet slot = RunMetrics.slot(card.getLast(), site);
+    RunMetrics.addState(card.getLast(), card.getMeasured(), slot, samples);
     for (RunStatus status : Vocabulary.STATUS.values()) {
       if (card.containsRunsByStatus(status.getNumber())) {
         samples.add(
             Metric.CARD_RUNS_TOTAL,
-            RunMetrics.slot(card.getLast()).and("status", Vocabulary.STATUS.word(status)),
+            slot.and("status", Vocabulary.STATUS.word(status)),
             (double) card.getRunsByStatusOrThrow(status.getNumber()));
       }
     }
-    card.getFindingsList()
-        .forEach(finding -> add(finding, Cards.facts(card).getCard().getName(), samples));
     // A card that is gone has no present bandwidth.
     if (card.hasMeasured() && !Cards.hasFinding(card, FINDING_KIND_VANISHED)) {
-      addFigures(card, samples);
+      addFigures(card, slot, samples);
     }
   }
 
-  static void add(Finding finding, String cardName, Samples samples) {
-    LabelSet labels =
-        blame(finding).and("host", finding.getHost(), "pci", finding.getPci(), "card", cardName);
-    // A further fault of the card is a series, and so an alert, of its own.
-    samples.add(
-        Metric.FINDING_OPEN,
-        finding.getFault() > 0 ? labels.and("fault", String.valueOf(finding.getFault())) : labels,
-        1);
-  }
-
-  static LabelSet blame(Finding finding) {
-    return LabelSet.of(
-        "kind",
-        Vocabulary.KIND.word(finding.getKind()),
-        "cause",
-        Vocabulary.CAUSE.word(finding.getCause()),
-        "culprit",
-        finding.getCulprit());
-  }
-
-  private static void addFigures(CardState card, Samples samples) {
+  private static void addFigures(CardState card, LabelSet slot, Samples samples) {
     Map<Series, SeriesState> states =
         Maps.uniqueIndex(card.getSeriesList(), SeriesState::getSeries);
     RunMetrics.addFigures(
         Cards.figures(card),
+        slot,
         samples,
         (measurement, labels) -> {
           SeriesState state =

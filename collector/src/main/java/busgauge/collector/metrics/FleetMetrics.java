@@ -1,53 +1,65 @@
 package busgauge.collector.metrics;
 
+import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.HostSnapshot;
 import busgauge.exposition.LabelSet;
 import busgauge.exposition.Metric;
 import busgauge.exposition.Samples;
 import busgauge.state.HostState;
+import java.time.Clock;
+import java.util.Map;
 import java.util.function.Supplier;
 
-/** Makes each scrape afresh from the committed state, so that a series ends with its subject. */
-public final class FleetMetrics {
-  private final Supplier<FleetSnapshot> snapshots;
-
-  public FleetMetrics(Supplier<FleetSnapshot> snapshots) {
-    this.snapshots = snapshots;
-  }
-
+/**
+ * Makes each scrape afresh from the committed state, so that a series ends with its subject.
+ *
+ * @param externalUrl where people reach the collector's pages
+ */
+public record FleetMetrics(Clock clock, Supplier<String> externalUrl) {
   /** Fleet-wide findings belong to the first shard. */
-  public Samples collect(Shard shard) {
+  public Samples collect(FleetSnapshot fleet, Shard shard) {
     Samples samples = new Samples();
-    FleetSnapshot fleet = snapshots.get();
+    long now = clock.millis();
+    samples.add(Metric.COLLECTOR_PAGES_INFO, LabelSet.of("url", externalUrl.get()), 1);
     for (HostSnapshot host : fleet.hosts()) {
       if (shard.has(host.name())) {
-        host.cards().forEach(card -> CardMetrics.add(card, samples));
-        host.agent().ifPresent(agent -> add(agent, samples));
+        Map<String, String> site = host.labels();
+        LabelSet labels = LabelSet.of("host", host.name()).andSite(site);
+        host.cards().forEach(card -> CardMetrics.add(card, site, samples));
+        host.agent().ifPresent(agent -> add(agent, labels, samples));
+        fleet
+            .absence(host.name(), now)
+            .ifPresent(
+                absence ->
+                    samples.add(
+                        Metric.HOST_ABSENT_UNTIL_TIMESTAMP_SECONDS,
+                        labels.and("reason", absence.hasPause() ? "paused" : "off"),
+                        absence.getUntilUnixMillis() / 1e3));
+        host.allFindings()
+            .filter(finding -> fleet.alerts(finding, now))
+            .forEach(
+                finding ->
+                    FindingMetrics.addOwn(
+                        finding,
+                        Cards.facts(fleet.card(host.name(), finding.getPci())).getCard().getName(),
+                        site,
+                        samples));
       }
     }
     fleet.fleetFindings().stream()
-        .filter(finding -> shard.index() == 0)
-        .forEach(
-            finding -> {
-              samples.add(
-                  Metric.FLEET_FINDING_HOSTS, CardMetrics.blame(finding), finding.getHosts());
-              if (finding.getPooledHostsCount() > 0) {
-                CardMetrics.add(finding, "", samples);
-              }
-            });
+        .filter(finding -> shard.index() == 0 && fleet.alerts(finding, now))
+        .forEach(finding -> FindingMetrics.addFleetWide(finding, samples));
     return samples;
   }
 
-  private static void add(HostState host, Samples samples) {
-    LabelSet labels = LabelSet.of("host", host.getHost());
+  private static void add(HostState host, LabelSet labels, Samples samples) {
     samples.add(
         Metric.HOST_LAST_CONTACT_TIMESTAMP_SECONDS, labels, host.getLastContactUnixMillis() / 1e3);
     samples.add(Metric.AGENT_INFO, labels.and("version", host.getHeartbeat().getAgentVersion()), 1);
     samples.add(Metric.AGENT_SPOOLED_RUNS, labels, (double) host.getHeartbeat().getSpooledRuns());
     samples.add(
         Metric.AGENT_DROPPED_RUNS_TOTAL, labels, (double) host.getHeartbeat().getDroppedRuns());
-    host.getFindingsList().forEach(finding -> CardMetrics.add(finding, "", samples));
     samples.add(Metric.AGENT_CLOCK_OFFSET_SECONDS, labels, host.getClockOffsetMillis() / 1e3);
   }
 }

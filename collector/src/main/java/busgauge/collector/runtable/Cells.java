@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 /** The text of one cell: guarded against spreadsheets on the way out, and read as they write it. */
 final class Cells {
   /** Text that a spreadsheet would run, or that begins with the guard itself. */
-  private static final Pattern NEEDS_GUARD = Pattern.compile("(?s)[=+\\-@\\s'].*|.*\\s");
+  private static final Pattern NEEDS_GUARD = Pattern.compile("(?s)[=+\\-@'].*");
 
   private static final Pattern GROUPED =
       Pattern.compile(
@@ -23,7 +23,7 @@ final class Cells {
   private Cells() {}
 
   static String guard(String text) {
-    return NEEDS_GUARD.matcher(text).matches() ? "'" + text : text;
+    return NEEDS_GUARD.matcher(text).matches() || !unguard(text).equals(text) ? "'" + text : text;
   }
 
   static String unguard(String cell) {

@@ -186,7 +186,8 @@ final class Columns {
       fact.set(
           run,
           fact.type() == Fact.Type.WHOLE
-              ? String.valueOf(Cells.whole(text))
+              ? String.valueOf(
+                  text.matches("-\\d{1,18}") ? Long.parseLong(text) : Cells.whole(text))
               : String.valueOf(share(text)));
     }
   }
@@ -208,7 +209,8 @@ final class Columns {
     if (!RunCheck.isRate(rate)) {
       throw new IllegalArgumentException(
           BadTableException.quote(text)
-              + " is not a possible rate; leave the cell empty where nothing moved");
+              + " is not a possible rate in bytes a second, not GB/s; leave the cell empty where"
+              + " nothing moved");
     }
     row.setBytesPerSecond(rate);
   }

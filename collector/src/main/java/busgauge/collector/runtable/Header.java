@@ -1,5 +1,6 @@
 package busgauge.collector.runtable;
 
+import busgauge.model.SiteLabels;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A table's header row: its separator, where each known column stands, and which are the run's. */
 record Header(
@@ -24,8 +26,7 @@ record Header(
         separator,
         positions,
         width,
-        Columns.OF_RUN.stream()
-            .map(Columns.Column::name)
+        Stream.concat(Columns.OF_RUN.stream().map(Columns.Column::name), labels(positions))
             .filter(positions::containsKey)
             .map(positions::get)
             .toList());
@@ -71,11 +72,22 @@ record Header(
           CharMatcher.anyOf("_#")
               .trimFrom(
                   cells.get(i).toLowerCase(Locale.ROOT).replaceAll("[\\s\u00a0\ufeff\"-]+", "_"));
-      if (Columns.NAMES.contains(name) && positions.put(name, i) != null && positions.size() > 1) {
+      if ((Columns.NAMES.contains(name) || name.startsWith(SiteLabels.PREFIX))
+          && positions.put(name, i) != null
+          && positions.size() > 1) {
         throw new BadTableException(line, name, "the header has it twice");
       }
     }
     return new Header(line, separator, positions, cells.size());
+  }
+
+  /** The names of the columns that hold labels. */
+  Stream<String> labels() {
+    return labels(positions);
+  }
+
+  private static Stream<String> labels(Map<String, Integer> positions) {
+    return positions.keySet().stream().filter(name -> name.startsWith(SiteLabels.PREFIX)).sorted();
   }
 
   private List<String> missing() {

@@ -5,6 +5,7 @@ import static busgauge.v1.Outcome.OUTCOME_NOTHING_MOVED;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.util.Objects.requireNonNull;
 
+import busgauge.model.SiteLabels;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.RunStatus;
@@ -13,9 +14,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** One row of data. */
 record Row(Header header, long line, List<String> cells) {
+  /** A row with a time is data, whatever its first cell is. */
+  private static final Pattern BEGINS_AS_A_TIME =
+      Pattern.compile("\\d+[-/. ]|\\p{Alpha}{3,9}\\.? \\d+,? \\d{4}");
+
+  /** No transfer is this slow, so the figure is in GB/s or MB/s. */
+  private static final double LONGEST_SECONDS = 10;
+
+  private static final double FEWEST_BYTES_PER_SECOND = 1e6;
+
   /** Empty where the table has no such column. */
   String cell(String column) {
     Integer position = header.positions().get(column);
@@ -29,7 +40,8 @@ record Row(Header header, long line, List<String> cells) {
   /** An empty row, a comment, or the header again where tables were joined. */
   boolean holdsNoData() {
     return cells.stream().allMatch(String::isBlank)
-        || cells.get(0).startsWith("#")
+        || (cells.get(0).startsWith("#")
+            && !BEGINS_AS_A_TIME.matcher(cell(Columns.TIME)).lookingAt())
         || cell(Columns.TIME).replace("\ufeff", "").equalsIgnoreCase(Columns.TIME);
   }
 
@@ -70,6 +82,21 @@ record Row(Header header, long line, List<String> cells) {
     Run.Builder run = Run.newBuilder().setStatus(RUN_STATUS_MEASURED);
     require(List.of("host", "pci"));
     Columns.OF_RUN.forEach(column -> read(column.name(), text -> column.read().accept(run, text)));
+    header
+        .labels()
+        .forEach(
+            column ->
+                read(
+                    column,
+                    text -> {
+                      run.getLabelsBuilder()
+                          .putValues(column.substring(SiteLabels.PREFIX.length()), text);
+                      SiteLabels.problem(run.getLabels())
+                          .ifPresent(
+                              problem -> {
+                                throw new IllegalArgumentException(problem);
+                              });
+                    }));
     return run.build();
   }
 
@@ -95,6 +122,18 @@ record Row(Header header, long line, List<String> cells) {
     Measurement.Builder measurement = Measurement.newBuilder();
     Columns.OF_MEASUREMENT.forEach(
         column -> read(column.name(), text -> column.read().accept(measurement, text)));
+    double rate = measurement.getBytesPerSecond();
+    // An export has what was measured, however odd, but always as a whole number.
+    if (rate > 0
+        && rate < FEWEST_BYTES_PER_SECOND
+        && measurement.getSeries().getSizeBytes() / rate > LONGEST_SECONDS
+        && !(exported && rate == Math.rint(rate))) {
+      throw new BadTableException(
+          line,
+          "bytes_per_second",
+          BadTableException.quote(cell("bytes_per_second"))
+              + " looks like GB/s or MB/s; write bytes a second, as in 55400000000");
+    }
     if (cell("outcome").isEmpty()) {
       measurement.setOutcome(
           measurement.hasBytesPerSecond() ? OUTCOME_MEASURED : OUTCOME_NOTHING_MOVED);

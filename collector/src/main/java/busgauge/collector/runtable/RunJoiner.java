@@ -3,6 +3,8 @@ package busgauge.collector.runtable;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.util.Objects.requireNonNull;
 
+import busgauge.collector.ingest.RunCheck;
+import busgauge.model.SiteLabels;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
@@ -77,6 +79,16 @@ final class RunJoiner {
                 + earlier.getKey()
                 + " gives another result for the same time, card and series");
       }
+      if (measurements.size() > RunCheck.MOST_MEASUREMENTS) {
+        throw new BadTableException(
+            "line "
+                + line
+                + ": the run that begins on line "
+                + firstLine
+                + " has more than "
+                + RunCheck.MOST_MEASUREMENTS
+                + " measurements");
+      }
       line++;
     }
   }
@@ -108,6 +120,18 @@ final class RunJoiner {
       }
       column.read().accept(merged, given);
     }
+    its.getLabels()
+        .getValuesMap()
+        .forEach(
+            (name, given) -> {
+              if (!facts.getLabels().getValuesOrDefault(name, given).equals(given)) {
+                throw new BadTableException(
+                    line,
+                    SiteLabels.PREFIX + name,
+                    "line " + firstLine + " has another value for the same run");
+              }
+              merged.getLabelsBuilder().putValues(name, given);
+            });
     facts =
         merged
             .setStatus(

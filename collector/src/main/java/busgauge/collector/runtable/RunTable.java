@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.zip.GZIPInputStream;
@@ -20,6 +21,7 @@ public final class RunTable implements AutoCloseable {
 
   private final Fragments fragments;
   private final SetMultimap<String, String> cards = HashMultimap.create();
+  private final SetMultimap<String, String> identities = HashMultimap.create();
   private long size;
 
   private RunTable(Fragments fragments) {
@@ -50,6 +52,13 @@ public final class RunTable implements AutoCloseable {
     return size;
   }
 
+  /**
+   * The addresses that the table has of a host, in order; a guest may have had more than are given.
+   */
+  public List<String> cardsOf(String host) {
+    return cards.get(host).stream().sorted().limit(RunCheck.MOST_CARDS_A_HOST).toList();
+  }
+
   /** Oldest first. A run's id follows from its time, host and address. */
   public void forEach(Consumer<Run> sink) throws IOException {
     RunJoiner.join(fragments.inOrder(), (run, line) -> sink.accept(run));
@@ -58,7 +67,13 @@ public final class RunTable implements AutoCloseable {
   private void check(Run run, long line) {
     size++;
     cards.put(run.getHost(), run.getCard().getPci());
-    if (cards.get(run.getHost()).size() > RunCheck.MOST_CARDS_A_HOST) {
+    // A guest's card may have many addresses in time.
+    identities.put(
+        run.getHost(),
+        run.getCard().getUuid().isEmpty() ? run.getCard().getPci() : run.getCard().getUuid());
+    if (run.getHostCardsCount() == 0
+        && Math.min(cards.get(run.getHost()).size(), identities.get(run.getHost()).size())
+            > RunCheck.MOST_CARDS_A_HOST) {
       throw new BadTableException(
           line, "pci", "a host may have " + RunCheck.MOST_CARDS_A_HOST + " cards");
     }

@@ -1,6 +1,7 @@
 package busgauge.collector.runtable;
 
 import busgauge.model.SeriesKeys;
+import busgauge.model.SiteLabels;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import java.io.IOException;
@@ -8,6 +9,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 
@@ -15,14 +17,26 @@ import org.apache.commons.csv.CSVPrinter;
 public final class RunTableWriter {
   private final CSVPrinter csv;
 
-  public RunTableWriter(Appendable out) throws IOException {
+  private final List<String> names;
+
+  /** By host and address: the time of the last run as it was given, and as it was written. */
+  private final Map<List<String>, long[]> lastTimes = new HashMap<>();
+
+  /** {@code labels} are the names of those that get a column. */
+  public RunTableWriter(Appendable out, List<String> labels) throws IOException {
+    names =
+        Stream.concat(Columns.NAMES.stream(), labels.stream().map(name -> SiteLabels.PREFIX + name))
+            .toList();
     csv = CSVFormat.RFC4180.builder().setRecordSeparator('\n').get().print(out);
-    csv.printRecord(Columns.NAMES);
+    csv.printRecord(names);
   }
 
   public void write(Run run) throws IOException {
     Map<String, String> cells = new HashMap<>();
-    cells.put(Columns.TIME, Instant.ofEpochMilli(run.getTimeUnixMillis()).toString());
+    cells.put(Columns.TIME, Instant.ofEpochMilli(ownMoment(run)).toString());
+    run.getLabels()
+        .getValuesMap()
+        .forEach((name, value) -> cells.put(SiteLabels.PREFIX + name, Cells.guard(value)));
     Columns.OF_RUN.forEach(
         column -> cells.put(column.name(), Cells.guard(column.write().apply(run))));
     List<Measurement> known =
@@ -40,6 +54,20 @@ public final class RunTableWriter {
   }
 
   private void print(Map<String, String> cells) throws IOException {
-    csv.printRecord(Columns.NAMES.stream().map(name -> cells.getOrDefault(name, "")).toList());
+    csv.printRecord(names.stream().map(name -> cells.getOrDefault(name, "")).toList());
+  }
+
+  /**
+   * Rows of one time and card are one run, so a run that shares its time is written a millisecond
+   * later.
+   */
+  private long ownMoment(Run run) {
+    long given = run.getTimeUnixMillis();
+    long[] last =
+        lastTimes.computeIfAbsent(
+            List.of(run.getHost(), run.getCard().getPci()), unused -> new long[2]);
+    last[1] = given >= last[0] && given <= last[1] ? last[1] + 1 : given;
+    last[0] = given;
+    return last[1];
   }
 }

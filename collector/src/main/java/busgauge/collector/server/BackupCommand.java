@@ -46,14 +46,17 @@ final class BackupCommand implements Callable<Integer> {
         Files.deleteIfExists(unfinished);
       }
     }
-    print(rows, output);
+    output.either(json(rows), text(rows));
     return 0;
   }
 
-  static void print(Map<String, Long> rowsByTable, Output output) {
+  static JsonObject json(Map<String, Long> rowsByTable) {
     JsonObject json = new JsonObject();
     rowsByTable.forEach(json::put);
-    output.either(
-        json, "Copied: " + Joiner.on(", ").withKeyValueSeparator(" ").join(rowsByTable) + ".");
+    return json;
+  }
+
+  static String text(Map<String, Long> rowsByTable) {
+    return "Copied: " + Joiner.on(", ").withKeyValueSeparator(" ").join(rowsByTable) + ".";
   }
 }

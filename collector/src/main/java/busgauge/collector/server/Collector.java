@@ -11,11 +11,18 @@ import busgauge.collector.ingest.Intake;
 import busgauge.collector.ledger.Ledger;
 import busgauge.collector.metrics.FleetMetrics;
 import busgauge.collector.metrics.OwnMeters;
+import busgauge.collector.notify.NodeConditions;
+import busgauge.collector.notify.Notifier;
+import busgauge.collector.notify.Webhook;
 import busgauge.collector.service.Services;
 import busgauge.collector.store.Database;
+import busgauge.collector.web.JsonApi;
 import busgauge.collector.web.Pages;
+import busgauge.collector.web.Routes;
 import busgauge.collector.web.Scrape;
 import busgauge.collector.web.WebServer;
+import busgauge.io.KernelFiles;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
 import com.google.common.net.HostAndPort;
 import io.grpc.BindableService;
@@ -35,10 +42,12 @@ import java.net.InetSocketAddress;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 
 /** A running collector: its ledger, its two servers and its periodic tasks. */
@@ -71,31 +80,54 @@ public final class Collector implements AutoCloseable {
         .register(meters);
 
     ServerSettings.Security security = settings.security();
+    Services services = Services.of(database, ledger, clock);
     if (security != null) {
+      services.credentials().endUnchecked();
       secure(security, meters);
     }
-    Services services = Services.of(database, ledger, clock);
-    Pages pages = Pages.of(services);
+    Pages pages = Pages.of(services, () -> reachable(settings.grpc(), grpcPort()));
     SSLContext https =
         security != null && security.httpTls() ? security.identity().forHttp() : null;
+    Supplier<String> pagesUrl =
+        Suppliers.memoize(
+            () ->
+                !settings.telling().externalUrl().isEmpty()
+                    ? settings.telling().externalUrl()
+                    : (https == null ? "http://" : "https://")
+                        + reachable(settings.http(), httpPort()));
+    Routes routes =
+        new Routes(
+            new Scrape(ledger::snapshot, new FleetMetrics(clock, pagesUrl), registry),
+            pages,
+            new JsonApi(services),
+            ledger::healthy);
     web =
         listen(
             "--http",
             settings.http(),
-            address ->
-                new WebServer(
-                    address,
-                    https,
-                    settings.httpSecret(),
-                    ledger::healthy,
-                    new Scrape(new FleetMetrics(ledger::snapshot), registry),
-                    pages));
+            address -> new WebServer(address, https, settings.httpSecret(), routes));
+    Webhook webhook = settings.telling().webhook();
+    if (webhook != null) {
+      periodic.every(
+          Duration.ofMillis(500),
+          "post to the webhook",
+          new Notifier(database, ledger, webhook, settings.telling().settling(), clock, pagesUrl)
+              ::step);
+    }
+    NodeConditions.Cluster cluster = settings.telling().cluster();
+    if (cluster != null) {
+      NodeConditions conditions = new NodeConditions(cluster);
+      periodic.every(
+          Duration.ofSeconds(5),
+          "set the nodes' conditions",
+          () -> conditions.step(ledger.snapshot(), clock.millis()));
+    }
 
     CallerInterceptor callers = new CallerInterceptor(services.credentials(), security != null);
     List<BindableService> endpoints =
         List.of(
             new IngestEndpoint(new Intake(ledger, clock, meters), agents),
-            new OperatorEndpoint(services, new Importer(ledger), pages::report),
+            new OperatorEndpoint(services, new Importer(ledger), pages),
             new AccessEndpoint(services.credentials()));
     grpc =
         listen(
@@ -114,6 +146,14 @@ public final class Collector implements AutoCloseable {
             });
     web.start();
     schedule(settings, clock.millis());
+    periodic.every(
+        Duration.ofSeconds(1),
+        "end acceptances",
+        () -> {
+          if (!database.read(store -> store.actions().expired(clock.millis())).isEmpty()) {
+            services.actions().expire();
+          }
+        });
   }
 
   private void secure(ServerSettings.Security security, MeterRegistry meters) throws IOException {
@@ -170,6 +210,16 @@ public final class Collector implements AutoCloseable {
         });
     periodic.every(
         Duration.ofMinutes(1), "summarise old runs", () -> ledger.expire(settings.keepRuns()));
+  }
+
+  /** As another machine would name it. */
+  private static String reachable(HostAndPort bound, int port) {
+    return HostAndPort.fromParts(
+            Set.of("0.0.0.0", "::").contains(bound.getHost())
+                ? KernelFiles.hostName()
+                : bound.getHost(),
+            port)
+        .toString();
   }
 
   private interface Binder<T> {

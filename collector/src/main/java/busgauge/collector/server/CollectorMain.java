@@ -33,6 +33,7 @@ public final class CollectorMain implements Callable<Integer> {
   @Mixin DatabaseOptions storage;
   @Mixin ListenOptions listening;
   @Mixin ThresholdOptions thresholds;
+  @Mixin TellingOptions telling;
 
   @Option(
       names = "--silent-after",
@@ -64,7 +65,9 @@ public final class CollectorMain implements Callable<Integer> {
             "restore",
             RestoreCommand::new,
             "rejudge",
-            RejudgeCommand::new));
+            RejudgeCommand::new,
+            "notify-test",
+            NotifyTestCommand::new));
   }
 
   @Override
@@ -76,7 +79,8 @@ public final class CollectorMain implements Callable<Integer> {
             thresholds.thresholds(silentAfter),
             keepRuns,
             listening.security(),
-            listening.httpSecret());
+            listening.httpSecret(),
+            telling.telling());
     try (Database database = storage.open()) {
       Collector collector = new Collector(database, settings, Clock.systemUTC());
       Runtime.getRuntime()

@@ -19,7 +19,7 @@ final class PeriodicTasks implements AutoCloseable {
     void run() throws IOException;
   }
 
-  private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(2);
+  private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(4);
 
   @SuppressWarnings("FutureReturnValueIgnored") // Its failures are logged here.
   void every(Duration period, String what, Task task) {

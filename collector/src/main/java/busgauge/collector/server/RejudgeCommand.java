@@ -24,6 +24,7 @@ import busgauge.v1.Action;
 import busgauge.v1.EventType;
 import busgauge.v1.FindingEvent;
 import java.time.Clock;
+import java.util.ConcurrentModificationException;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -55,6 +56,8 @@ final class RejudgeCommand implements Callable<Integer> {
       result = new Rejudge(database, chosen, Clock.systemUTC()).run(action, bar::show);
     } catch (ServiceException e) {
       throw CommandFailure.badInput(CommandFailure.reason(e));
+    } catch (ConcurrentModificationException e) {
+      throw CommandFailure.failed(CommandFailure.reason(e));
     } catch (DatabaseException e) {
       throw CommandFailure.failed("the database fails: " + e.getMessage());
     }

@@ -4,6 +4,8 @@ import busgauge.client.Secret;
 import busgauge.collector.access.SecretsFolder;
 import busgauge.collector.access.ServerIdentity;
 import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.notify.NodeConditions;
+import busgauge.collector.notify.Webhook;
 import com.google.common.net.HostAndPort;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,20 @@ public record ServerSettings(
     Thresholds thresholds,
     Duration keepRuns,
     @Nullable Security security,
-    @Nullable Secret httpSecret) {
+    @Nullable Secret httpSecret,
+    Telling telling) {
+  /**
+   * @param externalUrl empty where it follows from the HTTP address
+   * @param settling how long a finding waits before the webhook is told
+   */
+  public record Telling(
+      String externalUrl,
+      @Nullable Webhook webhook,
+      Duration settling,
+      NodeConditions.@Nullable Cluster cluster) {
+    public static final Telling NOBODY = new Telling("", null, Duration.ZERO, null);
+  }
+
   /** TLS and credentials for gRPC, and perhaps the same certificate for HTTP. */
   public record Security(ServerIdentity identity, SecretsFolder secrets, boolean httpTls) {}
 }

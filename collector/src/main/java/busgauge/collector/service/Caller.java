@@ -1,6 +1,7 @@
 package busgauge.collector.service;
 
 import static busgauge.v1.ActionKind.ACTION_KIND_ACCEPT;
+import static busgauge.v1.ActionKind.ACTION_KIND_PAUSE;
 
 import busgauge.model.Labels;
 import busgauge.v1.Action;
@@ -13,6 +14,9 @@ import busgauge.v1.ActionKind;
  * @param secretSha256 empty at a collector that asks for no credentials
  */
 public record Caller(String name, String secretSha256) {
+  /** For what a collector does by itself. */
+  static final Caller COLLECTOR = new Caller("collector", "");
+
   /** One who showed no credential. A name that is unfit for the log is left out. */
   public static Caller claiming(String name) {
     return new Caller(Labels.problem(name, false).isPresent() ? "" : name, "");
@@ -30,6 +34,7 @@ public record Caller(String name, String secretSha256) {
         .setKind(kind)
         .setTarget(target)
         .setReason(
-            ServiceException.checkText("reason", reason.strip(), kind == ACTION_KIND_ACCEPT));
+            ServiceException.checkText(
+                "reason", reason.strip(), kind == ACTION_KIND_ACCEPT || kind == ACTION_KIND_PAUSE));
   }
 }

@@ -21,7 +21,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Says whether one value of a fact, such as a driver, is worse than another. */
 public record ComparisonService(Database database, Supplier<FleetSnapshot> snapshots) {
@@ -49,7 +48,7 @@ public record ComparisonService(Database database, Supplier<FleetSnapshot> snaps
     if (!(request.getToleranceRatio() > 0 && request.getToleranceRatio() < 1)) {
       throw ServiceException.invalid("the tolerance must be between 0 and 1");
     }
-    HostNames hosts = new HostNames(request.getHostsList());
+    HostNames hosts = new HostNames(request.getHostsList(), snapshots.get());
     List<Setups.Setup> setups = setups(setup -> hosts.test(setup.facts().getHost()));
     requireMeasured(setups, fact, request);
     return compare(
@@ -76,9 +75,8 @@ public record ComparisonService(Database database, Supplier<FleetSnapshot> snaps
     Comparison result = database.read(store -> Comparer.compare(store, setups, fact, request));
     FleetSnapshot fleet = snapshots.get();
     List<Finding> blaming =
-        Stream.concat(
-                fleet.fleetFindings().stream(),
-                fleet.cards().stream().flatMap(card -> card.getFindingsList().stream()))
+        fleet
+            .allFindings()
             .filter(
                 finding ->
                     finding.getCause() == fact.cause()

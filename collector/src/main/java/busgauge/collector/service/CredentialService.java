@@ -74,6 +74,31 @@ public record CredentialService(Database database, Ledger ledger) {
     };
   }
 
+  /** Call it before credentials are first asked for: until then, any local user could make one. */
+  public void endUnchecked() {
+    ledger
+        .call(
+            transaction -> {
+              List<Credential> ended =
+                  transaction.credentials().endUnchecked(transaction.nowMillis());
+              ended.forEach(
+                  credential ->
+                      transaction.log(
+                          Caller.COLLECTOR.action(
+                              ACTION_KIND_REVOKE,
+                              (credential.getRole() == ROLE_HOST ? "host " : "token ")
+                                  + credential.getName(),
+                              "it was made before --secrets was set")));
+              return ended;
+            })
+        .forEach(
+            credential ->
+                LOG.warning(
+                    "ended the credential of "
+                        + credential.getName()
+                        + ", which was made before --secrets was set"));
+  }
+
   public List<Credential> all() {
     return database.read(store -> store.credentials().all());
   }
@@ -89,7 +114,8 @@ public record CredentialService(Database database, Ledger ledger) {
             + "', and otherwise give it another --host";
     Credential added =
         ledger.call(
-            transaction -> add(transaction, request.getSecretSha256(), ROLE_HOST, host, taken));
+            transaction ->
+                add(caller, transaction, request.getSecretSha256(), ROLE_HOST, host, taken));
     note(caller, "added the host credential " + host);
     return added;
   }
@@ -106,6 +132,7 @@ public record CredentialService(Database database, Ledger ledger) {
               transaction.log(
                   caller.action(ACTION_KIND_GRANT, role + " " + name, request.getReason()));
               return add(
+                  caller,
                   transaction,
                   request.getSecretSha256(),
                   request.getRole(),
@@ -150,7 +177,7 @@ public record CredentialService(Database database, Ledger ledger) {
 
   /** {@code taken} is the refusal where the name belongs to another secret. */
   private static Credential add(
-      Transaction transaction, String sha256, Role role, String name, String taken) {
+      Caller caller, Transaction transaction, String sha256, Role role, String name, String taken) {
     if (!sha256.matches("[0-9a-f]{64}")) {
       throw ServiceException.invalid("the secret's SHA-256 must be 64 lower-case hex digits");
     }
@@ -161,6 +188,9 @@ public record CredentialService(Database database, Ledger ledger) {
     }
     if (credentials.named(name, role == ROLE_HOST).isEmpty()) {
       credentials.add(sha256, role, name, transaction.nowMillis());
+      if (!caller.verified()) {
+        credentials.markUnchecked(sha256);
+      }
     }
     Optional<Credential> added =
         credentials

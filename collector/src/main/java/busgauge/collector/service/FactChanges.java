@@ -7,7 +7,8 @@ import busgauge.model.Fact;
 import busgauge.model.Pcie;
 import busgauge.v1.FactChange;
 import busgauge.v1.Run;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +16,10 @@ import java.util.Map;
 
 /** Gathers the moments at which a card's facts changed, from its runs in order of time. */
 final class FactChanges {
-  private final List<FactChange> changes = new ArrayList<>();
+  /** The newest, of a link that keeps changing. */
+  private static final int MOST = 10_000;
+
+  private final Deque<FactChange> changes = new ArrayDeque<>();
 
   /** The latest run that knew each fact. One that does not know it leaves it as it was. */
   private final Map<Fact, Run> known = new EnumMap<>(Fact.class);
@@ -44,7 +48,7 @@ final class FactChanges {
   }
 
   List<FactChange> all() {
-    return changes;
+    return List.copyOf(changes);
   }
 
   private void note(Run run, String name, String now) {
@@ -55,6 +59,9 @@ final class FactChanges {
   }
 
   private void changed(Run run, String fact, String from, String to) {
+    if (changes.size() == MOST) {
+      changes.removeFirst();
+    }
     changes.add(
         FactChange.newBuilder()
             .setTimeUnixMillis(run.getTimeUnixMillis())
@@ -62,11 +69,5 @@ final class FactChanges {
             .setFrom(from)
             .setTo(to)
             .build());
-  }
-
-  static List<FactChange> among(List<Run> oldestFirst) {
-    FactChanges changes = new FactChanges();
-    oldestFirst.forEach(changes::add);
-    return changes.all();
   }
 }

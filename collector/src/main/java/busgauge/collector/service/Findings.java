@@ -1,8 +1,17 @@
 package busgauge.collector.service;
 
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+import static java.util.stream.Collectors.joining;
+
+import busgauge.format.ActionText;
+import busgauge.format.FindingText;
+import busgauge.model.Pcie;
+import busgauge.model.Vocabulary;
 import busgauge.v1.CardStatus;
 import busgauge.v1.Finding;
 import busgauge.v1.HostStatus;
+import com.google.common.base.Ascii;
+import com.google.common.collect.Streams;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -20,5 +29,38 @@ public final class Findings {
   /** A host's own, and then those of one card. */
   public static List<Finding> of(HostStatus host, CardStatus card) {
     return Stream.concat(host.getFindingsList().stream(), card.getFindingsList().stream()).toList();
+  }
+
+  /** Its cards, or the empty card for a host that has none. */
+  public static List<CardStatus> rows(HostStatus host) {
+    return host.getCardsCount() > 0
+        ? host.getCardsList()
+        : List.of(CardStatus.getDefaultInstance());
+  }
+
+  /** Without the entry that stands for no card. */
+  public static long cards(List<HostStatus> hosts) {
+    return hosts.stream()
+        .flatMap(host -> host.getCardsList().stream())
+        .filter(card -> !card.getCard().getPci().equals(Pcie.NO_CARD))
+        .count();
+  }
+
+  /** All that there is to say beside a card's figures; empty where it is simply well. */
+  public static String note(HostStatus host, CardStatus card) {
+    return Streams.concat(
+            Stream.of(host)
+                .filter(HostStatus::hasAbsence)
+                .map(absent -> ActionText.absence(absent.getAbsence())),
+            of(host, card).stream().map(FindingText::brief),
+            Stream.of(card)
+                .filter(each -> each.hasCard() && each.getStatus() != RUN_STATUS_MEASURED)
+                .map(
+                    each ->
+                        Vocabulary.STATUS.word(each.getStatus())
+                            + ": "
+                            + Ascii.truncate(each.getDetail(), 80, "...")),
+            card.getAcceptedList().stream().map(ActionText::accepted))
+        .collect(joining(", "));
   }
 }

@@ -1,96 +1,180 @@
 package busgauge.collector.service;
 
-import static java.util.stream.Collectors.joining;
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+import static java.util.Objects.requireNonNull;
 
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.store.Database;
+import busgauge.collector.store.Store;
 import busgauge.collector.store.Timeline;
-import busgauge.model.Labels;
+import busgauge.format.Units;
+import busgauge.model.SeriesKeys;
+import busgauge.v1.FindingEvent;
 import busgauge.v1.History;
+import busgauge.v1.HistoryRequest;
 import busgauge.v1.ListRunsRequest;
 import busgauge.v1.Run;
+import busgauge.v1.RunPage;
+import busgauge.v1.Series;
 import busgauge.v1.Summary;
 import busgauge.v1.Target;
-import com.google.common.collect.Lists;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.PeekingIterator;
+import com.google.common.collect.Streams;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
 
 /** Reads the past of one card, or pages of runs. Retired cards have a past too. */
-public record HistoryService(Database database) {
+public final class HistoryService {
   private static final int RUNS_A_PAGE = 250;
   private static final int MOST_ENTRIES = 10_000;
+  private static final long MOST_BYTES = 16 * Units.MIB;
 
-  public History of(FleetSnapshot fleet, Target target, long sinceMillis) {
-    SubjectKey slot = slot(fleet, target);
+  private final Database database;
+
+  /** A long answer takes memory and a connection, so only a few are made at once. */
+  private final Semaphore turns = new Semaphore(2, true);
+
+  HistoryService(Database database) {
+    this.database = database;
+  }
+
+  public History of(FleetSnapshot fleet, HistoryRequest request) {
+    turns.acquireUninterruptibly();
+    try {
+      return database.read(
+          store -> read(store, CardTrail.of(fleet, store, request.getTarget(), false), request));
+    } finally {
+      turns.release();
+    }
+  }
+
+  private static History read(Store store, CardTrail trail, HistoryRequest request) {
+    Iterator<Summary> newestFirst = trail.entries(store, request.getSinceUnixMillis(), true);
+    Deque<Summary> entries = new ArrayDeque<>();
+    for (long bytes = 0;
+        newestFirst.hasNext() && entries.size() < MOST_ENTRIES && bytes < MOST_BYTES;
+        bytes += entries.getFirst().getSerializedSize()) {
+      entries.addFirst(request.getPinnedOnly() ? pinned(newestFirst.next()) : newestFirst.next());
+    }
+    FactChanges changes = new FactChanges();
+    entries.forEach(entry -> changes.add(entry.getTypical()));
+    return History.newBuilder()
+        .setHost(trail.latestSlot().name())
+        .setPci(trail.latestSlot().part())
+        .addAllEntries(entries)
+        .setTruncated(newestFirst.hasNext())
+        .addAllChanges(changes.all())
+        .addAllEvents(trail.events(store, request.getSinceUnixMillis()))
+        .build();
+  }
+
+  private static Summary pinned(Summary entry) {
+    return entry.toBuilder()
+        .setTypical(
+            entry.getTypical().toBuilder()
+                .clearMeasurements()
+                .addAllMeasurements(
+                    entry.getTypical().getMeasurementsList().stream()
+                        .filter(row -> SeriesKeys.isPinned(row.getSeries()))
+                        .toList()))
+        .build();
+  }
+
+  /**
+   * Says which series to chart. {@code measured} is the card's latest measured run, or the empty
+   * one.
+   */
+  public interface Charted {
+    List<Series> of(SubjectKey slot, Run measured, List<FindingEvent> events);
+  }
+
+  /**
+   * Reads every run since then, however many.
+   *
+   * @param oneCard leave out the slot's former cards
+   * @param sinceMillis gets the time of the card's last run
+   */
+  public CardPast past(
+      FleetSnapshot fleet,
+      Target target,
+      boolean oneCard,
+      LongUnaryOperator sinceMillis,
+      Charted charted) {
     return database.read(
         store -> {
-          List<Summary> newest =
-              store.latest(
-                  new Timeline.Filter(slot.name(), slot.part(), sinceMillis, Long.MAX_VALUE),
-                  MOST_ENTRIES + 1);
-          List<Summary> entries =
-              Lists.reverse(newest.subList(0, Math.min(newest.size(), MOST_ENTRIES)));
-          return History.newBuilder()
-              .setHost(slot.name())
-              .setPci(slot.part())
-              .addAllEntries(entries)
-              .setTruncated(newest.size() > MOST_ENTRIES)
-              .addAllChanges(FactChanges.among(entries.stream().map(Summary::getTypical).toList()))
-              .addAllEvents(
-                  store.events().of(slot.name(), slot.part()).stream()
-                      .filter(event -> event.getTimeUnixMillis() >= sinceMillis)
-                      .toList())
-              .build();
+          CardTrail trail = CardTrail.of(fleet, store, target, oneCard);
+          PeekingIterator<Summary> newestFirst =
+              Iterators.peekingIterator(trail.entries(store, 0, true));
+          long since =
+              sinceMillis.applyAsLong(
+                  newestFirst.hasNext()
+                      ? requireNonNull(newestFirst.peek()).getTypical().getTimeUnixMillis()
+                      : 0);
+          Run measured =
+              Streams.stream(newestFirst)
+                  .map(Summary::getTypical)
+                  .filter(run -> run.getStatus() == RUN_STATUS_MEASURED)
+                  .findFirst()
+                  .orElse(Run.getDefaultInstance());
+          List<FindingEvent> events = trail.events(store, since);
+          CardPast past =
+              new CardPast(
+                  trail.latestSlot(), events, charted.of(trail.latestSlot(), measured, events));
+          trail.entries(store, since, false).forEachRemaining(past::add);
+          return past;
         });
   }
 
-  private SubjectKey slot(FleetSnapshot fleet, Target target) {
-    if (Labels.problem(target.getName(), true).isPresent()) {
-      throw Targets.unknown(target);
-    }
-    List<SubjectKey> slots = Targets.cards(fleet, target).stream().map(SubjectKey::of).toList();
-    if (slots.isEmpty()) {
-      slots =
-          database.read(
-              store ->
-                  store.addresses(target.getName()).stream()
-                      .filter(pci -> Targets.fits(target, pci))
-                      .map(pci -> SubjectKey.card(target.getName(), pci))
-                      .toList());
-    }
-    if (slots.isEmpty()) {
-      throw Targets.unknown(target);
-    }
-    if (slots.size() > 1) {
-      throw ServiceException.invalid(
-          "say which card: "
-              + slots.stream().map(slot -> slot.name() + " " + slot.part()).collect(joining(", ")));
-    }
-    return slots.get(0);
-  }
-
-  /** By time, host and address. An empty page is the end. */
-  public List<Run> page(ListRunsRequest request) {
-    Timeline.Filter filter =
-        new Timeline.Filter(
-            ServiceException.checkText("host", request.getHost(), false),
-            ServiceException.checkText("address", request.getPci(), false),
-            request.getSinceUnixMillis(),
-            request.getUntilUnixMillis() == 0 ? Long.MAX_VALUE : request.getUntilUnixMillis());
+  /** By time, host and address. A page with no runs is the end. */
+  public RunPage page(FleetSnapshot fleet, ListRunsRequest request) {
+    String host = ServiceException.checkText("host", request.getHost(), false);
+    HostNames hosts = new HostNames(host.isEmpty() ? List.of() : List.of(host), fleet);
     return database.read(
         store -> {
-          List<Run> runs =
-              request.getSummaries()
-                  ? store.summaries().after(filter, request.getAfter(), RUNS_A_PAGE).stream()
-                      .map(Summary::getTypical)
-                      .toList()
-                  : store.runs().after(filter, request.getAfter(), RUNS_A_PAGE);
-          if (runs.isEmpty()
-              && !filter.host().isEmpty()
-              && store.addresses(filter.host()).isEmpty()) {
-            throw Targets.unknown(Target.newBuilder().setName(filter.host()).build());
+          boolean one = !host.isEmpty() && !store.addresses(host).isEmpty();
+          if (!one && hosts.present().isEmpty() && !host.isEmpty()) {
+            throw Targets.unknown(Target.newBuilder().setName(host).build());
           }
-          return runs;
+          Timeline.Filter filter =
+              new Timeline.Filter(
+                  one ? host : "",
+                  ServiceException.checkText("address", request.getPci(), false),
+                  request.getSinceUnixMillis(),
+                  request.getUntilUnixMillis() == 0
+                      ? Long.MAX_VALUE
+                      : request.getUntilUnixMillis());
+          RunPage.Builder page =
+              RunPage.newBuilder().addAllLabelNames(store.arrivals().labelNames());
+          if (request.getSummaries()) {
+            fill(
+                page,
+                store.summaries().after(filter, request.getAfter()),
+                hosts,
+                Summary::getTypical);
+          } else {
+            fill(page, store.runs().after(filter, request.getAfter()), hosts, Function.identity());
+          }
+          return page.build();
         });
+  }
+
+  private static <T> void fill(
+      RunPage.Builder page,
+      Iterator<Timeline.Entry<T>> entries,
+      HostNames hosts,
+      Function<T, Run> run) {
+    while (page.getRunsCount() < RUNS_A_PAGE && entries.hasNext()) {
+      Timeline.Entry<T> entry = entries.next();
+      if (hosts.test(entry.host())) {
+        entry.value().map(run).ifPresentOrElse(page::addRuns, () -> page.addDamaged(entry.name()));
+      }
+    }
   }
 }

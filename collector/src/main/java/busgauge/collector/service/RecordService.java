@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
+import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.store.Database;
 import busgauge.model.Labels;
@@ -29,8 +30,9 @@ public record RecordService(StatusService status, Database database) {
 
   /** A fleet-wide finding is listed if a finding of the wanted hosts blames the same culprit. */
   public FindingList findings(ListFindingsRequest request) {
-    HostNames wanted = new HostNames(request.getHostsList());
-    FleetStatus fleet = status.ofPresent(wanted);
+    FleetSnapshot snapshot = status.snapshot();
+    HostNames wanted = new HostNames(request.getHostsList(), snapshot);
+    FleetStatus fleet = status.describe(snapshot, wanted.present());
     List<Finding> open =
         Severity.worstFirst(
             Stream.concat(

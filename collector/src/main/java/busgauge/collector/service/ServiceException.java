@@ -37,6 +37,10 @@ public final class ServiceException extends RuntimeException {
     return new ServiceException(Kind.INVALID, message);
   }
 
+  public static ServiceException notApplicable(String message) {
+    return new ServiceException(Kind.NOT_APPLICABLE, message);
+  }
+
   public static ServiceException notFound(String message) {
     return new ServiceException(Kind.NOT_FOUND, message);
   }

@@ -1,5 +1,6 @@
 package busgauge.collector.service;
 
+import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.ledger.Ledger;
 import busgauge.collector.store.Database;
 import java.time.Clock;
@@ -11,17 +12,21 @@ public record Services(
     StatusService status,
     HistoryService history,
     RecordService records,
+    CaseService cases,
     ComparisonService comparison,
     ActionService actions,
-    CredentialService credentials) {
+    CredentialService credentials,
+    Thresholds thresholds) {
   public static Services of(Database database, Ledger ledger, Clock clock) {
     StatusService status = new StatusService(ledger::snapshot, clock);
     return new Services(
         status,
         new HistoryService(database),
         new RecordService(status, database),
+        new CaseService(database),
         new ComparisonService(database, ledger::snapshot),
         new ActionService(ledger, status),
-        new CredentialService(database, ledger));
+        new CredentialService(database, ledger),
+        ledger.thresholds());
   }
 }

@@ -1,13 +1,22 @@
 package busgauge.collector.service;
 
+import static busgauge.v1.FindingKind.FINDING_KIND_FAILING;
+import static busgauge.v1.FindingKind.FINDING_KIND_LINK_DEGRADED;
+import static busgauge.v1.FindingKind.FINDING_KIND_LINK_ERRORS;
+import static busgauge.v1.FindingKind.FINDING_KIND_NAME_CLASH;
+import static busgauge.v1.FindingKind.FINDING_KIND_OUTLIER;
+import static busgauge.v1.FindingKind.FINDING_KIND_SILENT;
 import static busgauge.v1.Health.HEALTH_CRITICAL;
 import static busgauge.v1.Health.HEALTH_NOTICE;
+import static busgauge.v1.Health.HEALTH_OK;
+import static busgauge.v1.Health.HEALTH_PENDING;
 import static busgauge.v1.Health.HEALTH_WARNING;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.toSet;
 
 import busgauge.collector.fleet.SubjectKey;
+import busgauge.model.Vocabulary;
 import busgauge.v1.CardStatus;
 import busgauge.v1.Finding;
 import busgauge.v1.Health;
@@ -58,5 +67,28 @@ public final class Severity {
 
   static List<Finding> worstFirst(Stream<Finding> findings) {
     return findings.sorted(comparing((Finding finding) -> of(finding)).reversed()).toList();
+  }
+
+  /** The one word that every command and page shows: its health, or paused, off or accepted. */
+  public static String state(HostStatus host, CardStatus card) {
+    return state(host, of(host, card), card.getAcceptedCount() > 0);
+  }
+
+  /** The same for a whole host. */
+  public static String state(HostStatus host) {
+    return state(
+        host,
+        host.getHealth(),
+        host.getCardsList().stream().anyMatch(card -> card.getAcceptedCount() > 0));
+  }
+
+  private static String state(HostStatus host, Health health, boolean accepted) {
+    if (host.getAbsence().hasPause()) {
+      return "paused";
+    }
+    if (health.compareTo(HEALTH_PENDING) <= 0 && host.hasAbsence()) {
+      return "off";
+    }
+    return health == HEALTH_OK && accepted ? "accepted" : Vocabulary.HEALTH.word(health);
   }
 }

@@ -7,6 +7,7 @@ import static busgauge.v1.Health.HEALTH_PENDING;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
+import busgauge.collector.detect.decisions.Acceptances;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.HostSnapshot;
@@ -25,6 +26,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** The fleet as it stands, worst first. */
@@ -40,21 +42,17 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
     return snapshots.get();
   }
 
-  /** Refuses a name that fits no host. */
-  public FleetStatus of(HostNames wanted) {
-    FleetSnapshot fleet = snapshot();
-    List<HostStatus> hosts = wanted.in(fleet).stream().map(this::status).toList();
-    wanted.requireEachIn(hosts.stream().map(HostStatus::getHost).collect(toSet()));
-    return describe(fleet, hosts);
+  /** Refuses a name that fits no host. None means every host. */
+  public FleetStatus of(List<String> hosts) {
+    return of(snapshot(), hosts);
   }
 
-  /** The same, where a name may be that of a host which is gone. */
-  FleetStatus ofPresent(HostNames wanted) {
-    FleetSnapshot fleet = snapshot();
-    return describe(fleet, wanted.in(fleet).stream().map(this::status).toList());
+  public FleetStatus of(FleetSnapshot fleet, List<String> hosts) {
+    return describe(fleet, new HostNames(hosts, fleet).required());
   }
 
-  private static FleetStatus describe(FleetSnapshot fleet, List<HostStatus> hosts) {
+  FleetStatus describe(FleetSnapshot fleet, List<HostSnapshot> named) {
+    List<HostStatus> hosts = named.stream().map(host -> status(fleet, host)).toList();
     Set<SubjectKey> blamed =
         hosts.stream().flatMap(Findings::of).map(SubjectKey::culprit).collect(toSet());
     Set<String> names = hosts.stream().map(HostStatus::getHost).collect(toSet());
@@ -71,9 +69,13 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
         .build();
   }
 
-  private HostStatus status(HostSnapshot host) {
+  public HostStatus status(FleetSnapshot fleet, HostSnapshot host) {
     HostStatus.Builder status =
-        HostStatus.newBuilder().setHost(host.name()).addAllFindings(host.findings());
+        HostStatus.newBuilder()
+            .setHost(host.name())
+            .addAllFindings(host.findings())
+            .putAllLabels(new TreeMap<>(host.labels()));
+    fleet.absence(host.name(), clock.millis()).ifPresent(status::setAbsence);
     host.cards().forEach(card -> status.addCards(status(card)));
     host.agent()
         .ifPresent(
@@ -82,6 +84,7 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
                     .setLastContactUnixMillis(agent.getLastContactUnixMillis())
                     .setReachable(
                         agent.getHeartbeat().getEverySeconds() > 0
+                            && agent.getHeartbeat().getOffForSeconds() == 0
                             && clock.millis() - agent.getLastContactUnixMillis()
                                 < REACHABLE.toMillis()));
     Health own =
@@ -105,6 +108,7 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
         .setToDevice(level(card, DIRECTION_HOST_TO_DEVICE))
         .setToHost(level(card, DIRECTION_DEVICE_TO_HOST))
         .addAllFindings(card.getFindingsList())
+        .addAllAccepted(Acceptances.inForce(card))
         .build();
   }
 

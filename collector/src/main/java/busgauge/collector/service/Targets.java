@@ -19,6 +19,11 @@ public final class Targets {
     List<CardState> named = fleet.host(target.getName()).cards();
     if (named.isEmpty() && !target.getName().isEmpty()) {
       named =
+          new HostNames(List.of(target.getName()), fleet)
+              .present().stream().flatMap(host -> host.cards().stream()).toList();
+    }
+    if (named.isEmpty() && !target.getName().isEmpty()) {
+      named =
           fleet.cards().stream()
               .filter(
                   card ->
@@ -32,11 +37,6 @@ public final class Targets {
 
   static boolean fits(Target target, String pci) {
     return target.getPci().isEmpty() || pci.equals(address(target));
-  }
-
-  /** Such as {@code gpu001 0000:17:00.0}. */
-  static String describe(Target target) {
-    return (target.getName() + " " + address(target)).strip();
   }
 
   static ServiceException unknown(Target target) {

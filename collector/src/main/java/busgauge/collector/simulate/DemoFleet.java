@@ -6,6 +6,7 @@ import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
 
 import busgauge.v1.Run;
 import busgauge.v1.Series;
+import com.google.common.collect.ImmutableList;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,6 +21,8 @@ import java.util.stream.IntStream;
  * lost NVLink.
  */
 public final class DemoFleet {
+  public static final ImmutableList<String> LABELS = ImmutableList.of("rack", "team");
+
   private static final int HOSTS = 24;
   private static final int HOSTS_A_RACK = 8;
   private static final int ROUNDS = 48;
@@ -65,6 +68,10 @@ public final class DemoFleet {
             newer ? "Simulated Gen5 card" : "Simulated Gen4 card",
             newer ? 5 : 4);
     for (SimulatedCard card : host.cards) {
+      card.facts
+          .getLabelsBuilder()
+          .putValues("rack", "r" + (1 + index / HOSTS_A_RACK))
+          .putValues("team", newer ? "language" : "vision");
       card.scale(series -> true, 1 + 0.02 * random.nextDouble());
       if (index >= HOSTS - 3) {
         card.facts.getMachineBuilder().setChipset("1022:1483").setChipsetName("Simulated chipset");

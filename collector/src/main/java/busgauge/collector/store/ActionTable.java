@@ -1,11 +1,15 @@
 package busgauge.collector.store;
 
+import static busgauge.v1.ActionKind.ACTION_KIND_ACCEPT;
+
 import busgauge.state.Decision;
 import busgauge.v1.Action;
 import java.util.List;
+import java.util.Optional;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.result.ResultIterable;
 
-/** The log of operators' actions. */
+/** The log of operators' actions. Only the one writer may change it. */
 public final class ActionTable {
   private final Handle handle;
 
@@ -13,36 +17,51 @@ public final class ActionTable {
     this.handle = handle;
   }
 
-  /** Gives the action the next id. Only the one writer may call it. */
+  public long nextId() {
+    return handle.select("SELECT COALESCE(MAX(id), 0) + 1 FROM actions").mapTo(Long.class).one();
+  }
+
   public void append(Decision decision, Arrival arrival) {
-    long id = handle.select("SELECT COALESCE(MAX(id), 0) + 1 FROM actions").mapTo(Long.class).one();
-    Decision.Builder numbered = decision.toBuilder();
-    numbered.getActionBuilder().setId(id).setTimeUnixMillis(arrival.timeMillis());
     handle.execute(
         "INSERT INTO actions (id, revision, place, time_millis, body) VALUES (?, ?, ?, ?, ?)",
-        id,
+        decision.getAction().getId(),
         arrival.revision(),
         arrival.place(),
         arrival.timeMillis(),
-        numbered.build().toByteArray());
+        decision.toByteArray());
+    if (expiry(decision) > 0) {
+      amend(decision);
+    }
   }
 
-  /** Rewrites the entry of that id. It is for an action that accepted and retired nothing. */
-  public void amend(Action action) {
+  /** Rewrites the entry of that id. */
+  public void amend(Decision decision) {
     handle.execute(
-        "UPDATE actions SET body = ? WHERE id = ?",
-        Decision.newBuilder().setAction(action).build().toByteArray(),
-        action.getId());
+        "UPDATE actions SET body = ?, expires_millis = ? WHERE id = ?",
+        decision.toByteArray(),
+        expiry(decision),
+        decision.getAction().getId());
+  }
+
+  private static long expiry(Decision decision) {
+    Action action = decision.getAction();
+    return action.getKind() == ACTION_KIND_ACCEPT && action.getUndoneBy() == 0
+        ? action.getUntilUnixMillis()
+        : 0;
+  }
+
+  public Optional<Decision> get(long id) {
+    return select("WHERE id = ?", id).findOne();
+  }
+
+  /** The acceptances that have run out and are still in force, newest first. */
+  public List<Decision> expired(long nowMillis) {
+    return select("WHERE expires_millis BETWEEN 1 AND ? ORDER BY id DESC", nowMillis).list();
   }
 
   /** Newest first. */
   public List<Action> latest(long sinceMillis, int limit) {
-    return handle
-        .select(
-            "SELECT body FROM actions WHERE time_millis >= ? ORDER BY id DESC LIMIT ?",
-            sinceMillis,
-            limit)
-        .map(ProtoRowMapper.of(Decision.parser()))
+    return select("WHERE time_millis >= ? ORDER BY id DESC LIMIT ?", sinceMillis, limit)
         .map(Decision::getAction)
         .list();
   }
@@ -51,9 +70,16 @@ public final class ActionTable {
   public List<Arrival.Of<Decision>> after(long revision) {
     return handle
         .select(
-            "SELECT revision, place, time_millis, body FROM actions WHERE revision > ? ORDER BY id",
+            "SELECT revision, place, time_millis, id, body FROM actions WHERE revision > ? ORDER BY"
+                + " id",
             revision)
-        .map(Arrival.mapper(Decision.parser()))
+        .map(Arrival.mapper(ProtoRowMapper.of(Decision.parser())))
         .list();
+  }
+
+  private ResultIterable<Decision> select(String rest, Object... arguments) {
+    return handle
+        .select("SELECT id, body FROM actions " + rest, arguments)
+        .map(ProtoRowMapper.of(Decision.parser()));
   }
 }

@@ -2,7 +2,6 @@ package busgauge.collector.store;
 
 import static java.util.Comparator.comparingLong;
 
-import com.google.protobuf.Parser;
 import java.util.Comparator;
 import org.jdbi.v3.core.mapper.RowMapper;
 
@@ -27,8 +26,7 @@ public record Arrival(long revision, long place, long timeMillis) implements Com
   public record Of<T>(Arrival arrival, T value) {}
 
   /** Reads rows of revision, place, time and body. */
-  static <T> RowMapper<Of<T>> mapper(Parser<T> parser) {
-    RowMapper<T> body = ProtoRowMapper.of(parser);
+  static <T> RowMapper<Of<T>> mapper(RowMapper<T> body) {
     return (row, context) ->
         new Of<>(
             new Arrival(row.getLong(1), row.getLong(2), row.getLong(3)), body.map(row, context));

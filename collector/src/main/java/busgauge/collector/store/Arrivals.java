@@ -3,6 +3,8 @@ package busgauge.collector.store;
 import busgauge.v1.Run;
 import busgauge.v1.Summary;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
@@ -12,7 +14,8 @@ import org.jdbi.v3.core.Handle;
  */
 public final class Arrivals {
   private static final int ROWS_AT_A_TIME = 1000;
-  private static final String RUNS = "SELECT revision, place, stored_millis, body FROM runs ";
+  private static final String RUNS =
+      "SELECT revision, place, stored_millis, " + Timeline.COLUMNS + " FROM runs ";
 
   private final Handle handle;
 
@@ -35,6 +38,17 @@ public final class Arrivals {
             arrival.place(),
             run.toByteArray())
         == 1;
+  }
+
+  public void noteLabels(Set<String> names) {
+    names.forEach(
+        name ->
+            handle.execute("INSERT INTO labels (name) VALUES (?) ON CONFLICT DO NOTHING", name));
+  }
+
+  /** Of every label that a run has had. */
+  public List<String> labelNames() {
+    return handle.select("SELECT name FROM labels ORDER BY name").mapTo(String.class).list();
   }
 
   /** The rows that a reading of the whole past gives: judged runs, and summaries. */
@@ -63,17 +77,19 @@ public final class Arrivals {
   /** By the time of their first runs. */
   public Stream<Summary> summaries() {
     return handle
-        .select("SELECT body FROM summaries ORDER BY time_millis, host, pci")
+        .select("SELECT " + Timeline.COLUMNS + " FROM summaries ORDER BY time_millis, host, pci")
         .setFetchSize(ROWS_AT_A_TIME)
-        .map(ProtoRowMapper.of(Summary.parser()))
-        .stream();
+        .map(Timeline::summary)
+        .stream()
+        .flatMap(Timeline.Entry::ifWhole);
   }
 
   private Stream<Arrival.Of<Run>> runs(String rest, long argument) {
     return handle
         .select(RUNS + rest, argument)
         .setFetchSize(ROWS_AT_A_TIME)
-        .map(Arrival.mapper(Run.parser()))
-        .stream();
+        .map(Arrival.mapper(Timeline::run))
+        .stream()
+        .flatMap(row -> row.value().ifWhole().map(run -> new Arrival.Of<>(row.arrival(), run)));
   }
 }

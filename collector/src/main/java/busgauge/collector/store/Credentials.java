@@ -41,6 +41,34 @@ public final class Credentials {
         nowMillis);
   }
 
+  /** For one that was made while the collector asked for no credentials. */
+  public void markUnchecked(String sha256) {
+    handle.execute("UPDATE credentials SET unchecked = 1 WHERE sha256 = ?", sha256);
+  }
+
+  /** Revokes the tokens that are so marked, and frees the names of such hosts. Returns them. */
+  public List<Credential> endUnchecked(long nowMillis) {
+    List<Credential> ended = select("WHERE unchecked = 1 AND revoked_millis = 0").list();
+    handle.execute(
+        "DELETE FROM credentials WHERE unchecked = 1 AND revoked_millis = 0 AND role = ?",
+        ROLE_HOST.getNumber());
+    handle.execute(
+        "UPDATE credentials SET revoked_millis = ? WHERE unchecked = 1 AND revoked_millis = 0",
+        nowMillis);
+    return ended;
+  }
+
+  /** A secret that the new name has already stays its own. */
+  public void renameHost(String from, String to) {
+    if (named(to, true).isEmpty()) {
+      handle.execute(
+          "UPDATE credentials SET name = ? WHERE name = ? AND role = ?",
+          to,
+          from,
+          ROLE_HOST.getNumber());
+    }
+  }
+
   public void revoke(String name, boolean host, long nowMillis) {
     handle.execute(
         "UPDATE credentials SET revoked_millis = ? WHERE name = ? AND (role = ?) = ? AND"

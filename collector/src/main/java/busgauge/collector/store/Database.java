@@ -5,6 +5,7 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
+import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +60,28 @@ public final class Database implements AutoCloseable {
       Files.createFile(file);
     }
     return open(Dialect.SQLITE, SQLITE + file.toAbsolutePath().toUri(), null);
+  }
+
+  /**
+   * Opens a copy of a database's file, which is made in {@code folder}. The file itself is only
+   * read.
+   */
+  public static Database copyOf(Path file, Path folder) throws IOException {
+    Path copy = fileIn(folder);
+    // A collector that was killed leaves its last commits in the second file.
+    for (String suffix : List.of("", "-wal")) {
+      if (Files.exists(Path.of(file + suffix))) {
+        try (InputStream in = Files.newInputStream(Path.of(file + suffix))) {
+          Files.copy(in, Path.of(copy + suffix));
+        }
+      }
+    }
+    try (Handle handle = Jdbi.open(SQLITE + copy.toUri())) {
+      var unused = handle.select("SELECT revision FROM ledger").mapTo(Long.class).one();
+    } catch (JdbiException e) {
+      throw new IOException("it is no backup or database of busgauge");
+    }
+    return inFile(copy);
   }
 
   public static Database at(String jdbcUrl, @Nullable String password) throws IOException {

@@ -17,7 +17,16 @@ import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
 public final class DatabaseCopy {
   private static final List<String> TABLES =
       List.of(
-          "ledger", "runs", "summaries", "setups", "subjects", "events", "credentials", "actions");
+          "ledger",
+          "runs",
+          "summaries",
+          "setups",
+          "subjects",
+          "events",
+          "credentials",
+          "actions",
+          "labels",
+          "notices");
   private static final int ROWS_AT_A_TIME = 1000;
 
   private DatabaseCopy() {}
@@ -45,10 +54,26 @@ public final class DatabaseCopy {
                         throw new IOException("the target holds data already; give an empty one");
                       }
                     }
+                    List<Map<String, Object>> revoked =
+                        writing
+                            .select(
+                                "SELECT sha256, revoked_millis FROM credentials WHERE"
+                                    + " revoked_millis > 0")
+                            .mapToMap()
+                            .list();
                     for (String table : TABLES) {
                       writing.execute("DELETE FROM " + table);
                       counts.put(table, copy(table, reading, writing));
                     }
+                    // What the target knew to be revoked stays so.
+                    revoked.forEach(
+                        row ->
+                            writing
+                                .createUpdate(
+                                    "UPDATE credentials SET revoked_millis = :revoked_millis WHERE"
+                                        + " sha256 = :sha256")
+                                .bindMap(row)
+                                .execute());
                     // A collector that is running on the target sees all of it as new.
                     writing.execute("UPDATE ledger SET revision = revision + ?", revision);
                     writing.execute("UPDATE subjects SET revision = (SELECT revision FROM ledger)");

@@ -142,12 +142,13 @@ final class EarlierDecisions {
               () ->
                   store
                       .summaries()
-                      .latest(
+                      .fromEnd(
                           Expiry.dayOf(
                               slot.name(),
                               slot.part(),
                               select("MAX(time_millis) FROM summaries", slot, "time_millis > 0")
                                   .orElse(0L)),
+                          true,
                           Integer.MAX_VALUE)
                       .stream()
                       .map(

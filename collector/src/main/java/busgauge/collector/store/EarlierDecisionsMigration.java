@@ -53,7 +53,11 @@ final class EarlierDecisionsMigration implements JavaMigration {
           }
         });
     for (Decision decision : new EarlierDecisions(store).oldestFirst()) {
-      store.actions().append(decision, new Arrival(0, 0, decision.getAction().getTimeUnixMillis()));
+      Decision.Builder numbered = decision.toBuilder();
+      numbered.getActionBuilder().setId(store.actions().nextId());
+      store
+          .actions()
+          .append(numbered.build(), new Arrival(0, 0, decision.getAction().getTimeUnixMillis()));
     }
   }
 }

@@ -4,6 +4,7 @@ import busgauge.collector.fleet.FindingIds;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
@@ -32,20 +33,49 @@ public final class EventTable {
 
   /** A card's own and its host's, oldest first. */
   public List<FindingEvent> of(String host, String pci) {
-    return select("WHERE host = ? AND pci IN (?, '') ORDER BY revision, place", host, pci).list();
+    return select("WHERE host = ? AND pci IN (?, '') ORDER BY revision, place", host, pci)
+        .list()
+        .stream()
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  /** Of the transactions after one revision and up to another, oldest first. */
+  public List<FindingEvent> between(long afterRevision, long lastRevision) {
+    return select(
+            "WHERE revision > ? AND revision <= ? ORDER BY revision, place",
+            afterRevision,
+            lastRevision)
+        .list()
+        .stream()
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   /** Gives {@code reader} all events, the latest first, and reads only as many as it takes. */
   public <T> T scan(Function<Stream<FindingEvent>, T> reader) {
     return handle.inTransaction(
-        unused -> select("ORDER BY revision DESC, place DESC").withStream(reader::apply));
+        unused ->
+            select("ORDER BY revision DESC, place DESC")
+                .withStream(rows -> reader.apply(rows.flatMap(Optional::stream))));
   }
 
-  private ResultIterable<FindingEvent> select(String rest, Object... arguments) {
+  /** An event's host is that of its column, which a rename changes. */
+  private ResultIterable<Optional<FindingEvent>> select(String rest, Object... arguments) {
     return handle
-        .select("SELECT body FROM events " + rest, arguments)
+        .select("SELECT revision, place, host, body FROM events " + rest, arguments)
         .setFetchSize(1000)
-        .map(ProtoRowMapper.of(FindingEvent.parser()))
-        .map(event -> event.toBuilder().setFinding(FindingIds.assign(event.getFinding())).build());
+        .map(
+            (row, context) -> {
+              String host = row.getString("host");
+              return ProtoRowMapper.unlessDamaged(FindingEvent.parser())
+                  .map(row, context)
+                  .map(
+                      event ->
+                          event.toBuilder()
+                              .setFinding(
+                                  FindingIds.assign(event.getFinding()).toBuilder().setHost(host))
+                              .build());
+            });
   }
 }

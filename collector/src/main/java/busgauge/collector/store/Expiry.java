@@ -15,7 +15,7 @@ public final class Expiry {
   /** Small enough that agents' runs wait for no more than a moment. */
   private static final int DAYS_A_STEP = 8;
 
-  private static final int RUNS_A_DAY = 2000;
+  private static final int RUNS_A_DAY = 500;
   private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
 
   private Expiry() {}
@@ -40,11 +40,13 @@ public final class Expiry {
             .list();
     for (Timeline.Filter day : new LinkedHashSet<>(days)) {
       // The + 0 makes the planner take the card's index, and not that of age.
-      List<Run> runs =
+      List<Timeline.Entry<Run>> rows =
           store
               .handle
               .select(
-                  "SELECT body FROM runs WHERE host = ? AND pci = ? AND time_millis BETWEEN ? AND ?"
+                  "SELECT "
+                      + Timeline.COLUMNS
+                      + " FROM runs WHERE host = ? AND pci = ? AND time_millis BETWEEN ? AND ?"
                       + " AND stored_millis + 0 < ? ORDER BY time_millis LIMIT ?",
                   day.host(),
                   day.pci(),
@@ -52,8 +54,18 @@ public final class Expiry {
                   day.untilMillis(),
                   cutoffMillis,
                   RUNS_A_DAY)
-              .map(ProtoRowMapper.of(Run.parser()))
+              .map(Timeline::run)
               .list();
+      // A damaged row stays for whoever wants to mend it, and never falls due again.
+      rows.stream()
+          .filter(row -> row.value().isEmpty())
+          .forEach(
+              row ->
+                  store.handle.execute(
+                      "UPDATE runs SET stored_millis = ?, revision = -1 WHERE id = ?",
+                      Long.MAX_VALUE,
+                      row.id()));
+      List<Run> runs = rows.stream().flatMap(Timeline.Entry::ifWhole).toList();
       for (Summary summary : Summaries.of(runs)) {
         Run first = summary.getTypical();
         store.handle.execute(

@@ -6,10 +6,12 @@ import busgauge.model.Fact;
 import busgauge.v1.Run;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
@@ -77,17 +79,47 @@ public final class Setups {
 
   /** By host and address. */
   public void forEach(Consumer<Setup> sink) {
+    select(sink, "ORDER BY host, pci");
+  }
+
+  /** A setup's host is that of its column, which a rename changes. */
+  private void select(Consumer<Setup> sink, String rest, Object... arguments) {
     handle.useTransaction(
         unused ->
             handle
-                .select("SELECT body, first_millis, last_millis FROM setups ORDER BY host, pci")
+                .select(
+                    "SELECT host, pci, first_millis, last_millis, body FROM setups " + rest,
+                    arguments)
                 .setFetchSize(1000)
                 .map(
-                    (row, context) ->
-                        new Setup(
-                            ProtoRowMapper.of(Run.parser()).map(row, context),
-                            row.getLong(2),
-                            row.getLong(3)))
-                .forEach(sink));
+                    (row, context) -> {
+                      String host = row.getString("host");
+                      long first = row.getLong("first_millis");
+                      long last = row.getLong("last_millis");
+                      return ProtoRowMapper.unlessDamaged(Run.parser())
+                          .map(row, context)
+                          .map(
+                              run -> new Setup(run.toBuilder().setHost(host).build(), first, last));
+                    })
+                .forEach(setup -> setup.ifPresent(sink)));
+  }
+
+  public List<Setup> of(String host) {
+    List<Setup> setups = new ArrayList<>();
+    select(setups::add, "WHERE host = ?", host);
+    return setups;
+  }
+
+  void rename(String from, String to) {
+    List<Setup> there = of(to);
+    handle.execute("DELETE FROM setups WHERE host = ?", to);
+    handle.execute("UPDATE setups SET host = ? WHERE host = ?", to, from);
+    note(
+        there.stream()
+            .flatMap(
+                setup ->
+                    Stream.of(setup.firstMillis(), setup.lastMillis())
+                        .map(time -> setup.facts().toBuilder().setTimeUnixMillis(time).build()))
+            .toList());
   }
 }

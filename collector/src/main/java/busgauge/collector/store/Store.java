@@ -4,9 +4,11 @@ import static java.util.Comparator.comparingLong;
 
 import busgauge.v1.Run;
 import busgauge.v1.Summary;
+import com.google.common.collect.Iterators;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -25,11 +27,11 @@ public final class Store implements AutoCloseable {
   }
 
   public Timeline<Run> runs() {
-    return new Timeline<>(handle, "runs", Run.parser());
+    return new Timeline<>(handle, "runs", Timeline::run);
   }
 
   public Timeline<Summary> summaries() {
-    return new Timeline<>(handle, "summaries", Summary.parser());
+    return new Timeline<>(handle, "summaries", Timeline::summary);
   }
 
   public Setups setups() {
@@ -52,6 +54,10 @@ public final class Store implements AutoCloseable {
     return new ActionTable(handle);
   }
 
+  public NoticeTable notices() {
+    return new NoticeTable(handle);
+  }
+
   public Arrivals arrivals() {
     return new Arrivals(handle);
   }
@@ -68,8 +74,12 @@ public final class Store implements AutoCloseable {
 
   /** Whether the card has or had a run of that very moment, under whatever id. */
   public boolean hasRunAt(String host, String pci, long timeMillis) {
-    return !runs().latest(new Timeline.Filter(host, pci, timeMillis, timeMillis), 1).isEmpty()
-        || summaries().latest(Expiry.dayOf(host, pci, timeMillis), Integer.MAX_VALUE).stream()
+    return !runs()
+            .fromEnd(new Timeline.Filter(host, pci, timeMillis, timeMillis), true, 1)
+            .isEmpty()
+        || summaries()
+            .fromEnd(Expiry.dayOf(host, pci, timeMillis), true, Integer.MAX_VALUE)
+            .stream()
             .anyMatch(summary -> Summaries.covers(summary, timeMillis));
   }
 
@@ -81,25 +91,37 @@ public final class Store implements AutoCloseable {
         .toList();
   }
 
-  /** A card's newest runs and then summaries, {@code limit} in all, newest first. */
-  public List<Summary> latest(Timeline.Filter filter, int limit) {
-    List<Summary> entries = new ArrayList<>();
-    runs()
-        .latest(filter, limit)
-        .forEach(
-            run -> entries.add(Summary.newBuilder().setTypical(run).addOffsetMillis(0).build()));
-    if (entries.size() < limit) {
-      entries.addAll(summaries().latest(filter, limit - entries.size()));
-      entries.sort(comparingLong(entry -> -entry.getTypical().getTimeUnixMillis()));
+  /** The summaries and runs of some slots, by time. It reads only as far as it is consumed. */
+  public Iterator<Summary> entries(List<Timeline.Filter> slots, boolean newestFirst) {
+    return Iterators.mergeSorted(
+        slots.stream()
+            .flatMap(
+                slot ->
+                    Stream.of(
+                        summaries().scan(slot, newestFirst),
+                        Iterators.transform(
+                            runs().scan(slot, newestFirst),
+                            run ->
+                                Summary.newBuilder().setTypical(run).addOffsetMillis(0).build())))
+            .toList(),
+        comparingLong(entry -> (newestFirst ? -1 : 1) * entry.getTypical().getTimeUnixMillis()));
+  }
+
+  /**
+   * Moves a host's runs, summaries, setups and events to another name, beside any that are there.
+   */
+  public void rename(String from, String to) {
+    setups().rename(from, to);
+    for (String table : List.of("runs", "summaries", "events")) {
+      handle.execute("UPDATE " + table + " SET host = ? WHERE host = ?", to, from);
     }
-    return entries;
   }
 
   /**
    * A card's newest or oldest runs, from that end on. A summary counts as the runs it stands for.
    */
   public List<Run> runsFromEnd(Timeline.Filter filter, boolean newest, int limit) {
-    List<Run> whole = newest ? runs().latest(filter, limit) : runs().earliest(filter, limit);
+    List<Run> whole = runs().fromEnd(filter, newest, limit);
     // A summary is dated by its first run.
     Timeline.Filter days =
         new Timeline.Filter(
@@ -107,8 +129,7 @@ public final class Store implements AutoCloseable {
             filter.pci(),
             filter.sinceMillis() - Duration.ofDays(1).toMillis(),
             filter.untilMillis());
-    List<Summary> summaries =
-        newest ? summaries().latest(days, limit) : summaries().earliest(days, limit);
+    List<Summary> summaries = summaries().fromEnd(days, newest, limit);
     List<Run> all = new ArrayList<>(whole);
     for (Summary summary : summaries) {
       if (all.size() < whole.size() + limit) {

@@ -54,7 +54,9 @@ public record SubjectTable(Handle handle) {
                                 row.getString(2),
                                 row.getString(3)),
                             Subjects.mapFindings(
-                                ProtoRowMapper.of(Subject.parser()).map(row, context),
+                                ProtoRowMapper.unlessDamaged(Subject.parser())
+                                    .map(row, context)
+                                    .orElse(Subjects.NONE),
                                 FindingIds::assign)))
                 .forEach(entry -> sink.accept(entry.getKey(), entry.getValue())));
   }

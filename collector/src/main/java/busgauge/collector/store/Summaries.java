@@ -4,34 +4,47 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import busgauge.model.Fact;
+import busgauge.model.SeriesKeys;
+import busgauge.model.WholeMachine;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.Summary;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Condenses a card's runs by day. */
 public final class Summaries {
   private Summaries() {}
 
-  /** One for each UTC day, status and setup among runs that are oldest first. */
+  /**
+   * One for each UTC day, status and unbroken stretch of one setup, among runs that are oldest
+   * first.
+   */
   public static List<Summary> of(List<Run> runs) {
-    return runs.stream()
-        .collect(
-            groupingBy(
-                run ->
-                    List.of(
-                        TimeUnit.MILLISECONDS.toDays(run.getTimeUnixMillis()),
-                        (long) run.getStatusValue(),
-                        Setups.fingerprint(run)),
-                LinkedHashMap::new,
-                toList()))
-        .values()
-        .stream()
-        .map(Summaries::summarise)
-        .toList();
+    Map<List<Long>, List<Run>> groups = new LinkedHashMap<>();
+    Map<Fact, String> known = new EnumMap<>(Fact.class);
+    long stretch = 0;
+    for (Run run : runs) {
+      for (Fact fact : Fact.OF_SETUP) {
+        String before = fact.of(run).isEmpty() ? null : known.put(fact, fact.of(run));
+        stretch += before == null || before.equals(fact.of(run)) ? 0 : 1;
+      }
+      groups
+          .computeIfAbsent(
+              List.of(
+                  TimeUnit.MILLISECONDS.toDays(run.getTimeUnixMillis()),
+                  (long) run.getStatusValue(),
+                  Setups.fingerprint(run),
+                  stretch),
+              unused -> new ArrayList<>())
+          .add(run);
+    }
+    return groups.values().stream().map(Summaries::summarise).toList();
   }
 
   static boolean covers(Summary summary, long timeMillis) {
@@ -42,6 +55,7 @@ public final class Summaries {
 
   private static Summary summarise(List<Run> runs) {
     Run.Builder typical = runs.get(0).toBuilder().clearMeasurements();
+    runs.stream().filter(Run::hasLabels).forEach(run -> typical.setLabels(run.getLabels()));
     runs.stream()
         .flatMap(run -> run.getMeasurementsList().stream())
         .collect(groupingBy(Measurement::getSeries, LinkedHashMap::new, toList()))
@@ -88,6 +102,14 @@ public final class Summaries {
       Run.Builder run =
           typical.toBuilder()
               .setTimeUnixMillis(typical.getTimeUnixMillis() + summary.getOffsetMillis(i));
+      // The whole machine is measured about daily, so its figures count once.
+      if (i > 0 && !WholeMachine.figures(typical).isEmpty()) {
+        run.clearMeasurements()
+            .addAllMeasurements(
+                typical.getMeasurementsList().stream()
+                    .filter(row -> !SeriesKeys.ofWholeMachine(row.getSeries()))
+                    .toList());
+      }
       if (typical.getLink().hasCorrectableErrors()) {
         run.getLinkBuilder()
             .setCorrectableErrors(share(typical.getLink().getCorrectableErrors(), i, count));

@@ -2,49 +2,57 @@ package busgauge.collector.web;
 
 import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
 import static busgauge.v1.Direction.DIRECTION_HOST_TO_DEVICE;
-import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.cli.Version;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
+import busgauge.collector.service.CardPast;
+import busgauge.collector.service.Findings;
+import busgauge.collector.service.HistoryService;
+import busgauge.collector.service.Severity;
 import busgauge.collector.service.StatusService;
+import busgauge.format.ActionText;
 import busgauge.format.FindingText;
+import busgauge.format.PageLinks;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.model.Fact;
 import busgauge.model.Headline;
 import busgauge.model.Pcie;
+import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
+import busgauge.model.WholeMachine;
+import busgauge.state.AcceptanceRecord;
 import busgauge.state.CardState;
+import busgauge.state.SeriesState;
 import busgauge.v1.Finding;
-import busgauge.v1.History;
-import busgauge.v1.Link;
+import busgauge.v1.HostStatus;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
-import busgauge.v1.Summary;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** All that is known of one card: a view of the fleet page, or a file for a vendor's support. */
+/** All that is known of one card: a page, or a file for a vendor's support. */
 final class CardPage {
+  static final int ALL_DAYS = 36_500;
   private static final int MOST_LOG_LINES = 100;
-
-  record Pair(String name, String value) {}
-
-  record Range(String label, int days, boolean current) {}
+  private static final int MOST_CHARTS = 24;
 
   record Identity(
-      String host, String pci, String card, String health, String latest, List<Pair> facts) {}
+      String host,
+      String hostLink,
+      String pci,
+      String card,
+      String state,
+      String latest,
+      String note,
+      List<Labelled> facts) {}
 
   record Measurements(
       List<Chart> charts,
@@ -60,69 +68,129 @@ final class CardPage {
   record Account(
       List<FindingView> findings,
       String errors,
-      List<Pair> log,
+      List<Labelled> log,
       String command,
       String time,
       String version) {}
 
-  record Links(String self, List<Range> ranges) {}
+  /** {@code self} has the range, and is empty in a report. */
+  record Links(String self, List<Anchor> ranges) {}
 
   private final FleetSnapshot fleet;
-  private final History history;
-  private final CardState card;
-  private final List<Run> runs;
+  private final CardPast past;
+  private final HostStatus host;
+  private final Instant now;
   private final Run last;
 
   /** The latest measured run, or failing that the latest. */
   private final Run measured;
 
-  private CardPage(FleetSnapshot fleet, History history) {
+  /** The empty state for a card that has left, or was retired. */
+  private final CardState card;
+
+  CardPage(FleetSnapshot fleet, StatusService status, CardPast past) {
     this.fleet = fleet;
-    this.history = history;
-    card = fleet.card(history.getHost(), history.getPci());
-    runs = Lists.reverse(history.getEntriesList()).stream().map(Summary::getTypical).toList();
-    last = runs.isEmpty() ? card.getLast() : runs.get(0);
+    this.past = past;
+    now = status.clock().instant();
+    host = status.status(fleet, fleet.host(past.slot().name()));
+    CardState slot = fleet.card(past.slot().name(), past.slot().part());
+    card =
+        slot.getVacated() || Fact.UUID.changed(past.last(), slot.getLast())
+            ? CardState.getDefaultInstance()
+            : slot;
+    last = past.last().hasCard() ? past.last() : card.getLast();
     measured =
-        runs.stream()
-            .filter(run -> run.getStatus() == RUN_STATUS_MEASURED)
-            .findFirst()
-            .orElse(card.hasMeasured() ? card.getMeasured() : last);
+        past.measured().hasCard()
+            ? WholeMachine.withEarlier(past.measured(), card.getMachine().getFiguresList())
+            : card.hasMeasured() ? card.getMeasured() : last;
   }
 
-  /** {@code series} names one more to chart, or is empty. */
-  static String page(FleetSnapshot fleet, History history, int days, String series, Instant now) {
-    List<Range> ranges =
-        ImmutableMap.of("day", 1, "week", 7, "month", 30, "all", 36_500).entrySet().stream()
-            .map(range -> new Range(range.getKey(), range.getValue(), range.getValue() == days))
+  /**
+   * The one that is asked for, the pinned pair, and any that has fallen or that a finding was
+   * about.
+   */
+  static HistoryService.Charted charted(FleetSnapshot fleet, String asked) {
+    return (slot, measured, events) -> {
+      CardState card = fleet.card(slot.name(), slot.part());
+      Stream<SeriesState> known =
+          Stream.concat(
+                  Stream.of(card),
+                  card.getAcceptancesList().stream().map(AcceptanceRecord::getBefore))
+              .flatMap(state -> state.getSeriesList().stream());
+      return Streams.concat(
+              Stream.concat(
+                      Stream.concat(
+                              measured.getMeasurementsList().stream(),
+                              card.getMachine().getFiguresList().stream())
+                          .map(Measurement::getSeries),
+                      card.getSeriesList().stream().map(SeriesState::getSeries))
+                  .filter(series -> !asked.isEmpty() && SeriesNames.name(series).equals(asked)),
+              Headline.DIRECTIONS.stream()
+                  .map(direction -> Headline.of(measured, direction).getSeries()),
+              card.getFindingsList().stream().map(Finding::getSeries),
+              events.stream().map(event -> event.getFinding().getSeries()),
+              known.filter(Cards::hasFallen).map(SeriesState::getSeries))
+          .filter(SeriesKeys::known)
+          .distinct()
+          .limit(MOST_CHARTS)
+          .toList();
+    };
+  }
+
+  /** {@code series} names the one that was asked for, or is empty. */
+  String page(int days, String series) {
+    // A card that has left is found by its UUID, since its slot shows another.
+    boolean left = !card.hasLast() && !last.getCard().getUuid().isEmpty();
+    String self =
+        (left
+                ? PageLinks.card(last.getCard().getUuid(), "")
+                : PageLinks.card(past.slot().name(), past.slot().part()))
+            + "&days=";
+    List<Anchor> ranges =
+        ImmutableMap.of("day", 1, "week", 7, "month", 30, "all", ALL_DAYS).entrySet().stream()
+            .map(
+                range ->
+                    new Anchor(
+                        range.getKey(),
+                        self
+                            + range.getValue()
+                            + (series.isEmpty() ? "" : "&series=" + PageLinks.encode(series)),
+                        range.getValue() == days))
             .toList();
-    return new CardPage(fleet, history)
-        .render(
-            new Links(Templates.cardLink(history.getHost(), history.getPci()), ranges),
-            series,
-            now);
+    return render(new Links(self + days, ranges));
   }
 
-  static String report(FleetSnapshot fleet, History history, Instant now) {
-    return new CardPage(fleet, history).render(new Links("", List.of()), "", now);
+  String report() {
+    return render(new Links("", List.of()));
   }
 
-  private String render(Links links, String series, Instant now) {
+  private String render(Links links) {
+    List<Chart> charts =
+        past.curves().entrySet().stream()
+            .flatMap(
+                curve ->
+                    Chart.of(
+                        curve.getKey(),
+                        List.of(new Chart.Plotted("", "own", curve.getValue().points())),
+                        past.changes(),
+                        Cards.baseline(card, curve.getKey()))
+                        .stream())
+            .toList();
     Measurements figures =
         new Measurements(
-            charts(series),
+            charts,
             measured.getMeasurementsCount() > 0 ? List.of(FlagTable.of(measured, card)) : List.of(),
             PeerView.of(measured, fleet.cards()),
             PathView.of(measured).stream().toList(),
             FindingText.minute(measured.getTimeUnixMillis()));
     List<FindingView> findings =
-        Stream.concat(
-                fleet.host(history.getHost()).findings().stream(), card.getFindingsList().stream())
-            .map(FindingView::of)
-            .toList();
+        card.hasLast()
+            ? Findings.of(host, StatusService.status(card)).stream().map(FindingView::of).toList()
+            : List.of();
     return Templates.render(
         "card",
         new Templates.Frame(
-            history.getHost() + " " + history.getPci(),
+            past.slot().name() + " " + past.slot().part(),
             Templates.simulated(measured.getCard()),
             links.self().isEmpty()),
         identity(),
@@ -138,7 +206,7 @@ final class CardPage {
   }
 
   private Identity identity() {
-    List<Pair> facts =
+    List<Labelled> facts =
         Arrays.stream(Fact.values())
             .filter(
                 fact ->
@@ -148,49 +216,38 @@ final class CardPage {
             .map(
                 fact ->
                     fact.word().endsWith("_bytes")
-                        ? new Pair(
-                            fact.word().replace("_bytes", ""),
-                            Long.parseLong(fact.of(measured)) / Units.MIB + " MiB")
-                        : new Pair(fact.word().replace('_', ' '), fact.of(measured)))
+                        ? new Labelled(
+                            fact.word().replace("_bytes", "").replace('_', ' '),
+                            Units.size(Long.parseLong(fact.of(measured))))
+                        : new Labelled(fact.word().replace('_', ' '), fact.of(measured)))
             .toList();
+    boolean slotInUse = fleet.card(past.slot().name(), past.slot().part()).hasLast();
     return new Identity(
-        history.getHost(),
-        history.getPci(),
+        past.slot().name(),
+        PageLinks.host(past.slot().name()),
+        past.slot().part(),
         measured.getCard().getName(),
-        card.hasLast() ? Vocabulary.HEALTH.word(StatusService.status(card).getHealth()) : "retired",
+        card.hasLast()
+            ? Severity.state(host, StatusService.status(card))
+            : slotInUse ? "removed" : "retired",
         FindingText.minute(last.getTimeUnixMillis())
-            + " UTC, "
+            + " UTC ("
+            + FindingText.ago(last.getTimeUnixMillis(), now.toEpochMilli())
+            + "), "
             + Vocabulary.STATUS.word(last.getStatus())
             + (last.getDetail().isEmpty() ? "" : ": " + last.getDetail()),
+        Stream.concat(
+                Stream.of(host)
+                    .filter(HostStatus::hasAbsence)
+                    .map(absent -> ActionText.absence(absent.getAbsence())),
+                StatusService.status(card).getAcceptedList().stream().map(ActionText::accepted))
+            .collect(joining("; ")),
         facts);
   }
 
-  /** The one asked for, the pinned pair, and any that a finding is about. */
-  private List<Chart> charts(String asked) {
-    return Streams.concat(
-            measured.getMeasurementsList().stream()
-                .map(Measurement::getSeries)
-                .filter(series -> SeriesNames.name(series).equals(asked)),
-            Headline.DIRECTIONS.stream()
-                .map(direction -> Headline.of(measured, direction).getSeries()),
-            card.getFindingsList().stream().map(Finding::getSeries))
-        .distinct()
-        .flatMap(series -> Chart.of(history, series, Cards.baseline(card, series)).stream())
-        .toList();
-  }
-
   private String errors() {
-    List<Link> counted =
-        runs.stream().map(Run::getLink).filter(Link::hasCorrectableErrors).toList();
     String statuses =
-        history.getEntriesList().stream()
-            .collect(
-                groupingBy(
-                    entry -> entry.getTypical().getStatus(),
-                    TreeMap::new,
-                    Collectors.summingInt(Summary::getOffsetMillisCount)))
-            .entrySet()
-            .stream()
+        past.statuses().entrySet().stream()
             .map(
                 count ->
                     count.getValue()
@@ -200,38 +257,38 @@ final class CardPage {
     return "Runs in this period: "
         + (statuses.isEmpty() ? "none" : statuses)
         + ". "
-        + (counted.isEmpty()
-            ? "The host does not report PCIe (AER) errors."
-            : "PCIe (AER) errors during them: "
-                + counted.stream().mapToLong(Link::getCorrectableErrors).sum()
+        + (past.errors().hasCorrectable()
+            ? "PCIe (AER) errors during them: "
+                + past.errors().getCorrectable()
                 + " correctable, "
-                + counted.stream().mapToLong(Link::getUncorrectableErrors).sum()
-                + " uncorrectable.");
+                + past.errors().getUncorrectable()
+                + " uncorrectable."
+            : "The host does not report PCIe (AER) errors.");
   }
 
-  private List<Pair> log() {
+  private List<Labelled> log() {
     return Stream.concat(
-            history.getChangesList().stream()
+            past.changes().stream()
                 .map(change -> Map.entry(change.getTimeUnixMillis(), FindingText.change(change))),
-            history.getEventsList().stream()
+            past.events().stream()
                 .map(
                     event ->
                         Map.entry(event.getTimeUnixMillis(), FindingText.withoutSubject(event))))
         .sorted(Map.Entry.<Long, String>comparingByKey().reversed())
         .limit(MOST_LOG_LINES)
-        .map(line -> new Pair(FindingText.minute(line.getKey()), line.getValue()))
+        .map(line -> new Labelled(FindingText.minute(line.getKey()), line.getValue()))
         .toList();
   }
 
   /** People paste it into a shell, so an address goes into it only if it is plainly one. */
   private String command() {
-    String cards = history.getPci().matches("[\\w:.]+") ? " --cards " + history.getPci() : "";
+    String cards = past.slot().part().matches("[\\w:.]+") ? " --cards " + past.slot().part() : "";
     long size = Headline.of(measured, DIRECTION_HOST_TO_DEVICE).getSeries().getSizeBytes();
     return "busgauge-agent bench --profile full"
         + cards
         + (size > 0 ? " --size " + Units.size(size) : "")
         + (measured.getCard().getType() == DEVICE_TYPE_CPU ? " --device-type cpu" : "")
-        + Pcie.address(history.getPci())
+        + Pcie.address(past.slot().part())
             .map(pci -> "\nbusgauge-agent link --pci " + pci)
             .orElse("");
   }

@@ -1,109 +1,88 @@
 package busgauge.collector.web;
 
-import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import busgauge.collector.service.Curve;
 import busgauge.format.FindingText;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.v1.FactChange;
-import busgauge.v1.History;
 import busgauge.v1.Series;
-import busgauge.v1.Summary;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
-/** One series over time, in the coordinates of chart.html. */
+/**
+ * Curves over time. Places are percentages of the plot, so that text keeps its size on any screen.
+ */
 record Chart(
     String heading,
-    String points,
-    List<Mark> dots,
+    String detail,
+    List<Line> lines,
     List<Mark> levels,
     List<Mark> times,
     List<Mark> changes,
-    List<Mark> baseline) {
-  private static final double LEFT = 44;
-  private static final double RIGHT = 550;
-  private static final double TOP = 24;
-  private static final double BOTTOM = 200;
-  private static final int MOST_DOTS = 60;
+    List<Mark> baseline,
+    boolean anyLoaded) {
   private static final int MOST_CHANGES = 40;
+
+  /** With more points than this, a dot shows only under the pointer. */
+  private static final int MOST_DOTS = 60;
+
+  /** One card's curve. {@code style} is a class of the style sheet. */
+  record Plotted(String name, String style, List<Curve.Point> points) {}
+
+  record Line(String style, String points, List<Mark> dots) {}
 
   record Mark(String x, String y, String label, String detail) {}
 
-  private record Point(long millis, double bytesPerSecond) {}
-
   private record Scale(long fromMillis, long toMillis, double top) {
     String x(long millis) {
-      return Units.decimal(
-          LEFT + (RIGHT - LEFT) * (millis - fromMillis) / (toMillis - fromMillis), 1);
+      return Units.decimal(100.0 * (millis - fromMillis) / (toMillis - fromMillis), 2);
     }
 
     String y(double bytesPerSecond) {
-      return Units.decimal(BOTTOM - (BOTTOM - TOP) * bytesPerSecond / top, 1);
+      return Units.decimal(100 - 100 * bytesPerSecond / top, 2);
     }
   }
 
-  /** Empty where the series has no figure. {@code baseline} is zero for none. */
-  static Optional<Chart> of(History history, Series series, double baseline) {
-    List<Point> points =
-        history.getEntriesList().stream()
-            .map(Summary::getTypical)
-            .filter(run -> run.getStatus() == RUN_STATUS_MEASURED)
-            .flatMap(
-                run ->
-                    run.getMeasurementsList().stream()
-                        .filter(row -> row.hasBytesPerSecond() && row.getSeries().equals(series))
-                        .map(row -> new Point(run.getTimeUnixMillis(), row.getBytesPerSecond())))
-            .toList();
+  /** Empty where no curve has a figure. {@code baseline} is zero for none. */
+  static Optional<Chart> of(
+      Series series, List<Plotted> curves, List<FactChange> allChanges, double baseline) {
+    List<Curve.Point> points = curves.stream().flatMap(curve -> curve.points().stream()).toList();
     if (points.isEmpty()) {
       return Optional.empty();
     }
     double highest =
-        Math.max(baseline, points.stream().mapToDouble(Point::bytesPerSecond).max().orElseThrow());
+        Math.max(
+            baseline, points.stream().mapToDouble(Curve.Point::bytesPerSecond).max().orElseThrow());
     double step = roundStep(highest / 5);
-    long last = points.get(points.size() - 1).millis();
+    LongSummaryStatistics span = points.stream().mapToLong(Curve.Point::millis).summaryStatistics();
     Scale scale =
         new Scale(
-            Math.min(points.get(0).millis(), last - Duration.ofMinutes(10).toMillis()),
-            last,
+            Math.min(span.getMin(), span.getMax() - Duration.ofMinutes(10).toMillis()),
+            span.getMax(),
             Math.ceil(1.04 * highest / step) * step);
     List<FactChange> changes =
-        history.getChangesList().stream()
+        allChanges.stream()
             .filter(
                 change ->
                     change.getTimeUnixMillis() >= scale.fromMillis()
-                        && change.getTimeUnixMillis() <= last)
+                        && change.getTimeUnixMillis() <= scale.toMillis())
             .toList();
-
     return Optional.of(
         new Chart(
+            SeriesNames.heading(series),
             SeriesNames.name(series),
-            points.stream()
-                .map(point -> scale.x(point.millis()) + "," + scale.y(point.bytesPerSecond()))
-                .collect(joining(" ")),
-            points.size() > MOST_DOTS
-                ? List.of()
-                : points.stream()
-                    .map(
-                        point ->
-                            new Mark(
-                                scale.x(point.millis()),
-                                scale.y(point.bytesPerSecond()),
-                                "",
-                                FindingText.minute(point.millis())
-                                    + ": "
-                                    + Units.gigabytes(point.bytesPerSecond())
-                                    + " GB/s"))
-                    .toList(),
+            curves.stream().map(curve -> line(curve, scale)).toList(),
             LongStream.rangeClosed(0, Math.round(scale.top() / step))
                 .mapToObj(
                     i ->
@@ -115,16 +94,38 @@ record Chart(
                                 .toPlainString(),
                             ""))
                 .toList(),
-            DoubleStream.of(0.12, 0.5, 0.88)
-                .mapToLong(
-                    share -> scale.fromMillis() + Math.round(share * (last - scale.fromMillis())))
-                .mapToObj(millis -> new Mark(scale.x(millis), "", FindingText.minute(millis), ""))
-                .toList(),
+            List.of(
+                new Mark("0", "", FindingText.minute(scale.fromMillis()), "start"),
+                new Mark("100", "", FindingText.minute(scale.toMillis()), "end")),
             marks(
                 changes.subList(Math.max(0, changes.size() - MOST_CHANGES), changes.size()), scale),
             baseline > 0
                 ? List.of(new Mark("", scale.y(baseline), Units.gigabytes(baseline), ""))
-                : List.of()));
+                : List.of(),
+            points.stream().anyMatch(Curve.Point::loaded)));
+  }
+
+  private static Line line(Plotted curve, Scale scale) {
+    List<Mark> dots =
+        curve.points().stream()
+            .map(
+                point ->
+                    new Mark(
+                        scale.x(point.millis()),
+                        scale.y(point.bytesPerSecond()),
+                        point.loaded()
+                            ? "loaded"
+                            : curve.points().size() > MOST_DOTS ? "hidden" : "",
+                        (curve.name() + " " + FindingText.minute(point.millis())).strip()
+                            + ": "
+                            + Units.gigabytes(point.bytesPerSecond())
+                            + " GB/s"
+                            + (point.loaded() ? ", under load" : "")))
+            .toList();
+    return new Line(
+        curve.style(),
+        dots.stream().map(dot -> dot.x() + "," + dot.y()).collect(joining(" ")),
+        dots);
   }
 
   private static List<Mark> marks(List<FactChange> changes, Scale scale) {
@@ -137,8 +138,14 @@ record Chart(
                 new Mark(
                     scale.x(together.getKey()),
                     "",
-                    together.getValue().stream().map(FactChange::getFact).collect(joining(", ")),
-                    together.getValue().stream().map(FindingText::change).collect(joining("; "))))
+                    together.getValue().stream()
+                        .map(FactChange::getFact)
+                        .distinct()
+                        .collect(joining(", ")),
+                    together.getValue().stream()
+                        .map(FindingText::change)
+                        .distinct()
+                        .collect(joining("; "))))
         .toList();
   }
 

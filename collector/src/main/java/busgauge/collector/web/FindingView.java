@@ -1,39 +1,41 @@
 package busgauge.collector.web;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import busgauge.collector.fleet.Topic;
 import busgauge.collector.service.Severity;
 import busgauge.format.FindingText;
+import busgauge.format.PageLinks;
 import busgauge.format.Units;
 import busgauge.model.Vocabulary;
 import busgauge.v1.Finding;
-import java.net.URLEncoder;
 
-/** A finding as the pages show it. {@code link} is empty where there is no one card to go to. */
+/** A finding as the pages show it. {@code subjectLink} is empty for a fleet-wide one. */
 record FindingView(
     String health,
     String kind,
-    String subject,
+    String headline,
     String link,
+    String subject,
+    String subjectLink,
     String cause,
     String since,
     String evidence,
     String nextCheck) {
   static FindingView of(Finding finding) {
-    String link =
-        finding.getHost().isEmpty()
-            ? "?q=" + URLEncoder.encode(finding.getCulprit(), UTF_8)
-            : finding.getPci().isEmpty()
-                ? ""
-                : Templates.cardLink(finding.getHost(), finding.getPci());
     return new FindingView(
         Vocabulary.HEALTH.word(Severity.of(finding)),
         Vocabulary.KIND.word(finding.getKind()).replace('_', ' '),
+        FindingText.headline(finding),
+        PageLinks.finding(finding),
         finding.getHost().isEmpty()
             ? Units.count(finding.getHosts(), "host")
             : FindingText.subject(finding),
-        link,
-        FindingText.cause(finding).replace('_', ' '),
+        finding.getHost().isEmpty()
+            ? ""
+            : finding.getPci().isEmpty() || Topic.of(finding) != Topic.OWN
+                ? PageLinks.host(finding.getHost())
+                : PageLinks.card(finding.getHost(), finding.getPci()),
+        (Vocabulary.CAUSE.word(finding.getCause()).replace('_', ' ') + " " + finding.getCulprit())
+            .strip(),
         FindingText.minute(finding.getOnsetUnixMillis()),
         finding.getEvidence(),
         finding.getNextCheck());

@@ -1,11 +1,11 @@
 package busgauge.collector.web;
 
 import static busgauge.v1.Method.METHOD_LATENCY;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.collector.fleet.Cards;
+import busgauge.format.PageLinks;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.model.SeriesKeys;
@@ -17,7 +17,6 @@ import busgauge.v1.MemoryFlag;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
 import com.google.common.collect.Maps;
-import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +34,8 @@ record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
   static FlagTable of(Run run, CardState card) {
     List<Measurement> known =
         run.getMeasurementsList().stream()
-            .filter(row -> SeriesKeys.known(row.getSeries()))
+            .filter(
+                row -> SeriesKeys.known(row.getSeries()) && row.getSeries().getPeerPci().isEmpty())
             .toList();
     List<MemoryFlag> flags =
         known.stream().map(row -> row.getSeries().getMemoryFlag()).distinct().sorted().toList();
@@ -102,7 +102,7 @@ record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
     return new Cell(
         Units.gigabytes(row.getBytesPerSecond()),
         low ? "−" + Units.percent(1 - ratio) : "",
-        URLEncoder.encode(SeriesNames.name(series), UTF_8),
+        PageLinks.encode(SeriesNames.name(series)),
         low);
   }
 }

@@ -3,135 +3,299 @@ package busgauge.collector.web;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
+import busgauge.collector.fleet.Cards;
+import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.service.Findings;
 import busgauge.collector.service.Severity;
 import busgauge.format.FindingText;
+import busgauge.format.PageLinks;
 import busgauge.format.Units;
+import busgauge.model.Pcie;
 import busgauge.model.Vocabulary;
+import busgauge.v1.Card;
 import busgauge.v1.CardStatus;
 import busgauge.v1.Finding;
 import busgauge.v1.FleetStatus;
 import busgauge.v1.HostStatus;
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
-import com.google.common.collect.Streams;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.TreeMultiset;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
-/** Open findings, and then a grid of hosts and cards. */
-final class FleetPage {
+/** Open findings, a grid of hosts and cards, and which drivers are where. */
+record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
   private static final int MOST_FINDINGS = 50;
   private static final int MOST_HOSTS = 1000;
+  private static final int MOST_ROWS = 50;
+  private static final int PLACES_NAMED = 8;
 
-  record Cell(String link, String health, String figure, String title) {}
+  /** Older figures are shown with their age. */
+  private static final Duration FRESH = Duration.ofHours(3);
 
-  record Tile(String host, String health, String about, List<Cell> cards) {}
+  private static final ImmutableList<String> WORST_FIRST =
+      ImmutableList.of(
+          "critical", "warning", "notice", "pending", "paused", "off", "accepted", "ok");
 
-  record Count(String health, long cards) {}
+  record Cell(String link, String state, String marks, String figure, String title) {}
 
-  record View(
+  record Tile(
+      String host, String link, String state, String remark, String about, List<Cell> cards) {}
+
+  record Group(String name, List<Tile> hosts) {}
+
+  record Count(String state, long cards) {}
+
+  record Driver(
+      String model,
+      String driver,
+      String link,
+      int hosts,
+      int cards,
+      long findings,
+      String where) {}
+
+  record Top(
       String query,
+      String group,
       boolean empty,
+      String grpc,
       String size,
       List<Count> counts,
       List<FindingView> findings,
-      String moreFindings,
-      List<Tile> hosts,
+      String moreFindings) {}
+
+  record Rest(
+      List<Anchor> choices,
+      List<Group> groups,
       String moreHosts,
+      List<Driver> drivers,
+      List<Anchor> retired,
       String time) {}
 
-  private FleetPage() {}
-
-  static String render(FleetStatus fleet, String query, Instant now) {
-    List<String> words =
-        Splitter.on(CharMatcher.whitespace())
-            .omitEmptyStrings()
-            .splitToList(query.toLowerCase(Locale.ROOT));
-    List<HostStatus> hosts =
-        fleet.getHostsList().stream()
-            .filter(host -> words.isEmpty() || words.stream().allMatch(searchable(host)::contains))
+  /**
+   * {@code asked} has the label to group by, which may be empty; with none, the first label is
+   * taken.
+   */
+  String render(String query, List<String> asked, String grpcAddress) {
+    Search search = new Search(query, fleet);
+    List<HostStatus> hosts = new ArrayList<>();
+    Map<String, Set<String>> marked = new HashMap<>();
+    for (HostStatus host : status.getHostsList()) {
+      if (search.fits(host)
+          || !marked
+              .computeIfAbsent(host.getHost(), unused -> search.cards(host, fleet))
+              .isEmpty()) {
+        hosts.add(host);
+      }
+    }
+    List<String> labels =
+        status.getHostsList().stream()
+            .flatMap(host -> host.getLabelsMap().keySet().stream())
+            .distinct()
+            .sorted()
+            .limit(MOST_ROWS)
             .toList();
-    List<CardStatus> cards = hosts.stream().flatMap(host -> host.getCardsList().stream()).toList();
-
+    String label = Stream.concat(asked.stream(), labels.stream()).findFirst().orElse("");
     // A fleet-wide finding stands for its cards' own, until a search asks for them.
-    List<Finding> shared = words.isEmpty() ? fleet.getFleetFindingsList() : List.of();
-    List<Finding> findings = Severity.condense(shared, hosts.stream().flatMap(Findings::of));
-    List<Count> counts =
-        cards.stream()
-            .collect(groupingBy(CardStatus::getHealth, TreeMap::new, counting()))
-            .descendingMap()
+    List<Finding> findings =
+        Severity.condense(
+            search.isEmpty() ? status.getFleetFindingsList() : List.of(),
+            hosts.stream().flatMap(Findings::of));
+    Map<String, Long> counts =
+        hosts.stream()
+            .flatMap(host -> cards(host).map(card -> Severity.state(host, card)))
+            .collect(groupingBy(Function.identity(), counting()));
+    Top top =
+        new Top(
+            query,
+            label,
+            status.getHostsCount() == 0 && search.isEmpty(),
+            grpcAddress,
+            Units.count(hosts.size(), "host") + ", " + Units.count(Findings.cards(hosts), "card"),
+            WORST_FIRST.stream()
+                .filter(counts::containsKey)
+                .map(state -> new Count(state, counts.getOrDefault(state, 0L)))
+                .toList(),
+            findings.stream().limit(MOST_FINDINGS).map(FindingView::of).toList(),
+            beyond(findings.size(), MOST_FINDINGS, "more finding"));
+    List<Group> groups =
+        hosts.stream()
+            .limit(MOST_HOSTS)
+            .collect(
+                groupingBy(
+                    host -> place(host, label),
+                    TreeMap::new,
+                    mapping(
+                        host -> tile(host, marked.getOrDefault(host.getHost(), Set.of())),
+                        toList())))
             .entrySet()
             .stream()
-            .map(count -> new Count(Vocabulary.HEALTH.word(count.getKey()), count.getValue()))
+            .map(group -> new Group(group.getKey(), group.getValue()))
             .toList();
-
+    Rest rest =
+        new Rest(
+            labels.isEmpty()
+                ? List.of()
+                : Stream.concat(labels.stream(), Stream.of(""))
+                    .map(
+                        name ->
+                            new Anchor(
+                                name.isEmpty() ? "nothing" : name,
+                                "?q=" + PageLinks.encode(query) + "&group=" + name,
+                                name.equals(label)))
+                    .toList(),
+            groups,
+            beyond(hosts.size(), MOST_HOSTS, "more host"),
+            drivers(hosts, label),
+            fleet.retiredCards().stream()
+                .filter(search::fitsRetired)
+                .limit(MOST_ROWS)
+                .map(
+                    card ->
+                        new Anchor(
+                            card.getHost()
+                                + " "
+                                + card.getPci()
+                                + " "
+                                + Cards.facts(card).getCard().getName(),
+                            PageLinks.card(card.getHost(), card.getPci()),
+                            false))
+                .toList(),
+            FindingText.minute(now.toEpochMilli()));
     return Templates.render(
         "fleet",
-        new Templates.Frame(
-            "Fleet", cards.stream().anyMatch(card -> Templates.simulated(card.getCard())), false),
-        new View(
-            query,
-            fleet.getHostsCount() == 0,
-            Units.count(hosts.size(), "host") + ", " + Units.count(cards.size(), "card"),
-            counts,
-            findings.stream().limit(MOST_FINDINGS).map(FindingView::of).toList(),
-            beyond(findings.size(), MOST_FINDINGS, "more finding"),
-            hosts.stream().limit(MOST_HOSTS).map(FleetPage::tile).toList(),
-            beyond(hosts.size(), MOST_HOSTS, "more host"),
-            FindingText.minute(now.toEpochMilli())));
+        new Templates.Frame("Fleet", Templates.simulated(fleet.cards().stream()), false),
+        top,
+        rest);
+  }
+
+  private static String place(HostStatus host, String label) {
+    return label.isEmpty()
+        ? ""
+        : host.containsLabels(label)
+            ? label + " " + host.getLabelsOrThrow(label)
+            : "without " + label;
+  }
+
+  private static Stream<CardStatus> cards(HostStatus host) {
+    return host.getCardsList().stream()
+        .filter(card -> !card.getCard().getPci().equals(Pcie.NO_CARD));
   }
 
   private static String beyond(int all, int shown, String noun) {
     return all > shown ? Units.count(all - shown, noun) : "";
   }
 
-  private static String searchable(HostStatus host) {
-    return Streams.concat(
-            Stream.of(host.getHost(), Vocabulary.HEALTH.word(host.getHealth())),
-            host.getCardsList().stream()
-                .map(CardStatus::getCard)
-                .flatMap(
-                    card ->
-                        Stream.of(card.getName(), card.getDriver(), card.getPci(), card.getUuid())),
-            Findings.of(host)
-                .flatMap(
-                    finding ->
-                        Stream.of(
-                            Vocabulary.KIND.word(finding.getKind()), FindingText.cause(finding))))
-        .collect(joining(" "))
-        .toLowerCase(Locale.ROOT);
+  private static List<Driver> drivers(List<HostStatus> hosts, String label) {
+    Map<String, List<Map.Entry<HostStatus, CardStatus>>> byDriver =
+        hosts.stream()
+            .flatMap(host -> cards(host).map(card -> Map.entry(host, card)))
+            .filter(each -> !each.getValue().getCard().getDriver().isEmpty())
+            .collect(
+                groupingBy(
+                    each ->
+                        each.getValue().getCard().getName()
+                            + "\n"
+                            + each.getValue().getCard().getDriver(),
+                    TreeMap::new,
+                    toList()));
+    return byDriver.values().stream()
+        .limit(MOST_ROWS)
+        .map(
+            cards -> {
+              Card card = cards.get(0).getValue().getCard();
+              Map<String, String> places = new TreeMap<>();
+              cards.forEach(
+                  each ->
+                      places.computeIfAbsent(
+                          each.getKey().getHost(), unused -> place(each.getKey(), label)));
+              return new Driver(
+                  card.getName(),
+                  card.getDriver(),
+                  "?q=" + PageLinks.encode(card.getDriver()),
+                  places.size(),
+                  cards.size(),
+                  cards.stream().filter(each -> each.getValue().getFindingsCount() > 0).count(),
+                  Units.some(
+                      label.isEmpty()
+                          ? places.keySet()
+                          : TreeMultiset.create(places.values()).entrySet().stream()
+                              .map(place -> place.getElement() + " (" + place.getCount() + ")")
+                              .toList(),
+                      PLACES_NAMED));
+            })
+        .toList();
   }
 
-  private static Tile tile(HostStatus host) {
+  private Tile tile(HostStatus host, Set<String> marked) {
     String about =
-        host.getCardsList().stream()
+        cards(host)
             .map(card -> card.getCard().getName() + " · " + card.getCard().getDriver())
             .distinct()
             .collect(joining(", "));
+    long oldest =
+        cards(host)
+            .mapToLong(CardStatus::getMeasuredUnixMillis)
+            .filter(time -> time > 0)
+            .min()
+            .orElse(now.toEpochMilli());
+    String state = Severity.state(host);
+    String remark =
+        Stream.concat(
+                Stream.of(state).filter(word -> Set.of("paused", "off", "accepted").contains(word)),
+                Stream.concat(
+                    host.getFindingsList().stream()
+                        .map(finding -> Vocabulary.KIND.word(finding.getKind())),
+                    Stream.of(oldest)
+                        .filter(this::isOld)
+                        .map(time -> "measured " + FindingText.ago(time, now.toEpochMilli()))))
+            .collect(joining(", "));
     return new Tile(
         host.getHost(),
-        Vocabulary.HEALTH.word(host.getHealth()),
-        about,
-        host.getCardsList().stream().map(card -> cell(host, card)).toList());
+        PageLinks.host(host.getHost()),
+        state,
+        remark,
+        about.isEmpty() ? "no GPU" : about,
+        cards(host)
+            .map(card -> cell(host, card, marked.contains(card.getCard().getPci())))
+            .toList());
   }
 
-  private static Cell cell(HostStatus host, CardStatus card) {
+  private boolean isOld(long measuredMillis) {
+    return measuredMillis > 0 && now.toEpochMilli() - measuredMillis > FRESH.toMillis();
+  }
+
+  private Cell cell(HostStatus host, CardStatus card, boolean marked) {
     double slower =
-        Math.min(card.getToDevice().getBytesPerSecond(), card.getToHost().getBytesPerSecond());
-    String health = Vocabulary.HEALTH.word(card.getHealth());
+        DoubleStream.of(
+                card.getToDevice().getBytesPerSecond(), card.getToHost().getBytesPerSecond())
+            .filter(rate -> rate > 0)
+            .min()
+            .orElse(0);
+    String note = Findings.note(host, card);
+    String state = Severity.state(host, card);
     return new Cell(
-        Templates.cardLink(host.getHost(), card.getCard().getPci()),
-        health,
-        slower > 0 ? String.valueOf(Math.round(slower / 1e9)) : "–",
+        PageLinks.card(host.getHost(), card.getCard().getPci()),
+        state,
+        (marked ? " match" : "") + (isOld(card.getMeasuredUnixMillis()) ? " old" : ""),
+        slower > 0 ? Units.decimal(slower / 1e9, slower < 1e8 ? 3 : slower < 1e10 ? 1 : 0) : "–",
         card.getCard().getPci()
             + " "
-            + health
-            + card.getFindingsList().stream()
-                .map(finding -> ", " + Vocabulary.KIND.word(finding.getKind()))
-                .collect(joining()));
+            + state
+            + ", measured "
+            + FindingText.ago(card.getMeasuredUnixMillis(), now.toEpochMilli())
+            + (note.isEmpty() ? "" : "; " + note));
   }
 }

@@ -1,64 +1,118 @@
 package busgauge.collector.web;
 
 import busgauge.collector.fleet.FleetSnapshot;
-import busgauge.collector.service.HistoryService;
-import busgauge.collector.service.HostNames;
+import busgauge.collector.fleet.HostSnapshot;
+import busgauge.collector.service.CardPast;
+import busgauge.collector.service.Reports;
+import busgauge.collector.service.ServiceException;
 import busgauge.collector.service.Services;
-import busgauge.collector.service.StatusService;
-import busgauge.collector.service.Targets;
+import busgauge.state.CardState;
 import busgauge.v1.HistoryRequest;
+import busgauge.v1.ListFindingsRequest;
+import busgauge.v1.Qualification;
 import busgauge.v1.Target;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** The fleet page's views, by their query parameters. */
-public record Pages(StatusService status, HistoryService history, Supplier<String> sideBySidePage) {
+/**
+ * The pages, by their query parameters; and the reports.
+ *
+ * @param grpcAddress as an agent would give it
+ */
+public record Pages(
+    Services services, Supplier<String> sideBySidePage, Supplier<String> grpcAddress)
+    implements Reports {
   private static final int USUAL_DAYS = 30;
-  private static final int MOST_DAYS = 36_500;
 
-  public static Pages of(Services services) {
-    return new Pages(
-        services.status(), services.history(), new SideBySidePage(services.comparison())::render);
+  public static Pages of(Services services, Supplier<String> grpcAddress) {
+    return new Pages(services, new SideBySidePage(services.comparison())::render, grpcAddress);
   }
 
-  String fleet(Exchange exchange) {
-    return FleetPage.render(
-        status.of(new HostNames(List.of())), exchange.parameter("q"), status.clock().instant());
+  String fleet(WebQuery query) {
+    FleetSnapshot fleet = services.status().snapshot();
+    return new FleetPage(fleet, services.status().of(fleet, List.of()), now())
+        .render(query.text("q"), query.all("group"), grpcAddress.get());
+  }
+
+  String host(WebQuery query) {
+    FleetSnapshot fleet = services.status().snapshot();
+    HostSnapshot host = fleet.host(query.text("name"));
+    List<CardState> retired =
+        fleet.retiredCards().stream().filter(card -> card.getHost().equals(host.name())).toList();
+    if (host.agent().isEmpty() && host.cards().isEmpty() && retired.isEmpty()) {
+      throw ServiceException.notFound("no host is called " + host.name());
+    }
+    return HostPage.render(host, services.status().status(fleet, host), retired, now());
+  }
+
+  String finding(WebQuery query) {
+    FleetSnapshot fleet = services.status().snapshot();
+    return FindingPage.render(services.cases().of(fleet, query.text("id")), fleet, now());
+  }
+
+  String closedFindings(WebQuery query) {
+    return RecordPages.closed(
+        services
+            .records()
+            .findings(
+                ListFindingsRequest.newBuilder()
+                    .addAllHosts(query.all("host"))
+                    .setClosedToo(true)
+                    .setSinceUnixMillis(query.moment("since", now()))
+                    .build()));
+  }
+
+  String log(WebQuery query) {
+    return RecordPages.log(services.records().actions(query.moment("since", now())));
   }
 
   /** The days are counted back from the card's last run, so a silent card still has a chart. */
-  String card(Exchange exchange) {
+  String card(WebQuery query) {
     Target target =
-        Target.newBuilder()
-            .setName(exchange.parameter("host"))
-            .setPci(exchange.parameter("pci"))
-            .build();
-    int days = exchange.number("days", USUAL_DAYS, 1, MOST_DAYS);
-    FleetSnapshot fleet = status.snapshot();
-    long lastMillis =
-        Targets.cards(fleet, target).stream()
-            .mapToLong(card -> card.getLast().getTimeUnixMillis())
-            .max()
-            .orElse(0);
-    return CardPage.page(
-        fleet,
-        history.of(fleet, target, lastMillis - Duration.ofDays(days).toMillis()),
-        days,
-        exchange.parameter("series"),
-        status.clock().instant());
+        Target.newBuilder().setName(query.text("host")).setPci(query.text("pci")).build();
+    int days = query.number("days", USUAL_DAYS, 1, CardPage.ALL_DAYS);
+    FleetSnapshot fleet = services.status().snapshot();
+    CardPast past =
+        services
+            .history()
+            .past(
+                fleet,
+                target,
+                false,
+                last -> last - Duration.ofDays(days).toMillis(),
+                CardPage.charted(fleet, query.text("series")));
+    return new CardPage(fleet, services.status(), past).page(days, query.text("series"));
   }
 
   String sideBySide() {
     return sideBySidePage.get();
   }
 
-  /** A card's page as one file that needs no collector. */
-  public String report(HistoryRequest request) {
-    FleetSnapshot fleet = status.snapshot();
-    return CardPage.report(
-        fleet,
-        history.of(fleet, request.getTarget(), request.getSinceUnixMillis()),
-        status.clock().instant());
+  @Override
+  public String ofCard(HistoryRequest request) {
+    FleetSnapshot fleet = services.status().snapshot();
+    return new CardPage(
+            fleet,
+            services.status(),
+            services
+                .history()
+                .past(
+                    fleet,
+                    request.getTarget(),
+                    true,
+                    last -> request.getSinceUnixMillis(),
+                    CardPage.charted(fleet, "")))
+        .report();
+  }
+
+  @Override
+  public String ofDelivery(FleetSnapshot fleet, Qualification result) {
+    return DeliveryReport.render(fleet, result, now());
+  }
+
+  private Instant now() {
+    return services.status().clock().instant();
   }
 }

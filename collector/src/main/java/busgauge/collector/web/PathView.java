@@ -46,6 +46,7 @@ record PathView(String root, List<Step> steps, String summary) {
                     hop ->
                         step(
                             hop,
+                            link,
                             real,
                             hops.size() > 1,
                             hop.getDownstream().equals(run.getCard().getPci())))
@@ -53,15 +54,17 @@ record PathView(String root, List<Step> steps, String summary) {
             summary));
   }
 
-  private static Step step(Hop hop, boolean real, boolean several, boolean card) {
+  private static Step step(Hop hop, Link link, boolean real, boolean several, boolean card) {
     boolean below =
         Pcie.ceiling(hop.getGeneration(), hop.getWidth())
             < Pcie.ceiling(hop.getCapableGeneration(), hop.getCapableWidth());
     return new Step(
         Pcie.describe(hop.getGeneration(), hop.getWidth()),
         below ? Pcie.describe(hop.getCapableGeneration(), hop.getCapableWidth()) : "",
-        hop.getInsideCard() ? "inside the card" : (hop.getLimiting() && several) ? "narrowest" : "",
-        below && real && !hop.getInsideCard(),
+        hop.getInsideCard()
+            ? "inside the card"
+            : hop.getNominal() ? "no real link" : (hop.getLimiting() && several) ? "narrowest" : "",
+        below && real && Pcie.degraded(link) && !hop.getInsideCard() && !hop.getNominal(),
         card ? "card" : "switch",
         hop.getDownstream());
   }

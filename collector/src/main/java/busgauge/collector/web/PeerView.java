@@ -1,10 +1,10 @@
 package busgauge.collector.web;
 
+import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.model.Headline;
 import busgauge.model.Likeness;
 import busgauge.model.Quantiles;
-import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.v1.Direction;
 import busgauge.v1.Measurement;
@@ -46,7 +46,7 @@ record PeerView(
         double median = Quantiles.median(rates);
         rows.add(
             new PeerView(
-                Vocabulary.DIRECTION.word(direction),
+                SeriesNames.plain(own.getSeries()),
                 Units.gigabytes(own.getBytesPerSecond()),
                 rates.size(),
                 Units.gigabytes(Collections.min(rates)),

@@ -1,5 +1,6 @@
 package busgauge.collector.web;
 
+import static busgauge.v1.Direction.DIRECTION_HOST_TO_DEVICE;
 import static busgauge.v1.Verdict.VERDICT_REGRESSION;
 
 import busgauge.collector.service.ComparisonService;
@@ -23,7 +24,7 @@ final class SideBySidePage {
   /** One that took less is made afresh each time. */
   private static final Duration QUICK = Duration.ofSeconds(2);
 
-  record Bar(String figure, long percent, String shortfall, boolean behind) {}
+  record Bar(String name, String figure, long percent, String shortfall, boolean behind) {}
 
   record Row(String value, long hosts, int cards, long findings, List<Bar> bars, String verdict) {}
 
@@ -63,9 +64,7 @@ final class SideBySidePage {
                             .map(model -> new Model(model.getKey(), rows(model.getValue())))
                             .toList()))
             .toList();
-    boolean simulated =
-        comparison.snapshots().get().cards().stream()
-            .anyMatch(card -> Templates.simulated(card.getMeasured().getCard()));
+    boolean simulated = Templates.simulated(comparison.snapshots().get().cards().stream());
     return Templates.render(
         "side-by-side", new Templates.Frame("Side by side", simulated, false), new View(sections));
   }
@@ -92,6 +91,7 @@ final class SideBySidePage {
     double ratio = own > 0 ? own / all.stream().mapToDouble(rate).max().orElseThrow() : 0;
     boolean behind = value.verdict() == VERDICT_REGRESSION;
     return new Bar(
+        direction == DIRECTION_HOST_TO_DEVICE ? "uploads" : "downloads",
         Units.gigabytesOrBlank(own),
         Math.round(100 * ratio),
         behind && own > 0 && ratio < 0.99 ? "−" + Units.percent(1 - ratio) : "",

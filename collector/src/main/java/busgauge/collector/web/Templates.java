@@ -1,15 +1,17 @@
 package busgauge.collector.web;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import busgauge.collector.fleet.Cards;
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.state.CardState;
 import busgauge.v1.Card;
 import com.github.mustachejava.DefaultMustacheFactory;
 import com.github.mustachejava.MustacheFactory;
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
 import java.io.StringWriter;
-import java.net.URLEncoder;
 import java.util.ArrayList;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** Fills the Mustache templates beside this class, which escape every value. */
 final class Templates {
@@ -29,9 +31,17 @@ final class Templates {
     return html.toString();
   }
 
-  /** Relative, so that it holds behind a proxy's prefix. */
-  static String cardLink(String host, String pci) {
-    return "card?host=" + URLEncoder.encode(host, UTF_8) + "&pci=" + URLEncoder.encode(pci, UTF_8);
+  /** {@code path} is the one that was asked for, from which the way back is found. */
+  static String error(String path, String message) {
+    String up = "../".repeat(Math.max(0, CharMatcher.is('/').countIn(path) - 1));
+    return render(
+        "error",
+        new Frame("Not here", false, false),
+        Map.of("message", message, "base", up.isEmpty() ? "./" : up));
+  }
+
+  static boolean simulated(Stream<CardState> cards) {
+    return cards.anyMatch(card -> simulated(Cards.facts(card).getCard()));
   }
 
   static boolean simulated(Card card) {

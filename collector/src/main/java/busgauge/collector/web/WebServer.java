@@ -1,119 +1,143 @@
 package busgauge.collector.web;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import busgauge.client.Secret;
 import busgauge.collector.service.ServiceException;
-import busgauge.collector.store.DatabaseException;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import com.sun.net.httpserver.HttpsConfigurator;
-import com.sun.net.httpserver.HttpsServer;
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.io.BaseEncoding;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.Map;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.CompletableFuture;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import javax.net.ssl.SSLContext;
+import org.eclipse.jetty.server.AbstractConnectionFactory;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.UrlEncoded;
+import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 
-/** The collector's HTTP side. It changes nothing. */
+/** The collector's HTTP side. It changes nothing, and no thread waits for a client. */
 public final class WebServer implements AutoCloseable {
-  private static final Logger LOG = Logger.getLogger(WebServer.class.getName());
-  private static final int THREADS = 32;
+  /** Held, because the logging system forgets the level of a logger that nobody holds. */
+  private static final Logger JETTY = Logger.getLogger("org.eclipse.jetty");
 
-  static {
-    // The JDK's server would otherwise let a client that stalls hold a thread for ever.
-    System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
-    System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "120");
-    System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
-  }
+  private static final Duration IDLE = Duration.ofMinutes(2);
+  private static final int THREADS = 16;
 
-  private interface Route {
-    void answer(Exchange exchange) throws IOException;
-  }
-
-  private final HttpServer server;
-  private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+  private final Server server = new Server(new QueuedThreadPool(THREADS, 4));
+  private final ServerConnector connector;
+  private final ReplyWriter writer = new ReplyWriter();
   private final @Nullable Secret secret;
-  private final Map<String, Route> routes;
+  private final Routes routes;
 
   /** Binds, but answers only after {@link #start}. The health checks need no {@code secret}. */
   public WebServer(
-      InetSocketAddress address,
-      @Nullable SSLContext tls,
-      @Nullable Secret secret,
-      BooleanSupplier ready,
-      Scrape scrape,
-      Pages pages)
+      InetSocketAddress address, @Nullable SSLContext tls, @Nullable Secret secret, Routes routes)
       throws IOException {
-    if (tls == null) {
-      server = HttpServer.create(address, 0);
-    } else {
-      HttpsServer secure = HttpsServer.create(address, 0);
-      secure.setHttpsConfigurator(new HttpsConfigurator(tls));
-      server = secure;
-    }
+    JETTY.setLevel(Level.WARNING);
     this.secret = secret;
-    server.setExecutor(threads);
-    server.createContext("/", this::route);
-    routes =
-        Map.of(
-            "/", exchange -> exchange.html(pages.fleet(exchange)),
-            "/card", exchange -> exchange.html(pages.card(exchange)),
-            "/compare", exchange -> exchange.html(pages.sideBySide()),
-            "/metrics", scrape::answer,
-            "/-/healthy", exchange -> exchange.text(200, "healthy"),
-            "/-/ready",
-                exchange ->
-                    exchange.text(
-                        ready.getAsBoolean() ? 200 : 503,
-                        ready.getAsBoolean() ? "ready" : "the database fails"));
+    this.routes = routes;
+    HttpConfiguration http = new HttpConfiguration();
+    http.setSendServerVersion(false);
+    SslContextFactory.Server certificate = null;
+    if (tls != null) {
+      certificate = new SslContextFactory.Server();
+      certificate.setSslContext(tls);
+      // Prometheus and the kubelet call by addresses that the certificate does not name.
+      http.addCustomizer(new SecureRequestCustomizer(false));
+    }
+    connector =
+        new ServerConnector(
+            server,
+            1,
+            1,
+            AbstractConnectionFactory.getFactories(certificate, new HttpConnectionFactory(http)));
+    connector.setHost(address.getAddress().getHostAddress());
+    connector.setPort(address.getPort());
+    connector.setIdleTimeout(IDLE.toMillis());
+    server.addConnector(connector);
+    server.setHandler(
+        new Handler.Abstract() {
+          @Override
+          public boolean handle(Request request, Response response, Callback done) {
+            var unused =
+                answer(request, response)
+                    .thenAcceptAsync(
+                        reply -> writer.send(reply, request, response, done), request.getContext());
+            return true;
+          }
+        });
+    connector.open();
   }
 
   public void start() {
-    server.start();
+    LifeCycle.start(server);
   }
 
   public int port() {
-    return server.getAddress().getPort();
+    return connector.getLocalPort();
   }
 
-  private void route(HttpExchange http) throws IOException {
-    Exchange exchange = new Exchange(http);
-    String path = http.getRequestURI().getPath();
-    Route route = routes.get(path);
-    try {
-      if (!Set.of("GET", "HEAD").contains(http.getRequestMethod())) {
-        http.getResponseHeaders().set("Allow", "GET, HEAD");
-        exchange.text(405, "read-only");
-      } else if (route == null) {
-        exchange.text(404, "not found");
-      } else if (secret != null && !path.startsWith("/-/") && !exchange.presents(secret)) {
-        http.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"busgauge\"");
-        exchange.text(
-            401, "give the collector's HTTP token, as a bearer token or as any user's password");
-      } else {
-        route.answer(exchange);
-      }
-    } catch (ServiceException e) {
-      exchange.text(
-          e.kind() == ServiceException.Kind.NOT_FOUND ? 404 : 400, String.valueOf(e.getMessage()));
-    } catch (DatabaseException e) {
-      exchange.text(503, "the database fails");
-    } catch (RuntimeException e) {
-      LOG.log(Level.SEVERE, "cannot answer for " + path, e);
-      exchange.text(500, "the collector failed; see its log");
+  private CompletableFuture<HttpReply> answer(Request request, Response response) {
+    String path = Request.getPathInContext(request);
+    if (!Set.of("GET", "HEAD").contains(request.getMethod())) {
+      response.getHeaders().put("Allow", "GET, HEAD");
+      return CompletableFuture.completedFuture(HttpReply.text(405, "read-only"));
     }
-    // Not after a failure in mid-answer, which must not look like a whole one.
-    http.close();
+    if (secret != null && !path.startsWith("/-/") && !presents(request, secret)) {
+      response.getHeaders().put("WWW-Authenticate", "Basic realm=\"busgauge\"");
+      return CompletableFuture.completedFuture(
+          HttpReply.text(
+              401, "give the collector's HTTP token, as a bearer token or as any user's password"));
+    }
+    return routes.answer(path, () -> query(request));
+  }
+
+  private static WebQuery query(Request request) {
+    ListMultimap<String, String> values = ArrayListMultimap.create();
+    try {
+      UrlEncoded.decodeTo(Strings.nullToEmpty(request.getHttpURI().getQuery()), values::put, UTF_8);
+    } catch (IllegalArgumentException e) {
+      throw ServiceException.invalid("the query is not properly encoded");
+    }
+    return new WebQuery(values);
+  }
+
+  private static boolean presents(Request request, Secret secret) {
+    List<String> parts =
+        Splitter.on(' ')
+            .limit(2)
+            .splitToList(Strings.nullToEmpty(request.getHeaders().get("Authorization")));
+    String given = parts.get(parts.size() - 1);
+    if (parts.get(0).equalsIgnoreCase("Basic") && BaseEncoding.base64().canDecode(given)) {
+      String login = new String(BaseEncoding.base64().decode(given), UTF_8);
+      given = login.substring(login.indexOf(':') + 1);
+    }
+    return MessageDigest.isEqual(given.getBytes(UTF_8), secret.reveal().getBytes(UTF_8));
   }
 
   @Override
   public void close() {
-    server.stop(0);
-    threads.shutdownNow();
+    LifeCycle.stop(server);
+    routes.close();
   }
 }

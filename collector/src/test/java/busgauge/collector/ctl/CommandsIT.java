@@ -2,18 +2,23 @@ package busgauge.collector.ctl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import busgauge.collector.rig.AgentLink;
 import busgauge.collector.rig.Child;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.Result;
 import busgauge.collector.rig.Stored;
+import busgauge.collector.rig.Wait;
 import busgauge.collector.server.CollectorMain;
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.collector.simulate.SimulatedMachine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -145,5 +150,85 @@ class CommandsIT {
                   + " \\(no token\\) +retire +h2 +closed 1 finding +sold")
           .contains("rejudge");
     }
+  }
+
+  @Test
+  void aTrialIsOneStepAndAScriptCanTellNoAnswerFromAFinding() throws Exception {
+    SimulatedCard card = Lab.card("h1");
+    AgentLink agent = lab.connect("h1");
+    agent.deliver(card.run(lab.now(), series -> 1));
+    CompletableFuture<Result> measuring =
+        CompletableFuture.supplyAsync(() -> lab.busgauge("measure", "h1", "--runs", 3));
+    for (int run = 1; run <= 3; run++) {
+      assertThat(agent.commands.take().getWholeMachine()).isFalse();
+      agent.deliver(card.run(lab.now().plusSeconds(run), series -> 1));
+    }
+    assertThat(measuring.join().expect(0).err()).contains("Run 3 of 3");
+    Result.of(
+            OperatorMain.program(),
+            "status",
+            "--detailed-exit",
+            "--collector",
+            "127.0.0.1:" + Child.freePort())
+        .refused(4, "Connection refused");
+  }
+
+  @Test
+  void qualifyHasTheWholeMachineMeasuredAndWritesAReport() throws Exception {
+    SimulatedMachine host = new SimulatedMachine("new1", 2, "Simulated", 5);
+    lab.rounds(1, host.cards);
+    AgentLink agent = lab.connect("new1");
+    agent.deliver(host.cards.get(0).run(lab.now().plusSeconds(1), series -> 1));
+    Path report = folder.resolve("vendor.html");
+    CompletableFuture<Result> qualifying =
+        CompletableFuture.supplyAsync(
+            () ->
+                lab.busgauge(
+                    "qualify",
+                    "new*",
+                    "--link",
+                    "gen5x16",
+                    "--min",
+                    "50GB/s",
+                    "--report",
+                    report,
+                    "--json"));
+    assertThat(agent.commands.take().getWholeMachine()).isTrue();
+    host.cards.get(1).facts.getLinkBuilder().setWidth(8);
+    host.round(lab.now().plusSeconds(2), series -> 1).forEach(agent::deliver);
+    assertThat(qualifying.join().expect(1).out())
+        .contains("\"host\":\"new1\",\"passed\":false", "Gen5 x8");
+    assertThat(report).content().contains("FAIL", "SIM-new1-1");
+    lab.busgauge("qualify", "new1", "--min", "50").refused(2, "--min", "50GB/s");
+  }
+
+  @Test
+  void decisionsAreShownAndUndoneFromTheCommandLine() throws Exception {
+    List<SimulatedCard> cards = Lab.cards(2);
+    lab.rounds(6, cards);
+    cards.forEach(Lab::installBadDriver);
+    lab.rounds(3, cards);
+    assertThat(
+            lab.busgauge("accept", "h1", "h2", "--reason", "x", "--dry-run")
+                .expect(0)
+                .out()
+                .lines())
+        .hasSize(2);
+    lab.busgauge("accept", "h1", "--reason", "until the fix", "--until", "2026-03-02T12:00:00Z")
+        .expect(0);
+    assertThat(lab.busgauge("pause", "h2", "--until", "4h", "--reason", "new fans").expect(0).out())
+        .contains("busgauge undo 2");
+    assertThat(lab.busgauge("status").expect(0).out())
+        .containsPattern("paused +h2 .*new fans")
+        .containsPattern("accepted +h1 .*until 2026-03-02 12:00 UTC.*until the fix");
+    assertThat(lab.samples("")).noneMatch(line -> line.startsWith("busgauge_finding_open"));
+    lab.pass(Duration.ofHours(2));
+    Wait.until(() -> lab.busgauge("log").out().contains("expire"));
+    lab.busgauge("undo", 2).expect(0);
+    assertThat(lab.samples(""))
+        .filteredOn(line -> line.startsWith("busgauge_finding_open{kind=\"drop\""))
+        .hasSize(2);
+    lab.busgauge("undo", 9).refused(2, "no action 9");
+    lab.busgauge("pause", "h1", "--until", "2020-01-01", "--reason", "x").refused(2, "has passed");
   }
 }

@@ -44,7 +44,7 @@ class BandwidthRulesTest {
     assertThat(finding.getOnsetUnixMillis()).isEqualTo(onset);
     assertThat(finding.getEvidence())
         .isEqualTo(
-            "read_write alloc_host_ptr device_to_host 64MiB fell 14% from 53.24 to 45.79 GB/s, when"
+            "Pinned downloads fell 14% from 53.24 to 45.79 GB/s, when"
                 + " the driver went from 570.86.15 to 575.51.03.");
     assertThat(finding.getNextCheck()).contains("another driver");
   }

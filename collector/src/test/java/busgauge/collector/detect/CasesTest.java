@@ -73,4 +73,13 @@ class CasesTest {
             "opened sweep drop unknown",
             "opened spread drop unknown");
   }
+
+  @Test
+  void aHashInTheFirstCellDropsNoRow() throws IOException {
+    assertThat(Replayed.read("cases/hash-in-first-cell.csv.gz")).hasSize(10);
+    assertThat(judge("hash-in-first-cell.csv.gz").news())
+        .singleElement()
+        .asString()
+        .startsWith("opened gpu001 drop");
+  }
 }

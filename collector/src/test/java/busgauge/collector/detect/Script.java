@@ -1,11 +1,14 @@
 package busgauge.collector.detect;
 
+import busgauge.collector.detect.bandwidth.Acceptance;
 import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
+import busgauge.state.Decision;
+import busgauge.v1.Action;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Run;
 import java.time.Instant;
@@ -49,11 +52,12 @@ final class Script {
 
   void accept(SimulatedCard card) {
     events.addAll(
-        detector
-            .accept(
-                card.facts.getHost(), card.facts.getCard().getPci(), "known", now.toEpochMilli())
-            .orElseThrow()
-            .events());
+        detector.apply(
+            Decision.newBuilder()
+                .setAction(
+                    Action.newBuilder().setReason("known").setTimeUnixMillis(now.toEpochMilli()))
+                .addAccepted(Acceptance.choose(state(card), finding -> true).orElseThrow())
+                .build()));
   }
 
   CardState state(SimulatedCard card) {

@@ -140,7 +140,7 @@ class IngestIT {
         IntStream.range(0, 65)
             .mapToObj(
                 i -> {
-                  card.facts.getCardBuilder().setPci("gpu" + i);
+                  card.facts.getCardBuilder().setPci("gpu" + i).setUuid("GPU-" + i);
                   return agent.deliver(run().build()).getRefusal();
                 })
             .filter(refusal -> !refusal.isEmpty())

@@ -9,7 +9,6 @@ import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.WithCore;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.state.CardState;
-import busgauge.v1.ListRunsRequest;
 import busgauge.v1.Run;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
@@ -41,9 +40,7 @@ class LedgerTest extends WithCore {
             core.ledger.<List<CardState>>call(
                 transaction -> transaction.detector().fleet().cardsOf("bad")))
         .isEmpty();
-    assertThat(core.services.history().page(ListRunsRequest.getDefaultInstance()))
-        .extracting(Run::getHost)
-        .containsExactly("good");
+    assertThat(core.runs().getRunsList()).extracting(Run::getHost).containsExactly("good");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package busgauge.collector.ledger;
 
+import static busgauge.v1.ActionKind.ACTION_KIND_ACCEPT;
+import static busgauge.v1.ActionKind.ACTION_KIND_RETIRE;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
 import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
@@ -11,8 +13,9 @@ import busgauge.collector.rig.Core;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.state.CardState;
+import busgauge.v1.AcceptFindingsRequest;
+import busgauge.v1.Finding;
 import busgauge.v1.Run;
-import busgauge.v1.Target;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -83,11 +86,30 @@ final class Mixture {
   private void decide(int round) {
     List<CardState> present = core.ledger.snapshot().cards();
     CardState card = present.get(random.nextInt(present.size()));
-    Target target = Core.target(card.getHost(), random.nextBoolean() ? card.getPci() : "");
+    String[] target = {card.getHost(), random.nextBoolean() ? card.getPci() : ""};
+    List<Finding> open =
+        card.getFindingsList().stream()
+            .filter(finding -> Acceptance.KINDS.contains(finding.getKind()))
+            .toList();
+    core.services.actions().expire();
     if (round % 13 == 0) {
-      core.services.actions().retire(Core.ADA, target, "");
-    } else if (Acceptance.coversAnyOf(card) && random.nextBoolean()) {
-      core.services.actions().accept(Core.ADA, target, "known");
+      core.retire(target);
+    } else if (!open.isEmpty() && random.nextBoolean()) {
+      AcceptFindingsRequest.Builder request =
+          Core.findingsOf(target).addKinds(open.get(random.nextInt(open.size())).getKind());
+      request
+          .getWhereBuilder()
+          .setUntilUnixMillis(
+              random.nextInt(3) == 0 ? core.now.plus(Duration.ofDays(1)).toEpochMilli() : 0);
+      core.accept(request);
+    } else if (round % 4 == 0) {
+      core.log().stream()
+          .filter(
+              action ->
+                  action.getKind() == ACTION_KIND_ACCEPT || action.getKind() == ACTION_KIND_RETIRE)
+          .reduce((earlier, later) -> later)
+          .filter(action -> action.getUndoneBy() == 0)
+          .ifPresent(action -> core.undo(action.getId()));
     }
   }
 }

@@ -10,7 +10,6 @@ import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.HostSnapshot;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
-import busgauge.collector.rig.Core;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.WithCore;
 import busgauge.collector.simulate.SimulatedCard;
@@ -98,7 +97,7 @@ class RejudgeTest extends WithCore {
         Thresholds.DEFAULT,
         (done, all) -> {
           if (done == all / 2) {
-            core.services.actions().accept(Core.ADA, Core.target("h1", ""), "known");
+            core.accept("h1");
             cards.get(3).scale(series -> true, 0.5);
             core.rounds(3, cards);
             live.putAll(core.storedState());
@@ -122,8 +121,8 @@ class RejudgeTest extends WithCore {
     core.rounds(healthyRounds, cards);
     cards.subList(0, 3).forEach(card -> card.scale(series -> true, 0.85));
     core.rounds(4, cards);
-    core.services.actions().accept(Core.ADA, Core.target("h1", ""), "known");
-    core.services.actions().retire(Core.ADA, Core.target("h2", ""), "");
+    core.accept("h1");
+    core.retire("h2", "");
     core.rounds(80, List.of(cards.get(0), cards.get(2), cards.get(3)));
     Finding open = Iterables.getOnlyElement(core.openFindings());
     core.expireAll();

@@ -7,7 +7,6 @@ import busgauge.collector.ingest.Importer;
 import busgauge.collector.rig.Core;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.WithCore;
-import busgauge.v1.ListRunsRequest;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import com.google.protobuf.UnknownFieldSet;
@@ -19,7 +18,9 @@ import org.junit.jupiter.api.Test;
 class FleetMetricsTest extends WithCore {
   private List<String> scrape() throws IOException {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
-    new FleetMetrics(core.ledger::snapshot).collect(new Shard(0, 1)).write(text);
+    new FleetMetrics(core.clock, () -> "")
+        .collect(core.ledger.snapshot(), new Shard(0, 1))
+        .write(text);
     return text.toString(UTF_8).lines().toList();
   }
 
@@ -31,7 +32,7 @@ class FleetMetricsTest extends WithCore {
             "busgauge_fleet_finding_hosts{kind=\"drop\",cause=\"driver\",culprit=\"575.51.03\"} 3",
             "busgauge_finding_open{kind=\"drop\",cause=\"driver\",culprit=\"575.51.03\",host=\"h1\",pci=\"0000:17:00.0\",card=\"Simulated\"}"
                 + " 1");
-    core.services.actions().retire(Core.ADA, Core.target("h1", ""), "");
+    core.retire("h1", "");
     assertThat(scrape()).isNotEmpty().noneMatch(line -> line.contains("\"h1\""));
   }
 
@@ -49,8 +50,7 @@ class FleetMetricsTest extends WithCore {
       run.addMeasurements(later);
     }
     new Importer(core.ledger).store(Core.ADA, List.of(run.build()));
-    assertThat(core.services.history().page(ListRunsRequest.getDefaultInstance()))
-        .containsExactly(run.build());
+    assertThat(core.runs().getRunsList()).containsExactly(run.build());
     assertThat(scrape())
         .doesNotHaveDuplicates()
         .anyMatch(line -> line.startsWith("busgauge_bandwidth_bytes_per_second{"));

@@ -15,11 +15,16 @@ import busgauge.collector.simulate.SimulatedCard;
 import busgauge.collector.store.Database;
 import busgauge.format.FindingText;
 import busgauge.state.Subject;
+import busgauge.v1.AcceptFindingsRequest;
 import busgauge.v1.Action;
+import busgauge.v1.ActionResult;
 import busgauge.v1.Finding;
+import busgauge.v1.HostsRequest;
 import busgauge.v1.ListRunsRequest;
 import busgauge.v1.Run;
+import busgauge.v1.RunPage;
 import busgauge.v1.Target;
+import busgauge.v1.UndoRequest;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.time.Clock;
@@ -30,6 +35,7 @@ import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A collector's database, ledger and services, with no sockets and a clock that a test moves on.
@@ -47,6 +53,36 @@ public final class Core implements AutoCloseable {
     database = Database.at(url, null);
     ledger = new Ledger(database, Thresholds.DEFAULT, clock, (before, after) -> {});
     services = Services.of(database, ledger, clock);
+  }
+
+  public static HostsRequest.Builder hosts(String... words) {
+    return HostsRequest.newBuilder()
+        .addAllHosts(Stream.of(words).filter(word -> !word.isEmpty()).toList())
+        .setReason("known");
+  }
+
+  public static AcceptFindingsRequest.Builder findingsOf(String... words) {
+    return AcceptFindingsRequest.newBuilder().setWhere(hosts(words));
+  }
+
+  @CanIgnoreReturnValue
+  public ActionResult accept(AcceptFindingsRequest.Builder request) {
+    return services.actions().accept(ADA, request.build());
+  }
+
+  @CanIgnoreReturnValue
+  public ActionResult accept(String... words) {
+    return accept(findingsOf(words));
+  }
+
+  @CanIgnoreReturnValue
+  public ActionResult retire(String... words) {
+    return services.actions().retire(ADA, hosts(words).build());
+  }
+
+  @CanIgnoreReturnValue
+  public ActionResult undo(long id) {
+    return services.actions().undo(ADA, UndoRequest.newBuilder().setId(id).build());
   }
 
   public static Target target(String name, String pci) {
@@ -84,6 +120,10 @@ public final class Core implements AutoCloseable {
         .toList();
   }
 
+  public RunPage runs() {
+    return services.history().page(ledger.snapshot(), ListRunsRequest.getDefaultInstance());
+  }
+
   public List<Action> log() {
     return services.records().actions(0).getActionsList();
   }
@@ -107,7 +147,7 @@ public final class Core implements AutoCloseable {
   public void expireAll() {
     now = now.plus(Duration.ofDays(100));
     ledger.expire(Duration.ofDays(90));
-    assertThat(services.history().page(ListRunsRequest.getDefaultInstance())).isEmpty();
+    assertThat(runs().getRunsList()).isEmpty();
   }
 
   @Override

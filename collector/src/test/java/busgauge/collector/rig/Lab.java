@@ -16,6 +16,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -45,10 +46,25 @@ public final class Lab implements AutoCloseable {
   }
 
   public Lab(String url, ServerSettings.Security security, Secret httpSecret) throws IOException {
+    this(url, security, httpSecret, ServerSettings.Telling.NOBODY);
+  }
+
+  public Lab(
+      String url,
+      ServerSettings.Security security,
+      Secret httpSecret,
+      ServerSettings.Telling telling)
+      throws IOException {
     this.url = url;
     settings =
         new ServerSettings(
-            ANY_PORT, ANY_PORT, Thresholds.DEFAULT, Duration.ofDays(90), security, httpSecret);
+            ANY_PORT,
+            ANY_PORT,
+            Thresholds.DEFAULT,
+            Duration.ofDays(90),
+            security,
+            httpSecret,
+            telling);
     start();
   }
 
@@ -128,6 +144,16 @@ public final class Lab implements AutoCloseable {
             .isEmpty();
       }
     }
+  }
+
+  /** Moves the clock to the present, and imports the demo fleet. */
+  public void importDemo(Path folder) throws IOException {
+    pass(Duration.between(now, Instant.now()));
+    busgauge(
+            "import",
+            Files.writeString(
+                folder.resolve("demo.csv"), Result.of(OperatorMain.program(), "demo").out()))
+        .expect(0);
   }
 
   /** Runs the {@code busgauge} command against this collector. */

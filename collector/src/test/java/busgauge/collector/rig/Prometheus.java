@@ -21,7 +21,10 @@ public final class Prometheus implements AutoCloseable {
 
   /** {@code collectors} are HTTP ports. */
   public Prometheus(Path folder, int alertmanager, int... collectors) throws IOException {
-    Files.copy(Child.HOME.resolve("share/prometheus/rules.yml"), folder.resolve("rules.yml"));
+    Files.writeString(
+        folder.resolve("rules.yml"),
+        Files.readString(Child.HOME.resolve("share/prometheus/rules.yml"))
+            .replace("for: 5m", "for: 1s"));
     Path config =
         Files.writeString(
             folder.resolve("prometheus.yml"),

@@ -1,13 +1,17 @@
 package busgauge.collector.runtable;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.tuple;
 
 import busgauge.cli.CommandFailure;
+import busgauge.collector.ingest.RunCheck;
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.collector.simulate.SimulatedMachine;
+import busgauge.model.Fact;
 import busgauge.v1.Run;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,7 +59,7 @@ class RunTableTest {
 
   private static String write(List<Run> runs) throws IOException {
     StringBuilder text = new StringBuilder();
-    RunTableWriter writer = new RunTableWriter(text);
+    RunTableWriter writer = new RunTableWriter(text, List.of("rack"));
     for (Run run : runs) {
       writer.write(run);
     }
@@ -96,6 +100,8 @@ class RunTableTest {
       delimiter = '|',
       value = {
         "55480000000|fast|line 3, column bytes_per_second: 'fast' is not a number",
+        "55480000000|55.48|looks like GB/s",
+        "55480000000|55480|looks like GB/s or MB/s",
         "55480000000|-1|line 3, column bytes_per_second",
         "map|mmap|line 4, column method: 'mmap' is not one of",
         "2026-11-22T08:30:00Z|02/11/2026 08:30|--date-order",
@@ -164,5 +170,79 @@ class RunTableTest {
       assertThat(refusal).isInstanceOfAny(BadTableException.class, IOException.class);
       assertThat(CommandFailure.reason(refusal)).containsAnyOf("line ", "header", "UTF-8");
     }
+  }
+
+  @Test
+  void aRowIsDataWhateverItsFirstCellIsAndACommentIsNot() throws IOException {
+    assertThat(
+            read(
+                CLEAN.replaceAll("(?m)^time", "ticket,time").replaceAll("(?m)^2026", "#12,2026")
+                    + "# the end\n"))
+        .isEqualTo(read(CLEAN));
+    assertThat(read(CLEAN.replace("2026-11-22T08:30", "#2026-11-22T08:30"))).hasSize(1);
+  }
+
+  @Test
+  void aRunOfTooManySizesIsRefusedWhereItPassesTheLimit() {
+    String sizes =
+        IntStream.rangeClosed(1, 3000)
+            .mapToObj(
+                size -> "2026-11-23,h,gpu0,c,d,map,none,host_to_device," + size + ",5000000\n")
+            .collect(joining());
+    assertThatThrownBy(() -> read(CLEAN + sizes))
+        .hasMessageContainingAll("line 517", "more than 512 measurements");
+  }
+
+  private static String odd(Random random) {
+    List<String> parts =
+        List.of(
+            "#", "'", "\"", ",", ";", " ", "=", "-", "time", "null", "1", "é", "\u00a0", "\ufeff",
+            "\u2003b", "a", "\\", "none");
+    return random
+        .ints(1 + random.nextInt(3), 0, parts.size())
+        .mapToObj(parts::get)
+        .collect(joining());
+  }
+
+  @Property(seed = "1", tries = 300)
+  void whateverExportWritesImportReads(@ForAll long seed) throws IOException {
+    Random random = new Random(seed);
+    Run.Builder run =
+        new SimulatedMachine(odd(random) + "h" + odd(random), 2, odd(random), 5)
+            .round(Instant.parse("2026-11-02T00:00:00.123Z"), series -> 1).get(0).toBuilder();
+    run.setStatusValue(1 + random.nextInt(7))
+        .setDetail(odd(random) + "\r\n" + odd(random))
+        .getLabelsBuilder()
+        .putValues("rack", "r" + odd(random));
+    for (Fact fact : Fact.values()) {
+      if (random.nextBoolean()) {
+        fact.set(
+            run,
+            switch (fact.type()) {
+              case TEXT -> odd(random);
+              case WHOLE ->
+                  String.valueOf(
+                      fact == Fact.METHOD_VERSION
+                          ? 1
+                          : random.nextInt(9) == 0 ? -5 : random.nextInt(2000));
+              case RATIO -> String.valueOf(Math.pow(random.nextDouble(), 20));
+            });
+      }
+    }
+    run.getMeasurementsBuilderList()
+        .forEach(
+            row ->
+                row.setBytesPerSecond(Math.rint(Math.pow(10, 15 * random.nextDouble())))
+                    .setSpreadRatio(random.nextInt(3000) / 1000.0)
+                    .setNote(odd(random)));
+    if (random.nextInt(4) == 0) {
+      run.clearMeasurements();
+    }
+    assertThat(RunCheck.problem(run.build())).isEmpty();
+    // 0.1.0 could store two runs of a card at one moment.
+    assertThat(read(write(List.of(run.build(), run.build()))))
+        .map(back -> back.toBuilder().clearId().build())
+        .containsExactly(
+            run.clearId().build(), run.setTimeUnixMillis(run.getTimeUnixMillis() + 1).build());
   }
 }

@@ -1,15 +1,19 @@
 package busgauge.collector.server;
 
 import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
+import static busgauge.v1.Role.ROLE_OPERATOR;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import busgauge.collector.access.SecretsFolder;
+import busgauge.collector.access.ServerIdentity;
 import busgauge.collector.rig.AgentLink;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.Result;
 import busgauge.collector.rig.Stored;
 import busgauge.collector.rig.Wait;
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.collector.simulate.SimulatedMachine;
 import busgauge.v1.Run;
 import com.google.common.collect.Streams;
 import java.io.IOException;
@@ -18,10 +22,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a collector must do on any database. */
 abstract class StoreContract {
@@ -195,7 +202,8 @@ abstract class StoreContract {
     cards.get(4).facts.getLinkBuilder().setWidth(8);
     lab.rounds(4, cards);
     assertThat(findings(lab)).containsExactly("h5 link_degraded link_width");
-    assertThat(lab.busgauge("history", "GPU-new").out()).contains("h4 0000:17:00.0", "-> GPU-new");
+    assertThat(lab.busgauge("history", "GPU-new").out()).contains("h4 0000:17:00.0");
+    assertThat(lab.busgauge("history", "h4").out()).contains("-> GPU-new");
     lab.busgauge("accept", "h5", "17:00.0", "--reason", "shares its lanes").expect(0);
     lab.rounds(8, cards);
     lab.busgauge("status").expect(0);
@@ -219,6 +227,120 @@ abstract class StoreContract {
       assertThat(empty.busgauge("export").out()).isEqualTo(Files.readString(table));
       assertThat(empty.busgauge("history", "h1", "--json"))
           .isEqualTo(lab.busgauge("history", "h1", "--json"));
+    }
+  }
+
+  @Test
+  void labelsSurviveATableAndATableOfSomeCardsMakesNoneVanish() throws Exception {
+    SimulatedMachine host = new SimulatedMachine("h1", 2, "Simulated", 5);
+    host.cards.forEach(
+        card ->
+            card.facts
+                .clearHostCards()
+                .getLabelsBuilder()
+                .putValues("rack", "r3")
+                .putValues("partition", "a\"b"));
+    lab.rounds(1, host.cards);
+    lab.rounds(1, List.of(Lab.card("h2")));
+    Path both =
+        Files.writeString(
+            folder.resolve("both.csv"),
+            lab.busgauge("export", "--host", "rack=r3").expect(0).out());
+    lab.rounds(9, host.cards.subList(0, 1));
+    Path one =
+        Files.writeString(
+            folder.resolve("one.csv"),
+            lab.busgauge("export", "--host", "h1", "--pci", "17:00.0").expect(0).out());
+    try (Lab other = new Lab(emptyDatabase())) {
+      other.pass(Duration.ofDays(1));
+      other.busgauge("import", both).expect(0);
+      other.busgauge("import", one).expect(0);
+      assertThat(other.busgauge("status").expect(0).out()).contains("1 host, 2 cards", "rack=r3");
+      assertThat(other.samples(""))
+          .allMatch(line -> line.contains("label_partition=\"a\\\"b\",rack=\"r3\""));
+    }
+  }
+
+  @Test
+  void aDamagedRowIsNamedAndHoldsUpNeitherExportNorExpiry() throws Exception {
+    lab.rounds(3, Lab.cards(1));
+    String id = Stored.runs(lab.route(null)).get(1).getId();
+    Jdbi.create(url)
+        .useHandle(
+            handle ->
+                handle.execute(
+                    "UPDATE runs SET body = ? WHERE id = ?", new byte[] {10, 99, 1}, id));
+    Result export = lab.busgauge("export");
+    export.refused(1, id, "damaged");
+    assertThat(export.out().lines()).hasSize(1 + 2 * 23);
+    lab.get("/card?host=h1");
+    lab.pass(Duration.ofDays(92));
+    lab.restart();
+    Wait.until(() -> Stored.runs(lab.route(null)).isEmpty());
+    assertThat(lab.busgauge("history", "h1", "--json").json().get(0).get("runs").asInt())
+        .isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 20})
+  void aBacklogFromAClockThatWasADayAheadKeepsItsRunsApart(int spooled) throws Exception {
+    AgentLink agent =
+        lab.connect(lab.route(null), null, lab.heartbeat("h1").setSpooledRuns(spooled));
+    for (int run = 0; run < 20; run++) {
+      agent.deliver(
+          Lab.card("h1")
+              .run(
+                  lab.now().plus(Duration.ofDays(1)).minusSeconds(900L * (20 - run)), series -> 1));
+    }
+    List<Long> times = Stored.runs(lab.route(null)).stream().map(Run::getTimeUnixMillis).toList();
+    assertThat(times).hasSize(20).doesNotHaveDuplicates();
+    assertThat(times.get(19) - times.get(0)).isEqualTo(spooled == 0 ? 19 : 19 * 900_000L);
+  }
+
+  @Test
+  void restoreOnlyReadsAndNamesTheCredentialsThatItBringsBack() throws Exception {
+    lab.busgauge("grant", "operator", "former", folder.resolve("token")).expect(0);
+    Path backup = folder.resolve("backup.db");
+    Result.of(CollectorMain.program(), "backup", backup, "--database", url).expect(0);
+    byte[] before = Files.readAllBytes(backup);
+    assertThat(
+            Result.of(CollectorMain.program(), "restore", backup, "--database", emptyDatabase())
+                .expect(0)
+                .out())
+        .contains("operator former");
+    assertThat(backup).hasBinaryContent(before);
+    Path oneByte = Files.writeString(folder.resolve("one.db"), "x");
+    Result.of(CollectorMain.program(), "restore", oneByte, "--database", emptyDatabase())
+        .refused(2, "no backup");
+    assertThat(oneByte).hasContent("x");
+  }
+
+  @Test
+  void aTokenThatWasGrantedBeforeSecretsWereSetEnds() throws Exception {
+    Path token = folder.resolve("token");
+    lab.busgauge("grant", "operator", "anyone", token).expect(0);
+    Result.of(CollectorMain.program(), "init", "--secrets", folder.resolve("secrets")).expect(0);
+    SecretsFolder secrets = new SecretsFolder(folder.resolve("secrets"));
+    try (Lab secured =
+        new Lab(
+            url,
+            new ServerSettings.Security(
+                new ServerIdentity(secrets.certificate(), secrets.key()), secrets, false),
+            null)) {
+      secured
+          .busgauge("status", "--ca", secrets.authority(), "--token-file", token)
+          .refused(1, "revoked");
+      assertThat(
+              secured
+                  .busgauge(
+                      "log",
+                      "--ca",
+                      secrets.authority(),
+                      "--token-file",
+                      secrets.token(ROLE_OPERATOR))
+                  .expect(0)
+                  .out())
+          .contains("before --secrets was set");
     }
   }
 }

@@ -47,7 +47,7 @@ class ServicesTest extends WithCore {
     List<SimulatedCard> cards = fleetWithABadDriver();
     String id = core.ledger.snapshot().card("h1", "0000:17:00.0").getFindings(0).getId();
     core.rounds(2, cards);
-    core.services.actions().accept(Core.ADA, Core.target("h1", "17:00.0"), " known ");
+    core.accept("h1", "17:00.0");
     assertThat(findings(0, "h1").getClosedList())
         .extracting(event -> event.getFinding().getId())
         .containsExactly(id);
@@ -77,7 +77,7 @@ class ServicesTest extends WithCore {
   @Test
   void aRetiredHostIsKnownToTheRecordButAMisspeltOneIsNot() {
     fleetWithABadDriver();
-    core.services.actions().retire(Core.ADA, Core.target("h4", ""), "sold");
+    core.retire("h4", "");
     assertThat(findings(0, "h4")).isEqualTo(FindingList.getDefaultInstance());
     assertRefused(ServiceException.Kind.NOT_FOUND, () -> findings(0, "h5"));
   }
@@ -86,16 +86,14 @@ class ServicesTest extends WithCore {
   void aRefusedActionIsNotLogged() {
     fleetWithABadDriver();
     ActionService actions = core.services.actions();
-    assertRefused(
-        ServiceException.Kind.NOT_APPLICABLE,
-        () -> actions.accept(Core.ADA, Core.target("h4", ""), "known"));
-    assertRefused(
-        ServiceException.Kind.INVALID, () -> actions.accept(Core.ADA, Core.target("h1", ""), " "));
+    assertRefused(ServiceException.Kind.NOT_APPLICABLE, () -> core.accept("h4"));
     assertRefused(
         ServiceException.Kind.INVALID,
-        () -> actions.retire(Core.ADA, Core.target("h1", ""), "a\nb"));
+        () -> core.accept(Core.findingsOf().setWhere(Core.hosts("h1").setReason(" "))));
     assertRefused(
-        ServiceException.Kind.NOT_FOUND, () -> actions.retire(Core.ADA, Core.target("h9", ""), ""));
+        ServiceException.Kind.INVALID,
+        () -> actions.retire(Core.ADA, Core.hosts("h1").setReason("a\nb").build()));
+    assertRefused(ServiceException.Kind.NOT_FOUND, () -> core.retire("h9"));
     assertRefused(
         ServiceException.Kind.NOT_FOUND,
         () ->

@@ -5,7 +5,6 @@ import static busgauge.v1.Verdict.VERDICT_REGRESSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.collector.detect.Replayed;
-import busgauge.collector.rig.Core;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.WithCore;
 import busgauge.collector.service.compare.Comparer;
@@ -173,10 +172,10 @@ class VerdictsTest extends WithCore {
     days(6, cards);
     Finding pooled = Iterables.getOnlyElement(core.openFindings());
     assertThat(pooled.getEvidence()).contains("8 hosts", "lost 2.5%");
-    assertThat(core.services.status().of(new HostNames(List.of("h3"))).getFleetFindingsList())
+    assertThat(core.services.status().of(List.of("h3")).getFleetFindingsList())
         .containsExactly(pooled);
     assertRegression(compare("driver", old, "600"), pooled.getId());
-    core.services.actions().accept(Core.ADA, Core.target(pooled.getId(), ""), "known");
+    core.accept(pooled.getId());
     days(6, cards);
     core.rejudge();
     assertThat(core.openFindings()).isEmpty();

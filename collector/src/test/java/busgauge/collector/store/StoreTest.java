@@ -10,6 +10,7 @@ import busgauge.collector.simulate.SimulatedCard;
 import busgauge.v1.Run;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -24,7 +25,13 @@ class StoreTest extends WithCore {
       read.addAll(
           core.database.read(
               store ->
-                  store.runs().after(all, Iterables.getLast(read, Run.getDefaultInstance()), 4)));
+                  Streams.stream(
+                          store
+                              .runs()
+                              .after(all, Iterables.getLast(read, Run.getDefaultInstance())))
+                      .limit(4)
+                      .map(entry -> entry.value().orElseThrow())
+                      .toList()));
     }
     assertThat(read)
         .hasSize(15)
@@ -58,5 +65,18 @@ class StoreTest extends WithCore {
             () -> core.database.read(store -> store.handle.execute("DELETE FROM nowhere")))
         .isInstanceOf(DatabaseException.class)
         .hasMessageContaining("nowhere");
+  }
+
+  @Test
+  void summariesKeepSeparateStretchesOfADayApart() {
+    SimulatedCard card = Lab.card("h1");
+    List<Run> runs = new ArrayList<>();
+    for (String driver : List.of("a", "a", "b", "a")) {
+      card.facts.getCardBuilder().setDriver(driver);
+      runs.add(card.run(core.now.plusSeconds(runs.size()), series -> 1));
+    }
+    assertThat(Summaries.of(runs))
+        .map(summary -> summary.getTypical().getCard().getDriver())
+        .containsExactly("a", "b", "a");
   }
 }

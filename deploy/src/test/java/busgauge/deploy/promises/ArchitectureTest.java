@@ -76,10 +76,11 @@ class ArchitectureTest {
     "service, fleet detect store ledger",
     "ingest, fleet detect store ledger service",
     "runtable, ingest",
-    "grpc, store ingest service",
+    "grpc, fleet detect store ingest service",
     "web, fleet store service metrics simulate",
+    "notify, fleet store ledger service",
     "ctl, fleet detect store service runtable simulate options",
-    "server, fleet detect store ledger service ingest access grpc web metrics options"
+    "server, fleet detect store ledger service ingest access grpc web metrics notify options"
   })
   void eachPartOfTheCollectorUsesOnlyThoseBelowIt(String part, String below) {
     String[] allowed =
@@ -166,7 +167,7 @@ class ArchitectureTest {
         .resideInAnyPackage("..service..", "..ingest", "..ledger")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("io.grpc..", "com.sun.net..", "picocli..")
+        .resideInAnyPackage("io.grpc..", "org.eclipse.jetty..", "picocli..")
         .check(CODE);
   }
 

@@ -91,7 +91,9 @@ class PackagesIT {
   void theSlurmEpilogDrainsOnlyOnAVerdict() throws Exception {
     Path calls = folder.resolve("calls");
     Files.setPosixFilePermissions(
-        Files.writeString(folder.resolve("scontrol"), "#!/bin/sh\nprintf '%s\\n' \"$@\" >" + calls),
+        Files.writeString(
+            folder.resolve("scontrol"),
+            "#!/bin/sh\n[ $1 = show ] || printf '%s\\n' \"$@\" >" + calls),
         PosixFilePermissions.fromString("rwx------"));
     Path config = folder.resolve("agent.yml");
     Map<String, String> job =
@@ -104,7 +106,8 @@ class PackagesIT {
             "0",
             "SLURMD_NODENAME",
             "n1");
-    for (String harmless : List.of("device-type: cpu\nsize: 1MiB", "no-such-key: 1")) {
+    for (String harmless :
+        List.of("device-type: cpu\nsize: 1MiB", "device-type: gpu", "no-such-key: 1")) {
       Files.writeString(config, harmless);
       new Child(job, Child.HOME.resolve("share/slurm/epilog")).finish().expect(0);
       assertThat(calls).doesNotExist();

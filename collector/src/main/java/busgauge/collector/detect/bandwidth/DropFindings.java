@@ -71,8 +71,8 @@ final class DropFindings {
     Fall fall = worst.fall();
     long others = fallen.stream().map(each -> each.state().getSeries()).distinct().count() - 1;
     String evidence =
-        SeriesNames.name(worst.state().getSeries())
-            + (fall.getFlickers() ? " keeps falling " : fall.getGradual() ? " sank " : " fell ")
+        SeriesNames.heading(worst.state().getSeries())
+            + (fall.getFlickers() ? " keep falling " : fall.getGradual() ? " sank " : " fell ")
             + (fall.getFault() > 0 && worst.state().getFallsCount() > 1 ? "a further " : "")
             + Units.percent(1 - worst.ratio())
             + " from "

@@ -138,8 +138,8 @@ final class OutlierFinding {
   private static void raise(Review review, Run run, Shortfall worst) {
     CardState.Builder card = review.card;
     String evidence =
-        SeriesNames.name(worst.state().getSeries())
-            + " reaches "
+        SeriesNames.heading(worst.state().getSeries())
+            + " reach "
             + Units.gigabytes(worst.level())
             + " GB/s, "
             + (worst.ofLink()

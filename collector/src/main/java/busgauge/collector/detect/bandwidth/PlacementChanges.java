@@ -68,7 +68,7 @@ final class PlacementChanges {
                   CAUSE_PLACEMENT,
                   onset,
                   "For "
-                      + SeriesNames.name(first.getSeries())
+                      + SeriesNames.plain(first.getSeries())
                       + ", "
                       + describe(first)
                       + with

@@ -20,6 +20,7 @@ import busgauge.state.FormerCard;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingKind;
 import busgauge.v1.Follows;
+import busgauge.v1.Run;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -94,5 +95,14 @@ public final class CardMoves {
    */
   private static boolean arrivedAfter(CardState slot, CardStateOrBuilder from) {
     return slot.hasFormer() || slot.getFirstRunUnixMillis() > from.getLast().getTimeUnixMillis();
+  }
+
+  /** Whether a later run of the same host shows this slot's card at another address. */
+  public static boolean changedAddress(CardState slot, Run run) {
+    return !run.getCard().getUuid().isEmpty()
+        && run.getCard().getUuid().equals(Cards.uuid(slot))
+        && !slot.getPci().equals(run.getCard().getPci())
+        && !run.getHostCardsList().contains(slot.getPci())
+        && slot.getLast().getTimeUnixMillis() < run.getTimeUnixMillis();
   }
 }

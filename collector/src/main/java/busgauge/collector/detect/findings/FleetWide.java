@@ -145,7 +145,7 @@ public final class FleetWide {
 
   private static String typicalLoss(FindingOrBuilder finding) {
     return "typically "
-        + SeriesNames.name(finding.getSeries())
+        + SeriesNames.plain(finding.getSeries())
         + " lost "
         + Units.percent(1 - ratio(finding))
         + ", from "

@@ -84,6 +84,14 @@ public final class OpenFindings {
     }
   }
 
+  /** Opens one that was closed, under its old id, unless its like is open. */
+  public void reopen(Finding finding, String reason) {
+    if (open.stream().noneMatch(other -> Topic.same(other, finding))) {
+      open.add(finding);
+      events.add(event(EVENT_TYPE_OPENED, nowMillis, finding, reason));
+    }
+  }
+
   /** Closes those that fit, if any are open. */
   public void close(Predicate<Finding> which, String reason) {
     for (Finding finding : all()) {

@@ -6,9 +6,9 @@ import static busgauge.v1.FindingKind.FINDING_KIND_SILENT;
 
 import busgauge.collector.detect.findings.OpenFindings;
 import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.fleet.Absences;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
-import busgauge.collector.fleet.Subjects;
 import busgauge.state.HostState;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Heartbeat;
@@ -58,6 +58,7 @@ public final class AgentContact {
       HostState.Builder host, Thresholds thresholds, long nowMillis) {
     long heardMillis = host.getHeartbeat().getTimeUnixMillis() - host.getClockOffsetMillis();
     return host.getHeartbeat().getEverySeconds() > 0
+        && host.getHeartbeat().getOffForSeconds() == 0
         && (heardMillis == 0 || nowMillis - heardMillis <= thresholds.silentAfter().toMillis());
   }
 
@@ -86,14 +87,6 @@ public final class AgentContact {
     host.clearFormerInstances().addAllFormerInstances(kept);
   }
 
-  public static List<FindingEvent> forget(Fleet fleet, String name, String reason, long nowMillis) {
-    OpenFindings findings =
-        new OpenFindings(Subjects.findings(fleet.get(SubjectKey.host(name))), nowMillis);
-    findings.closeAll(reason);
-    fleet.put(SubjectKey.host(name), Subjects.NONE);
-    return findings.events();
-  }
-
   public static List<FindingEvent> findSilent(
       Fleet fleet, Thresholds thresholds, long nowMillis, long listeningSinceMillis) {
     List<FindingEvent> events = new ArrayList<>();
@@ -107,11 +100,15 @@ public final class AgentContact {
       OpenFindings findings = new OpenFindings(host.getFindingsList(), nowMillis);
       if (nowMillis - lastMillis > allowed.toMillis()
           && nowMillis - listeningSinceMillis > thresholds.silentAfter().toMillis()
-          && findings.get(FINDING_KIND_SILENT).isEmpty()) {
+          && findings.get(FINDING_KIND_SILENT).isEmpty()
+          && Absences.of(host, fleet.get(SubjectKey.host(host.getHost())).getPause(), nowMillis)
+              .isEmpty()) {
         String evidence =
             "The agent has not been heard from since "
                 + Instant.ofEpochMilli(lastMillis).truncatedTo(ChronoUnit.SECONDS)
-                + ".";
+                + (host.getHeartbeat().getOffForSeconds() > 0
+                    ? ", when it was stopped; its --off-for has run out."
+                    : ".");
         findings.raise(
             OpenFindings.draft(FINDING_KIND_SILENT, CAUSE_UNKNOWN, lastMillis, evidence)
                 .setHost(host.getHost()));

@@ -16,7 +16,7 @@ import busgauge.v1.Run;
 /** Opens {@code corrupt} on the first wrong byte. */
 public final class CorruptionRule implements Rule {
   /** A bad riser corrupts now and then, so a few clean runs prove little. */
-  private static final int CLEAN_RUNS = 24;
+  public static final int CLEAN_RUNS = 24;
 
   @Override
   public void apply(Review review, Run run) {

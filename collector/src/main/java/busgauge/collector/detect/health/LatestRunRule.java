@@ -24,6 +24,14 @@ public final class LatestRunRule implements Rule {
           .setPci(run.getCard().getPci())
           .setFirstRunUnixMillis(run.getTimeUnixMillis());
     }
+    if (card.hasLast()
+        && review.nowMillis - card.getLast().getTimeUnixMillis()
+            > review.thresholds.unmeasuredAfter().toMillis() / 2) {
+      card.setWokeUnixMillis(review.nowMillis);
+    }
+    if (run.hasLabels()) {
+      card.setLabels(run.getLabels()).setLabelsUnixMillis(review.nowMillis);
+    }
     if (run.getLink().getFallenOff()) {
       review.raise(
           OpenFindings.draft(

@@ -4,6 +4,7 @@ import static busgauge.v1.Cause.CAUSE_UNKNOWN;
 import static busgauge.v1.FindingKind.FINDING_KIND_FAILING;
 import static busgauge.v1.FindingKind.FINDING_KIND_UNMEASURED;
 import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
+import static java.util.Comparator.comparingLong;
 
 import busgauge.collector.detect.findings.CardMoves;
 import busgauge.collector.detect.findings.OpenFindings;
@@ -11,6 +12,8 @@ import busgauge.collector.detect.rule.Review;
 import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.Fleet;
+import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.fleet.Subjects;
 import busgauge.format.FindingText;
 import busgauge.format.Units;
 import busgauge.model.Partitions;
@@ -34,23 +37,29 @@ public final class MissingCards {
    */
   private static final int RUNS_WITHOUT_LIST = 6;
 
+  /** A guest's card may have another address after each boot. */
+  private static final int MOST_VACATED = 64;
+
   private MissingCards() {}
 
   /** {@code reporter} is the card whose run has just been judged. */
   public static List<FindingEvent> review(Fleet fleet, Thresholds thresholds, CardState reporter) {
     List<FindingEvent> events = new ArrayList<>();
     Run run = reporter.getLast();
-    for (CardState card : fleet.cardsOf(run.getHost())) {
-      if (card.getVacated() || card.getLast().getTimeUnixMillis() > run.getTimeUnixMillis()) {
+    List<CardState> slots = fleet.cardsOf(run.getHost());
+    for (CardState card : slots) {
+      if (card.getVacated()
+          || card.getLast().getTimeUnixMillis() > run.getTimeUnixMillis()
+          || !speaksFor(run, card)) {
         continue;
       }
       boolean placeholder = card.getPci().equals(Pcie.NO_CARD);
       boolean missing = missing(thresholds, reporter, card);
       long measuredMillis =
           Math.max(card.getMeasured().getTimeUnixMillis(), card.getFirstRunUnixMillis());
-      Duration unmeasured = Duration.ofMillis(run.getTimeUnixMillis() - measuredMillis);
+      long allowedMillis = thresholds.unmeasuredAfter().toMillis();
       boolean overdue =
-          unmeasured.compareTo(thresholds.unmeasuredAfter()) > 0
+          run.getTimeUnixMillis() - measuredMillis > allowedMillis
               && Partitions.objection(card.getLast().getCard()).isEmpty();
       if (!placeholder
           && !missing
@@ -69,14 +78,16 @@ public final class MissingCards {
         review.close(FINDING_KIND_UNMEASURED, "the card was measured");
       } else if (!placeholder
           && review.finding(FINDING_KIND_FAILING).isEmpty()
-          && review.finding(FINDING_KIND_VANISHED).isEmpty()) {
+          && review.finding(FINDING_KIND_VANISHED).isEmpty()
+          // A host that was off had no chance to measure.
+          && run.getTimeUnixMillis() - reporter.getWokeUnixMillis() > allowedMillis / 2) {
         review.raise(
             OpenFindings.draft(
                 FINDING_KIND_UNMEASURED,
                 CAUSE_UNKNOWN,
                 measuredMillis,
                 "The card has not been measured for "
-                    + Units.duration(unmeasured)
+                    + Units.duration(Duration.ofMillis(run.getTimeUnixMillis() - measuredMillis))
                     + "; its latest run is "
                     + Vocabulary.STATUS.word(card.getLast().getStatus())
                     + FindingText.detail(card.getLast())
@@ -84,13 +95,37 @@ public final class MissingCards {
       }
       events.addAll(review.save());
     }
+    if (slots.size() > MOST_VACATED) {
+      slots.stream()
+          .filter(CardState::getVacated)
+          .sorted(comparingLong(card -> -card.getLast().getTimeUnixMillis()))
+          .skip(MOST_VACATED)
+          .forEach(card -> fleet.put(SubjectKey.of(card), Subjects.NONE));
+    }
     return events;
+  }
+
+  /**
+   * A table that lists no cards says nothing of those that it lacks, or of those that an agent
+   * reports.
+   */
+  private static boolean speaksFor(Run run, CardState card) {
+    return hasList(run)
+        || card.getPci().equals(Pcie.NO_CARD)
+        || ((run.getTableCardsCount() == 0 || run.getTableCardsList().contains(card.getPci()))
+            && card.getLast().getHostCardsCount() == 0);
+  }
+
+  private static boolean hasList(Run run) {
+    return run.getHostCardsCount() > 0 || run.getCard().getPci().equals(Pcie.NO_CARD);
   }
 
   private static boolean missing(Thresholds thresholds, CardState reporter, CardState card) {
     Run run = reporter.getLast();
-    boolean hasList = run.getHostCardsCount() > 0 || reporter.getPci().equals(Pcie.NO_CARD);
-    int runs = hasList ? thresholds.confirmRuns() : RUNS_WITHOUT_LIST;
+    int runs =
+        CardMoves.changedAddress(card, run)
+            ? 1
+            : hasList(run) ? thresholds.confirmRuns() : RUNS_WITHOUT_LIST;
     List<Long> times = reporter.getRunUnixMillisList();
     return !run.getHostCardsList().contains(card.getPci())
         && times.size() >= runs
@@ -98,11 +133,15 @@ public final class MissingCards {
   }
 
   private static void vanish(Review review, CardState card, Run run) {
-    Optional<CardState> moved = CardMoves.movedTo(review.fleet, card);
+    Optional<Run> moved =
+        CardMoves.changedAddress(card, run)
+            ? Optional.of(run)
+            : CardMoves.movedTo(review.fleet, card).map(CardState::getLast);
     if (moved.isPresent()) {
       review.cardLeft();
       review.card.setVacated(true);
-      review.closeAll("the card moved to " + moved.get().getHost() + " " + moved.get().getPci());
+      review.closeAll(
+          "the card moved to " + moved.get().getHost() + " " + moved.get().getCard().getPci());
       return;
     }
     String why = run.getCard().getPci().equals(Pcie.NO_CARD) ? FindingText.detail(run) : "";

@@ -69,8 +69,8 @@ final class Courses {
     return topic == Topic.TOGETHER
         ? machine.getTogetherBuilderList()
         : Stream.concat(
-                machine.getPairsBuilderList().stream(),
-                Stream.of(machine.getNvlinksBuilder(), machine.getNvlinkErrorsBuilder()))
+                Stream.of(machine.getNvlinksBuilder(), machine.getNvlinkErrorsBuilder()),
+                machine.getPairsBuilderList().stream())
             .toList();
   }
 

@@ -13,6 +13,7 @@ import busgauge.state.AcceptedCourse;
 import busgauge.state.CardState;
 import busgauge.state.CardStateOrBuilder;
 import busgauge.state.Course;
+import busgauge.state.CourseOrBuilder;
 import busgauge.v1.FindingEvent;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -112,6 +113,26 @@ public record MachineRound(Fleet fleet, Thresholds thresholds, long nowMillis) {
     return before;
   }
 
+  /**
+   * False once the card's own courses among those are back; those of other cards are not looked at.
+   */
+  public static boolean stillLow(CardState card, Topic topic, List<AcceptedCourse> before) {
+    List<Course.Builder> courses = Courses.on(topic, card.getMachine().toBuilder());
+    return before.stream()
+        .anyMatch(
+            saved ->
+                !saved.getPci().equals(card.getPci())
+                    ? before.stream().noneMatch(other -> other.getPci().equals(card.getPci()))
+                    : saved.getPlace() < courses.size()
+                        && asLow(courses.get(saved.getPlace()), saved.getCourse()));
+  }
+
+  private static boolean asLow(CourseOrBuilder now, Course was) {
+    return now.getStaged()
+        || Math.abs(now.getLatest() - was.getLatest())
+            < Math.abs(now.getLatest() - was.getExpected());
+  }
+
   /** The reverse. Returns whether any of them is still low. */
   public boolean takeBack(String host, Topic topic, List<AcceptedCourse> before) {
     boolean low = false;
@@ -127,9 +148,7 @@ public record MachineRound(Fleet fleet, Thresholds thresholds, long nowMillis) {
               .setAccepted(was.getAccepted())
               .setUsual(was.getUsual())
               .setWasDirect(was.getWasDirect());
-          if (course.getStaged()
-              || Math.abs(course.getLatest() - was.getLatest())
-                  < Math.abs(course.getLatest() - was.getExpected())) {
+          if (asLow(course, was)) {
             course.setLow(was.getLow()).setExpected(was.getExpected()).setHolder(was.getHolder());
             low = true;
           }

@@ -75,9 +75,27 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
     fleet.put(
         key,
         fleet.get(key).toBuilder()
-            .setPooled(PooledFall.newBuilder().setAcceptedUntilUnixMillis(until))
+            .setPooled(
+                PooledFall.newBuilder()
+                    .setAcceptedUntilUnixMillis(until)
+                    .setAccepted(fleet.get(key).getPooled()))
             .build());
     return FleetWide.review(fleet, key, thresholds.fleetHosts(), nowMillis, reason);
+  }
+
+  /** The reverse, unless its hosts are back by now. */
+  public List<FindingEvent> takeBack(Finding finding) {
+    SubjectKey key = SubjectKey.culprit(finding);
+    if (!fleet.get(key).getPooled().hasAccepted()) {
+      return List.of();
+    }
+    fleet.put(
+        key,
+        fleet.get(key).toBuilder().setPooled(fleet.get(key).getPooled().getAccepted()).build());
+    return Stream.concat(
+            follow(key).stream(),
+            FleetWide.review(fleet, key, thresholds.fleetHosts(), nowMillis).stream())
+        .toList();
   }
 
   private List<FindingEvent> lookAtSite(CardState card, SeriesState state, int day) {

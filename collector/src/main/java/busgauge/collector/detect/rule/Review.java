@@ -71,6 +71,10 @@ public final class Review {
     findings.close(which, reason);
   }
 
+  public void reopen(Finding finding, String reason) {
+    findings.reopen(finding, reason);
+  }
+
   public List<Finding> findings() {
     return findings.all();
   }
@@ -107,8 +111,13 @@ public final class Review {
 
   /** Closes its findings and takes the card out of the fleet. Returns the same. */
   public List<FindingEvent> remove(String reason) {
+    return remove(reason, Subjects.NONE);
+  }
+
+  /** The same, and leaves {@code rest} under the card's key. */
+  public List<FindingEvent> remove(String reason, Subject rest) {
     closeAll(reason);
-    return replaceWith(Subjects.NONE);
+    return replaceWith(rest);
   }
 
   private List<FindingEvent> replaceWith(Subject after) {

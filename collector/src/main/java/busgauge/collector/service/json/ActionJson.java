@@ -19,6 +19,9 @@ public final class ActionJson {
         .put("target", action.getTarget())
         .put("reason", action.getReason())
         .put("closed_findings", action.getClosedFindingsList())
-        .put("runs", action.getRuns() > 0, action.getRuns());
+        .put("runs", action.getRuns() > 0, action.getRuns())
+        .put(
+            "until", action.getUntilUnixMillis() > 0, FindingText.time(action.getUntilUnixMillis()))
+        .put("undone_by", action.getUndoneBy() > 0, action.getUndoneBy());
   }
 }

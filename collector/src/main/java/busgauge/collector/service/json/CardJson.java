@@ -8,10 +8,17 @@ import busgauge.model.Vocabulary;
 import busgauge.v1.CardStatus;
 import busgauge.v1.HostStatus;
 import com.google.common.collect.ImmutableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A card's status, as JSON. */
 public final class CardJson {
   private CardJson() {}
+
+  /** An object for each card, or one for a host that has none. */
+  public static Stream<JsonObject> of(HostStatus host) {
+    return Findings.rows(host).stream().map(card -> of(host, card));
+  }
 
   /** The empty card stands for a host that has none. */
   public static JsonObject of(HostStatus host, CardStatus card) {
@@ -47,6 +54,24 @@ public final class CardJson {
                         direction + "_baseline_bytes_per_second",
                         level.getBaselineBytesPerSecond() > 0,
                         Math.round(level.getBaselineBytesPerSecond())));
+    json.put("state", Severity.state(host, card))
+        .put("serial", card.getCard().getSerial())
+        .put("labels", new TreeMap<>(host.getLabelsMap()))
+        .put(
+            "absent_until",
+            host.hasAbsence(),
+            FindingText.time(host.getAbsence().getUntilUnixMillis()))
+        .put("pause", host.getAbsence().hasPause(), ActionJson.of(host.getAbsence().getPause()))
+        .put(
+            "accepted",
+            card.getAcceptedList().stream()
+                .map(
+                    accepted ->
+                        ActionJson.of(accepted.getAction())
+                            .put(
+                                "findings",
+                                accepted.getFindingsList().stream().map(FindingJson::of).toList()))
+                .toList());
     return json.put("findings", Findings.of(host, card).stream().map(FindingJson::of).toList());
   }
 }

@@ -49,6 +49,7 @@ public final class FindingJson {
         .put("hosts", finding.getHosts() > 0, finding.getHosts())
         .put("evidence", finding.getEvidence())
         .put("next_check", finding.getNextCheck())
+        .put("headline", FindingText.headline(finding))
         .put("fault", finding.getFault())
         .put("recovering", finding.getRecovering())
         .put("pooled", finding.getPooledHostsCount() > 0);

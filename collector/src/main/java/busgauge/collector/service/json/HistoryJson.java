@@ -4,6 +4,7 @@ import busgauge.format.FindingText;
 import busgauge.format.JsonObject;
 import busgauge.format.SeriesNames;
 import busgauge.model.Fact;
+import busgauge.model.SiteLabels;
 import busgauge.model.Vocabulary;
 import busgauge.v1.FactChange;
 import busgauge.v1.History;
@@ -33,10 +34,15 @@ public final class HistoryJson {
       Run run = entry.getTypical();
       JsonObject json =
           begin("run", history, run.getTimeUnixMillis())
+              .put("host", run.getHost())
+              .put("pci", run.getCard().getPci())
               .put("runs", entry.getOffsetMillisCount())
               .put("status", Vocabulary.STATUS.word(run.getStatus()))
               .put("detail", run.getDetail());
       Arrays.stream(Fact.values()).forEach(fact -> json.put(fact.word(), fact.value(run)));
+      run.getLabels()
+          .getValuesMap()
+          .forEach((name, value) -> json.put(SiteLabels.PREFIX + name, value));
       byTime.put(
           run.getTimeUnixMillis(),
           json.put(

@@ -1,0 +1,4 @@
+/**
+ * Tells others of findings: a chat through its webhook, and Kubernetes through a node condition.
+ */
+package busgauge.collector.notify;

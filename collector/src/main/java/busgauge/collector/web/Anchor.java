@@ -1,0 +1,4 @@
+package busgauge.collector.web;
+
+/** A link on a page. One that is {@code current} leads to what is shown. */
+record Anchor(String label, String link, boolean current) {}
