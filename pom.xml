@@ -4,7 +4,7 @@
 
   <groupId>busgauge</groupId>
   <artifactId>busgauge-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Watches the transfer bandwidth of a fleet of GPUs.</description>
 
@@ -22,6 +22,7 @@
     <grpc.version>1.85.1</grpc.version>
     <jackson.version>2.23.0</jackson.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <test.java.options>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Djava.io.tmpdir=${java.io.tmpdir}</test.java.options>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
   </properties>
 
@@ -136,7 +137,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <argLine>${test.java.options}</argLine>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 3m
@@ -203,7 +204,7 @@
         <version>3.6.1</version>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <argLine>${test.java.options}</argLine>
           <forkCount>2</forkCount>
         </configuration>
         <executions>

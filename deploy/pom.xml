@@ -4,7 +4,7 @@
   <parent>
     <groupId>busgauge</groupId>
     <artifactId>busgauge-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>busgauge-deploy</artifactId>
@@ -117,7 +117,7 @@
             <configuration>
               <name>busgauge-agent</name>
               <deb>[[buildDir]]/busgauge-agent_[[version]]_all.deb</deb>
-              <controlDir>${basedir}/debian/agent</controlDir>
+              <controlDir>${basedir}/packages/agent</controlDir>
               <dataSet>
                 <data>
                   <type>directory</type>
@@ -133,7 +133,7 @@
                 </data>
                 <data>
                   <type>file</type>
-                  <src>${basedir}/debian/agent.yml</src>
+                  <src>${basedir}/packages/agent.yml</src>
                   <conffile>true</conffile>
                   <mapper><type>perm</type><prefix>/etc/busgauge</prefix><user>root</user><group>root</group><filemode>644</filemode></mapper>
                 </data>
@@ -144,7 +144,7 @@
                 </data>
                 <data>
                   <type>file</type>
-                  <src>${basedir}/debian/completion</src>
+                  <src>${basedir}/packages/completion</src>
                   <dst>busgauge-agent</dst>
                   <mapper><type>perm</type><prefix>/usr/share/bash-completion/completions</prefix><user>root</user><group>root</group><filemode>644</filemode></mapper>
                 </data>
@@ -165,7 +165,7 @@
             <configuration>
               <name>busgauge-collector</name>
               <deb>[[buildDir]]/busgauge-collector_[[version]]_all.deb</deb>
-              <controlDir>${basedir}/debian/collector</controlDir>
+              <controlDir>${basedir}/packages/collector</controlDir>
               <dataSet>
                 <data>
                   <type>directory</type>
@@ -181,7 +181,7 @@
                 </data>
                 <data>
                   <type>file</type>
-                  <src>${basedir}/debian/collector.yml</src>
+                  <src>${basedir}/packages/collector.yml</src>
                   <conffile>true</conffile>
                   <mapper><type>perm</type><prefix>/etc/busgauge</prefix><user>root</user><group>root</group><filemode>644</filemode></mapper>
                 </data>
@@ -192,7 +192,7 @@
                 </data>
                 <data>
                   <type>file</type>
-                  <src>${basedir}/debian/completion</src>
+                  <src>${basedir}/packages/completion</src>
                   <dst>busgauge</dst>
                   <mapper><type>perm</type><prefix>/usr/share/bash-completion/completions</prefix><user>root</user><group>root</group><filemode>644</filemode></mapper>
                 </data>
@@ -207,6 +207,84 @@
                   <linkTarget>../lib/busgauge-collector/bin/busgauge-collector</linkTarget>
                 </data>
               </dataSet>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>de.dentrassi.maven</groupId>
+        <artifactId>rpm</artifactId>
+        <version>1.13.0</version>
+        <configuration>
+          <attach>false</attach>
+          <evalHostname>false</evalHostname>
+          <group>Applications/System</group>
+          <requires>
+            <require><name>(java-17-headless or java-21-headless or java-25-headless)</name></require>
+          </requires>
+          <prerequisites>
+            <prerequisite><name>shadow-utils</name></prerequisite>
+          </prerequisites>
+          <defaultRuleset>modes</defaultRuleset>
+          <rulesets>
+            <ruleset>
+              <id>modes</id>
+              <rules>
+                <rule><when><type>file</type></when><mode>0644</mode></rule>
+                <rule><when><type>directory</type></when><mode>0755</mode></rule>
+                <rule><when><prefix>/usr/lib/busgauge-agent/bin/</prefix></when><mode>0755</mode></rule>
+                <rule><when><prefix>/usr/lib/busgauge-agent/libexec/</prefix></when><mode>0755</mode></rule>
+                <rule><when><prefix>/usr/lib/busgauge-agent/share/slurm/</prefix></when><mode>0755</mode></rule>
+                <rule><when><prefix>/usr/lib/busgauge-collector/bin/</prefix></when><mode>0755</mode></rule>
+              </rules>
+            </ruleset>
+          </rulesets>
+        </configuration>
+        <executions>
+          <execution>
+            <id>agent</id>
+            <goals>
+              <goal>rpm</goal>
+            </goals>
+            <configuration>
+              <packageName>busgauge-agent</packageName>
+              <summary>Measures the transfer bandwidth of this machine's GPUs</summary>
+              <description>Measures the transfer bandwidth of this machine's GPUs.</description>
+              <afterInstallation><file>${basedir}/packages/agent/postinst</file></afterInstallation>
+              <beforeRemoval><file>${basedir}/packages/agent/prerm</file></beforeRemoval>
+              <requires combine.children="append"><require><name>libOpenCL.so.1()(64bit)</name></require></requires>
+              <entries>
+                <entry><name>/usr/lib/busgauge-agent</name><directory>true</directory></entry>
+                <entry><name>/usr/lib/busgauge-agent</name><collect><from>${basedir}/target/part-agent</from></collect></entry>
+                <entry><name>/etc/busgauge</name><directory>true</directory></entry>
+                <entry><name>/etc/busgauge/agent.yml</name><file>${basedir}/packages/agent.yml</file><configuration>true</configuration><noreplace>true</noreplace></entry>
+                <entry><name>/usr/lib/systemd/system/busgauge-agent.service</name><file>${basedir}/systemd/busgauge-agent.service</file></entry>
+                <entry><name>/usr/share/bash-completion/completions/busgauge-agent</name><file>${basedir}/packages/completion</file></entry>
+                <entry><name>/usr/bin/busgauge-agent</name><linkTo>../lib/busgauge-agent/bin/busgauge-agent</linkTo></entry>
+              </entries>
+            </configuration>
+          </execution>
+          <execution>
+            <id>collector</id>
+            <goals>
+              <goal>rpm</goal>
+            </goals>
+            <configuration>
+              <packageName>busgauge-collector</packageName>
+              <summary>Stores and judges the GPU bandwidth figures of a fleet</summary>
+              <description>Stores and judges the GPU bandwidth figures of a fleet.</description>
+              <afterInstallation><file>${basedir}/packages/collector/postinst</file></afterInstallation>
+              <beforeRemoval><file>${basedir}/packages/collector/prerm</file></beforeRemoval>
+              <entries>
+                <entry><name>/usr/lib/busgauge-collector</name><directory>true</directory></entry>
+                <entry><name>/usr/lib/busgauge-collector</name><collect><from>${basedir}/target/part-collector</from></collect></entry>
+                <entry><name>/etc/busgauge</name><directory>true</directory></entry>
+                <entry><name>/etc/busgauge/collector.yml</name><file>${basedir}/packages/collector.yml</file><configuration>true</configuration><noreplace>true</noreplace></entry>
+                <entry><name>/usr/lib/systemd/system/busgauge-collector.service</name><file>${basedir}/systemd/busgauge-collector.service</file></entry>
+                <entry><name>/usr/share/bash-completion/completions/busgauge</name><file>${basedir}/packages/completion</file></entry>
+                <entry><name>/usr/bin/busgauge</name><linkTo>../lib/busgauge-collector/bin/busgauge</linkTo></entry>
+                <entry><name>/usr/bin/busgauge-collector</name><linkTo>../lib/busgauge-collector/bin/busgauge-collector</linkTo></entry>
+              </entries>
             </configuration>
           </execution>
         </executions>

@@ -68,9 +68,18 @@ install_missing() {
   missing=()
 }
 
-# Ubuntu 22.04's is 3.6, on which the protobuf plugin does not run.
-require_new_maven() {
-  [[ ! $(mvn --batch-mode --version) =~ Maven\ 3\.[0-7]\. ]] || die "put Maven 3.8 or later on the PATH; this one is older"
+# Runs Maven. Ubuntu 22.04's is 3.6, on which the protobuf plugin does not run, so that one fetches
+# a newer one into the checkout.
+maven() {
+  # Debian's Maven ends its output with colour codes, even in batch mode.
+  local -x MAVEN_OPTS="-Djansi.noreset=true ${MAVEN_OPTS:-}"
+  local mvn=mvn newer=3.9.16
+  if [[ $(mvn --batch-mode --version) =~ Maven\ 3\.[0-7]\. ]]; then
+    mvn=deploy/target/apache-maven-$newer/bin/mvn
+    [[ -x $mvn ]] || mvn --batch-mode --quiet --non-recursive org.apache.maven.plugins:maven-dependency-plugin:unpack \
+      -Dartifact=org.apache.maven:apache-maven:$newer:tar.gz:bin -DoutputDirectory=deploy/target -Dmdep.overWriteReleases=true
+  fi
+  "$mvn" --batch-mode "$@"
 }
 
 # unpack FOLDER PROGRAM PACKAGE: a server for the tests. Installing it would start a service.

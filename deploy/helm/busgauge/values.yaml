@@ -2,16 +2,17 @@
 secretName: busgauge-secrets
 
 agent:
-  # Built from deploy/docker. The tag defaults to the chart's version.
+  # Built from deploy/docker, for NVIDIA cards only. The tag defaults to the chart's version.
   image: {repository: busgauge-agent, tag: ""}
   # Further keys of the configuration file.
   settings: {}
   runtimeClassName: nvidia
-  # AMD and Intel cards, and clusters that ignore NVIDIA_VISIBLE_DEVICES otherwise, need this.
+  # For clusters that otherwise ignore NVIDIA_VISIBLE_DEVICES.
   privileged: false
   nodeSelector: {nvidia.com/gpu.present: "true"}
+  # Every taint, since only a new measurement can clear a node that was quarantined.
   tolerations:
-    - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
+    - {operator: Exists}
   # No GPU is requested, so every card stays free for the scheduler. A CPU limit would slow the figures.
   resources:
     requests: {cpu: 10m, memory: 128Mi}
@@ -19,7 +20,13 @@ agent:
 
 collector:
   image: {repository: busgauge-collector, tag: ""}
+  # Set external-url here, or the links in alerts name a pod.
   settings: {}
+  # A Secret whose key `url` is a chat's webhook.
+  notifySecretName: ""
+  # Such as GpuTransferProblem: true on a node while its host has a finding. It lets the collector
+  # patch the status of every node.
+  nodeCondition: ""
   # More than one needs PostgreSQL.
   replicas: 1
   postgresql:
@@ -32,9 +39,10 @@ collector:
     requests: {cpu: 200m, memory: 1Gi}
     limits: {memory: 2Gi}
 
-# Needs the Prometheus Operator's resources.
+# A ServiceMonitor and the alert rules.
 prometheus:
-  enabled: true
+  # true, false, or auto: where the cluster has the Prometheus Operator.
+  enabled: auto
   # Those that your Prometheus selects by.
   labels: {}
   shards: 1

@@ -17,6 +17,17 @@
       <outputDirectory>.</outputDirectory>
     </fileSet>
     <fileSet>
+      <directory>systemd</directory>
+      <outputDirectory>share/systemd</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>packages</directory>
+      <outputDirectory>share/config</outputDirectory>
+      <includes>
+        <include>*.yml</include>
+      </includes>
+    </fileSet>
+    <fileSet>
       <directory>..</directory>
       <outputDirectory>.</outputDirectory>
       <includes>

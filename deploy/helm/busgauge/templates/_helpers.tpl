@@ -15,5 +15,7 @@ app.kubernetes.io/instance: {{ .Release.Name }}
 {{- $_ := set $base (ternary "data" "database" (empty .url)) (default "/var/lib/busgauge-collector" .url) -}}
 {{- if .passwordSecretName }}{{ $_ := set $base "database-password-file" "/postgresql/password" }}{{ end -}}
 {{- end -}}
+{{- if .Values.collector.notifySecretName }}{{ $_ := set $base "notify-file" "/notify/url" }}{{ end -}}
+{{- with .Values.collector.nodeCondition }}{{ $_ := set $base "node-condition" . }}{{ end -}}
 {{- mergeOverwrite $base .Values.collector.settings | toYaml -}}
 {{- end }}

@@ -33,7 +33,11 @@ spec:
       annotations:
         checksum/config: {{ include "busgauge.collectorConfig" . | sha256sum }}
     spec:
+      {{- if $collector.nodeCondition }}
+      serviceAccountName: {{ .Release.Name }}-collector
+      {{- else }}
       automountServiceAccountToken: false
+      {{- end }}
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
@@ -76,6 +80,9 @@ spec:
             {{- if $collector.postgresql.passwordSecretName }}
             - {name: postgresql, mountPath: /postgresql}
             {{- end }}
+            {{- if $collector.notifySecretName }}
+            - {name: notify, mountPath: /notify}
+            {{- end }}
       volumes:
         - name: config
           configMap: {name: {{ .Release.Name }}-config}
@@ -83,6 +90,10 @@ spec:
           secret: {secretName: {{ .Values.secretName }}, defaultMode: 0440}
         - name: tmp
           emptyDir: {}
+        {{- with $collector.notifySecretName }}
+        - name: notify
+          secret: {secretName: {{ . }}, defaultMode: 0440}
+        {{- end }}
         {{- with $collector.postgresql.passwordSecretName }}
         - name: postgresql
           secret: {secretName: {{ . }}, defaultMode: 0440}

@@ -1,4 +1,5 @@
-{{- if .Values.prometheus.enabled }}
+{{- $wanted := toString .Values.prometheus.enabled }}
+{{- if or (eq $wanted "true") (and (eq $wanted "auto") (.Capabilities.APIVersions.Has "monitoring.coreos.com/v1")) }}
 {{- $labels := merge (include "busgauge.labels" . | fromYaml) .Values.prometheus.labels }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor

@@ -41,6 +41,8 @@ public final class NodeConditions {
   private static final Duration REPEAT = Duration.ofMinutes(10);
 
   /**
+   * Where the nodes are, and which condition they get.
+   *
    * @param account the folder with the service account's {@code token} and {@code ca.crt}
    */
   public record Cluster(String condition, URI api, Path account) {}

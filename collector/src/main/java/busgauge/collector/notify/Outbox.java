@@ -19,6 +19,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -40,7 +41,7 @@ record Outbox(Duration settling, long nowMillis) {
       Notices.Builder after = notices.toBuilder().clearTold().putAllTold(told);
       settled.forEach(
           (id, notice) -> {
-            if (notice.equals(notices.getPendingMap().get(id))) {
+            if (Objects.equals(notice, notices.getPendingMap().get(id))) {
               after.removePending(id);
             }
           });

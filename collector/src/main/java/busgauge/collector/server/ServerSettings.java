@@ -26,6 +26,8 @@ public record ServerSettings(
     @Nullable Secret httpSecret,
     Telling telling) {
   /**
+   * Whom the collector tells of findings.
+   *
    * @param externalUrl empty where it follows from the HTTP address
    * @param settling how long a finding waits before the webhook is told
    */

@@ -42,6 +42,8 @@ public record CaseService(Database database) {
   private static final Duration AFTER_OPENING = Duration.ofDays(5);
 
   /**
+   * What speaks for a finding.
+   *
    * @param log its events, oldest first
    * @param members the cards' findings that it stands for, or itself
    * @param series the one that is charted; empty where none has anything to show

@@ -35,7 +35,12 @@ public final class Child implements AutoCloseable {
         new ProcessBuilder(words).redirectOutput(out.toFile()).redirectError(err.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("BUSGAUGE_"));
     // These processes are short-lived, and start sooner without the optimising compiler.
-    builder.environment().put("BUSGAUGE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+    builder
+        .environment()
+        .put(
+            "BUSGAUGE_JAVA_OPTS",
+            "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Djava.io.tmpdir="
+                + System.getProperty("java.io.tmpdir"));
     builder
         .environment()
         .put(

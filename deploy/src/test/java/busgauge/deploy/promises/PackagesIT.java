@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.collector.rig.Child;
 import busgauge.io.KernelFiles;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -12,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PackagesIT {
   @TempDir Path folder;
@@ -85,16 +88,13 @@ class PackagesIT {
                 .expect(0)
                 .out())
         .contains("alloc_host_ptr");
+    assertThat(home.resolve("share/systemd/busgauge-agent.service")).exists();
   }
 
   @Test
   void theSlurmEpilogDrainsOnlyOnAVerdict() throws Exception {
     Path calls = folder.resolve("calls");
-    Files.setPosixFilePermissions(
-        Files.writeString(
-            folder.resolve("scontrol"),
-            "#!/bin/sh\n[ $1 = show ] || printf '%s\\n' \"$@\" >" + calls),
-        PosixFilePermissions.fromString("rwx------"));
+    script("scontrol", "[ $1 = show ] || printf '%s\\n' \"$@\" >" + calls);
     Path config = folder.resolve("agent.yml");
     Map<String, String> job =
         Map.of(
@@ -137,5 +137,73 @@ class PackagesIT {
     Files.writeString(config, "every: 5m");
     new Child(job, Child.HOME.resolve("share/slurm/prolog")).finish().expect(0);
     assertThat(folder.resolve("lock.yield")).exists();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"agent", "collector"})
+  void anRpmIsWholeRunsAndKeepsAnEditedConfiguration(String part) throws Exception {
+    String name = "busgauge-" + part;
+    Path file = built(name + "-.*\\.rpm").toAbsolutePath();
+    Child.run("rpmkeys", "--dbpath", folder.resolve("db"), "--checksig", file).expect(0);
+    assertThat(
+            Child.run(
+                    "rpm", "--dbpath", folder.resolve("db"), "-qp", "--scripts", "--requires", file)
+                .expect(0)
+                .out())
+        .contains("useradd", "systemctl disable", "java-17-headless");
+    Child.run("sh", "-c", "cd \"$0\" && rpm2archive - <\"$1\" | tar -xz", folder, file).expect(0);
+    assertThat(Child.run(folder.resolve("usr/bin/" + name), "--version").expect(0).out())
+        .startsWith("busgauge ");
+    assertThat(
+            Child.run(
+                    "rpm",
+                    "--dbpath",
+                    folder.resolve("db"),
+                    "-qp",
+                    "--queryformat",
+                    "[%{FILENAMES} %{FILEFLAGS:fflags}\\n]",
+                    file)
+                .out())
+        .contains(
+            "/etc/busgauge/" + part + ".yml cn\n", "/usr/lib/systemd/system/" + name + ".service");
+  }
+
+  private void script(String name, String body) throws IOException {
+    Files.createDirectories(folder.resolve(name).getParent());
+    Files.setPosixFilePermissions(
+        Files.writeString(folder.resolve(name), "#!/bin/sh\n" + body),
+        PosixFilePermissions.fromString("rwx------"));
+  }
+
+  @Test
+  void theUnitHasEveryDeviceFileOfAHeadlessHostMade() throws Exception {
+    script("nvidia-modprobe", "echo \"$*\"");
+    for (int minor : List.of(0, 2)) {
+      Files.writeString(
+          Files.createDirectories(
+                  folder.resolve("proc/driver/nvidia/gpus/0000:1" + minor + ":00.0"))
+              .resolve("information"),
+          "Model: \t\t NVIDIA H100\nDevice Minor: \t " + minor + "\nGPU Excluded:\t No\n");
+    }
+    assertThat(
+            new Child(
+                    Map.of("PATH", folder + ":" + System.getenv("PATH")),
+                    Child.HOME.resolve("libexec/nvidia-devices"),
+                    folder.resolve("proc"))
+                .finish()
+                .expect(0)
+                .out())
+        .isEqualTo("-c 255\n-c 0\n-c 2\n-u -c 0\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"11.0.25", "1.8.0_432"})
+  void anOldJavaIsNamedBeforeItIsStarted(String version) throws Exception {
+    script("bin/java", "exit 99");
+    Files.writeString(
+        folder.resolve("release"), "IMPLEMENTOR=\"Debian\"\nJAVA_VERSION=\"" + version + "\"\n");
+    new Child(Map.of("JAVA_HOME", folder.toString()), Child.bin("busgauge-agent"), "doctor")
+        .finish()
+        .refused(1, "is Java " + version + "; install Java 17");
   }
 }

@@ -69,7 +69,7 @@ class DailyWorkIT extends WithSecuredLab {
   void aWarningOfJavasIsNoPartOfTheOutput() throws Exception {
     Result result =
         new Child(
-                Map.of("BUSGAUGE_JAVA_OPTS", "-XX:NewSize=200m -XX:MaxNewSize=100m"),
+                Map.of("BUSGAUGE_JAVA_OPTS", "-Xmx64m -XX:NewSize=200m"),
                 Child.bin("busgauge"),
                 "--version")
             .finish()

@@ -140,7 +140,8 @@ class SlurmIT {
           .as("a node with no GPU")
           .isEqualTo("idle none");
       assertThat(afterAHealthCheck(bad)).startsWith("drain busgauge: no card");
-      assertThat(afterAHealthCheck(good)).isEqualTo("idle none");
+      // Slurm adds a star until the node has answered it again.
+      assertThat(afterAHealthCheck(good)).matches("idle\\*? none");
 
       run("scontrol", "update", "NodeName=n1", "State=DRAIN", "Reason=new fans").expect(0);
       assertThat(List.of(afterAHealthCheck(bad), afterAHealthCheck(good)))

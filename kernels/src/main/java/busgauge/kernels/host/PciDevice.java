@@ -2,7 +2,6 @@ package busgauge.kernels.host;
 
 import busgauge.io.KernelFiles;
 import busgauge.v1.Hop;
-import com.google.common.collect.Iterables;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -89,7 +88,7 @@ record PciDevice(Path folder) {
     if (levels.isEmpty()) {
       return Optional.empty();
     }
-    MatchResult best = Iterables.getLast(levels);
+    MatchResult best = levels.get(levels.size() - 1);
     MatchResult now =
         levels.stream().filter(level -> level.group().contains("*")).findFirst().orElse(best);
     return Optional.of(
