@@ -218,6 +218,7 @@
         <configuration>
           <attach>false</attach>
           <evalHostname>false</evalHostname>
+          <skipSigning>true</skipSigning>
           <group>Applications/System</group>
           <requires>
             <require><name>(java-17-headless or java-21-headless or java-25-headless)</name></require>

@@ -43,11 +43,13 @@ import picocli.CommandLine.Option;
     showDefaultValues = true,
     description =
         "Connect a simulated fleet to empty collectors, drain a backlog, hold the steady rate, and"
-            + " time the scrapes.")
+            + " time the scrapes and pages.")
 public final class LoadMain implements Callable<Integer> {
   private static final Duration EVERY = Duration.ofMinutes(15);
   private static final Duration LONGEST_DRAIN = Duration.ofMinutes(30);
   private static final int SCRAPES = 5;
+  private static final Duration LONGEST_HISTORY = Duration.ofDays(90);
+  private static final int MOST_SERIES = 512;
   private static final int HOSTS_PER_BAD_DRIVER = 50;
 
   @Mixin RouteOptions routes;
@@ -84,6 +86,13 @@ public final class LoadMain implements Callable<Integer> {
       description = "Parts of a scrape, taken from the collectors in turn.")
   int shards;
 
+  @Option(
+      names = "--crowd",
+      description =
+          "At the end, scrape while 32 clients open a card with 90 days of 512 series and 8 stall"
+              + " on /metrics.")
+  boolean crowd;
+
   private final SimulatedHost.Tally tally = new SimulatedHost.Tally();
   private final List<SimulatedHost> hosts = new ArrayList<>();
 
@@ -108,25 +117,25 @@ public final class LoadMain implements Callable<Integer> {
     drain();
     holdSteady();
     List<Double> seconds = new ArrayList<>();
-    List<Double> pages = new ArrayList<>();
+
     for (int i = 0; i < SCRAPES; i++) {
       seconds.addAll(scrape());
-      pages.add(new Scraper(http.get(0)).seconds("/"));
     }
     report("scrape_median_seconds", Quantiles.median(seconds));
     report("scrape_slowest_seconds", Collections.max(seconds));
-    report("fleet_page_seconds", Quantiles.median(pages));
+    Readers readers = new Readers(new Scraper(http.get(0)), this::report);
+    readers.timeEachPage();
+    if (crowd) {
+      addLongestHistory(collectors.get(0));
+      readers.crowd(hostCount);
+    }
     hosts.forEach(SimulatedHost::close);
     return 0;
   }
 
   /** Some hosts get a bad driver three runs before the end, so that the detector has work. */
   private void drain() throws InterruptedException {
-    Instant now = Instant.now();
-    List<Instant> times =
-        IntStream.range(0, backlog)
-            .mapToObj(i -> now.minus(EVERY.multipliedBy(backlog - i)))
-            .toList();
+    List<Instant> times = latestTimes(backlog);
     int healthy = backlog > 5 ? backlog - 3 : backlog;
     Stopwatch watch = Stopwatch.createStarted();
     for (int i = 0; i < hostCount; i++) {
@@ -136,14 +145,34 @@ public final class LoadMain implements Callable<Integer> {
       }
       hosts.get(i).spool(times.subList(healthy, backlog));
     }
+    awaitAcknowledgements();
+    report(
+        "drained_runs_per_second", 1e9 * hostCount * cards * backlog / watch.elapsed().toNanos());
+  }
+
+  private void addLongestHistory(Route collector) throws IOException, InterruptedException {
+    SimulatedHost host = new SimulatedHost(hostCount, 1, collector, tally);
+    hosts.add(host);
+    host.widenRuns(MOST_SERIES);
+    host.spool(latestTimes(Math.toIntExact(LONGEST_HISTORY.dividedBy(EVERY))));
+    awaitAcknowledgements();
+  }
+
+  private static List<Instant> latestTimes(int count) {
+    Instant now = Instant.now();
+    return IntStream.range(0, count)
+        .mapToObj(i -> now.minus(EVERY.multipliedBy(count - i)))
+        .toList();
+  }
+
+  private void awaitAcknowledgements() throws InterruptedException {
+    Stopwatch watch = Stopwatch.createStarted();
     while (tally.outstanding.get() > 0) {
       pause();
       if (watch.elapsed().compareTo(LONGEST_DRAIN) > 0) {
         throw CommandFailure.failed(tally.outstanding + " runs are still unacknowledged");
       }
     }
-    report(
-        "drained_runs_per_second", 1e9 * hostCount * cards * backlog / watch.elapsed().toNanos());
   }
 
   private void holdSteady() throws IOException, InterruptedException, ExecutionException {

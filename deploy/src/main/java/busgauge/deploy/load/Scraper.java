@@ -1,9 +1,12 @@
 package busgauge.deploy.load;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import busgauge.io.KernelFiles;
 import com.google.common.base.Stopwatch;
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -30,13 +33,22 @@ record Scraper(HostAndPort address) {
   }
 
   double meter(String name) throws IOException, InterruptedException {
-    String smallestShard =
-        CLIENT
-            .send(
-                request("/metrics?shards=1024&shard=1").build(),
-                HttpResponse.BodyHandlers.ofString())
-            .body();
-    return Double.parseDouble(KernelFiles.field(smallestShard, "busgauge_collector_" + name + " "));
+    return Double.parseDouble(
+        KernelFiles.field(
+            text("/metrics?shards=1024&shard=1"), "busgauge_collector_" + name + " "));
+  }
+
+  String text(String path) throws IOException, InterruptedException {
+    return CLIENT.send(request(path).build(), HttpResponse.BodyHandlers.ofString()).body();
+  }
+
+  /** Asks for a page without gzip, and reads none of it. */
+  Socket stall(String path) throws IOException {
+    Socket socket = new Socket(address.getHost(), address.getPort());
+    socket
+        .getOutputStream()
+        .write(("GET " + path + " HTTP/1.1\r\nHost: " + address + "\r\n\r\n").getBytes(UTF_8));
+    return socket;
   }
 
   private HttpRequest.Builder request(String path) {

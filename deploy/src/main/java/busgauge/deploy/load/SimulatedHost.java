@@ -5,10 +5,13 @@ import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
 import busgauge.cli.CommandFailure;
 import busgauge.client.Route;
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.format.Units;
 import busgauge.v1.AgentMessage;
 import busgauge.v1.CollectorMessage;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.IngestGrpc;
+import busgauge.v1.Run;
+import busgauge.v1.Series;
 import io.grpc.ManagedChannel;
 import io.grpc.stub.ClientCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -37,6 +40,7 @@ final class SimulatedHost implements StreamObserver<CollectorMessage> {
   private final ClientCallStreamObserver<AgentMessage> stream;
   private final Deque<Instant> rounds = new ArrayDeque<>();
   private int unacknowledged;
+  private int seriesCount;
 
   /** What all hosts together still wait for. */
   static final class Tally {
@@ -45,19 +49,12 @@ final class SimulatedHost implements StreamObserver<CollectorMessage> {
   }
 
   SimulatedHost(int number, int cardCount, Route route, Tally tally) throws IOException {
-    name = String.format(Locale.ROOT, "sim-%05d", number);
+    name = name(number);
     random = new Random(number);
     this.tally = tally;
     cards =
         IntStream.range(0, cardCount)
-            .mapToObj(
-                slot ->
-                    new SimulatedCard(
-                        name,
-                        String.format("0000:%02x:00.0", 16 + slot),
-                        "Simulated Gen5 card",
-                        5,
-                        16))
+            .mapToObj(slot -> new SimulatedCard(name, pci(slot), "Simulated Gen5 card", 5, 16))
             .toList();
     cards.forEach(
         card -> cards.forEach(other -> card.facts.addHostCards(other.facts.getCard().getPci())));
@@ -66,6 +63,19 @@ final class SimulatedHost implements StreamObserver<CollectorMessage> {
         (ClientCallStreamObserver<AgentMessage>)
             IngestGrpc.newStub(channel).withWaitForReady().connect(this);
     beat();
+  }
+
+  static String name(int number) {
+    return String.format(Locale.ROOT, "sim-%05d", number);
+  }
+
+  static String pci(int slot) {
+    return String.format("0000:%02x:00.0", 16 + slot);
+  }
+
+  /** Fills each later run to this many series, by repeating its own at other sizes. */
+  synchronized void widenRuns(int seriesCount) {
+    this.seriesCount = seriesCount;
   }
 
   void close() {
@@ -100,11 +110,24 @@ final class SimulatedHost implements StreamObserver<CollectorMessage> {
       for (SimulatedCard card : cards) {
         stream.onNext(
             AgentMessage.newBuilder()
-                .setRun(card.run(time, series -> 1 - random.nextDouble() / 50))
+                .setRun(widened(card.run(time, series -> 1 - random.nextDouble() / 50)))
                 .build());
         unacknowledged++;
       }
     }
+  }
+
+  private Run widened(Run run) {
+    Run.Builder wider = run.toBuilder();
+    for (int i = run.getMeasurementsCount(); i < seriesCount; i++) {
+      Series.Builder series =
+          wider
+              .addMeasurementsBuilder()
+              .mergeFrom(run.getMeasurements(i % run.getMeasurementsCount()))
+              .getSeriesBuilder();
+      series.setSizeBytes(series.getSizeBytes() + i / run.getMeasurementsCount() * Units.MIB);
+    }
+    return wider.build();
   }
 
   @Override
