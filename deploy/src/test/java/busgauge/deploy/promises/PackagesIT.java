@@ -153,7 +153,7 @@ class PackagesIT {
         .contains("useradd", "systemctl disable", "java-17-headless");
     Child.run("sh", "-c", "cd \"$0\" && rpm2archive - <\"$1\" | tar -xz", folder, file).expect(0);
     assertThat(Child.run(folder.resolve("usr/bin/" + name), "--version").expect(0).out())
-        .startsWith("busgauge ");
+        .startsWith(name + " ");
     assertThat(
             Child.run(
                     "rpm",
