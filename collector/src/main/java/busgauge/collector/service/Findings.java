@@ -2,7 +2,9 @@ package busgauge.collector.service;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
+import busgauge.collector.fleet.SubjectKey;
 import busgauge.format.ActionText;
 import busgauge.format.FindingText;
 import busgauge.model.Pcie;
@@ -11,8 +13,13 @@ import busgauge.v1.CardStatus;
 import busgauge.v1.Finding;
 import busgauge.v1.HostStatus;
 import com.google.common.base.Ascii;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Streams;
+import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Gathers the findings in a status. */
@@ -29,6 +36,24 @@ public final class Findings {
   /** A host's own, and then those of one card. */
   public static List<Finding> of(HostStatus host, CardStatus card) {
     return Stream.concat(host.getFindingsList().stream(), card.getFindingsList().stream()).toList();
+  }
+
+  /**
+   * Those of some hosts, worst first. A fleet-wide finding takes the place of several of theirs,
+   * and is added where they share a fall too small to show on any one card.
+   */
+  public static List<Finding> condensed(Collection<Finding> fleetWide, List<HostStatus> hosts) {
+    List<Finding> own = hosts.stream().flatMap(Findings::of).toList();
+    Multiset<SubjectKey> blamed = HashMultiset.create(Lists.transform(own, SubjectKey::culprit));
+    Set<String> names = hosts.stream().map(HostStatus::getHost).collect(toSet());
+    return Severity.condense(
+        fleetWide.stream()
+            .filter(
+                finding ->
+                    blamed.count(SubjectKey.culprit(finding)) > 1
+                        || finding.getPooledHostsList().stream().anyMatch(names::contains))
+            .toList(),
+        own.stream());
   }
 
   /** Its cards, or the empty card for a host that has none. */

@@ -7,6 +7,7 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
@@ -58,10 +59,12 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
     Map<String, List<Setups.Setup>> byModel =
         setups.stream()
             .collect(groupingBy(setup -> models.apply(setup.facts()), TreeMap::new, toList()));
-    Map<String, List<CardState>> cards =
+    Map<String, List<RatedCard>> cards =
         fleet.cards().stream()
             .filter(CardState::hasMeasured)
-            .collect(groupingBy(card -> models.apply(card.getMeasured())));
+            .collect(
+                groupingBy(
+                    card -> models.apply(card.getMeasured()), mapping(RatedCard::of, toList())));
     Map<Fact, Map<String, List<Value>>> all = new LinkedHashMap<>();
     for (Fact fact : Fact.SHARED) {
       byModel.forEach(
@@ -76,9 +79,20 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
     return new SideBySide(all);
   }
 
+  /** A card with its latest pinned rates, which are looked up once for all facts. */
+  private record RatedCard(CardState state, Map<Direction, Double> rates) {
+    static RatedCard of(CardState card) {
+      return new RatedCard(
+          card,
+          Maps.toMap(
+              Headline.DIRECTIONS,
+              direction -> Headline.of(card.getMeasured(), direction).getBytesPerSecond()));
+    }
+  }
+
   /** One fact on one model. */
   private record ModelValues(
-      ComparisonService service, Fact fact, List<Setups.Setup> setups, List<CardState> cards) {
+      ComparisonService service, Fact fact, List<Setups.Setup> setups, List<RatedCard> cards) {
     List<Value> values() {
       Map<String, Setups.Setup> latest = new LinkedHashMap<>();
       setups.stream()
@@ -130,7 +144,7 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
                             : "");
                 return new Value(
                     name.strip(),
-                    with(value),
+                    Lists.transform(with(value), RatedCard::state),
                     rates,
                     result == null ? VERDICT_UNSPECIFIED : result.getVerdict());
               })
@@ -155,24 +169,30 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
                           || !Collections.disjoint(hosts, finding.getPooledHostsList())));
     }
 
-    private List<CardState> with(String value) {
-      return cards.stream().filter(card -> fact.of(card.getMeasured()).equals(value)).toList();
+    private List<RatedCard> with(String value) {
+      return cards.stream()
+          .filter(card -> fact.of(card.state().getMeasured()).equals(value))
+          .toList();
     }
 
     /**
      * The reference's rate: from a comparison, or with no other value from its cards' latest runs.
      */
     private double level(String reference, Collection<Comparison> results, Direction direction) {
-      List<Double> latest =
-          with(reference).stream()
-              .map(card -> Headline.of(card.getMeasured(), direction).getBytesPerSecond())
-              .filter(rate -> rate > 0)
-              .toList();
       return results.stream()
           .flatMap(result -> pinned(result, direction).stream())
           .max(comparingInt(SeriesComparison::getBaseHosts))
           .map(SeriesComparison::getBaseBytesPerSecond)
-          .orElse(latest.isEmpty() ? 0 : Quantiles.median(latest));
+          .orElseGet(() -> latestRate(reference, direction));
+    }
+
+    private double latestRate(String value, Direction direction) {
+      List<Double> rates =
+          with(value).stream()
+              .map(card -> card.rates().getOrDefault(direction, 0.0))
+              .filter(rate -> rate > 0)
+              .toList();
+      return rates.isEmpty() ? 0 : Quantiles.median(rates);
     }
   }
 

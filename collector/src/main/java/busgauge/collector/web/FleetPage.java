@@ -108,11 +108,7 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
             .limit(MOST_ROWS)
             .toList();
     String label = Stream.concat(asked.stream(), labels.stream()).findFirst().orElse("");
-    // A fleet-wide finding stands for its cards' own, until a search asks for them.
-    List<Finding> findings =
-        Severity.condense(
-            search.isEmpty() ? status.getFleetFindingsList() : List.of(),
-            hosts.stream().flatMap(Findings::of));
+    List<Finding> findings = Findings.condensed(status.getFleetFindingsList(), hosts);
     Map<String, Long> counts =
         hosts.stream()
             .flatMap(host -> cards(host).map(card -> Severity.state(host, card)))

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import busgauge.collector.fleet.Cards;
+import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.HostSnapshot;
 import busgauge.collector.service.Findings;
 import busgauge.collector.service.Severity;
@@ -74,7 +75,9 @@ final class HostPage {
 
   private HostPage() {}
 
-  static String render(HostSnapshot host, HostStatus status, List<CardState> retired, Instant now) {
+  static String render(
+      FleetSnapshot fleet, HostStatus status, List<CardState> retired, Instant now) {
+    HostSnapshot host = fleet.host(status.getHost());
     List<CardState> cards = Cards.present(host.cards());
     Map<String, Run> figures = cards.stream().collect(toMap(CardState::getPci, Cards::figures));
     String about =
@@ -97,7 +100,9 @@ final class HostPage {
                 .map(label -> new Anchor(label, "./?q=" + PageLinks.encode(label), false))
                 .toList(),
             about,
-            Findings.of(status).map(FindingView::of).toList(),
+            Findings.condensed(fleet.fleetFindings(), List.of(status)).stream()
+                .map(FindingView::of)
+                .toList(),
             status.getCardsList().stream()
                 .filter(card -> figures.containsKey(card.getCard().getPci()))
                 .map(

@@ -27,7 +27,10 @@ public record Pages(
   private static final int USUAL_DAYS = 30;
 
   public static Pages of(Services services, Supplier<String> grpcAddress) {
-    return new Pages(services, new SideBySidePage(services.comparison())::render, grpcAddress);
+    return new Pages(
+        services,
+        new SideBySidePage(services.comparison(), services.status().clock())::render,
+        grpcAddress);
   }
 
   String fleet(WebQuery query) {
@@ -44,7 +47,7 @@ public record Pages(
     if (host.agent().isEmpty() && host.cards().isEmpty() && retired.isEmpty()) {
       throw ServiceException.notFound("no host is called " + host.name());
     }
-    return HostPage.render(host, services.status().status(fleet, host), retired, now());
+    return HostPage.render(fleet, services.status().status(fleet, host), retired, now());
   }
 
   String finding(WebQuery query) {

@@ -5,11 +5,13 @@ import static busgauge.v1.Verdict.VERDICT_REGRESSION;
 
 import busgauge.collector.service.ComparisonService;
 import busgauge.collector.service.SideBySide;
+import busgauge.format.FindingText;
 import busgauge.format.Units;
 import busgauge.model.Headline;
 import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.v1.Direction;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
@@ -32,13 +34,15 @@ final class SideBySidePage {
 
   record Section(String heading, String fact, List<Model> models) {}
 
-  record View(List<Section> sections) {}
+  record View(List<Section> sections, String time) {}
 
   private final ComparisonService comparison;
+  private final Clock clock;
   private String kept = "";
   private long keptUntilNanos = System.nanoTime();
 
-  SideBySidePage(ComparisonService comparison) {
+  SideBySidePage(ComparisonService comparison, Clock clock) {
+    this.clock = clock;
     this.comparison = comparison;
   }
 
@@ -66,7 +70,9 @@ final class SideBySidePage {
             .toList();
     boolean simulated = Templates.simulated(comparison.snapshots().get().cards().stream());
     return Templates.render(
-        "side-by-side", new Templates.Frame("Side by side", simulated, false), new View(sections));
+        "side-by-side",
+        new Templates.Frame("Side by side", simulated, false),
+        new View(sections, FindingText.minute(clock.millis())));
   }
 
   private static List<Row> rows(List<SideBySide.Value> values) {
@@ -89,12 +95,12 @@ final class SideBySidePage {
     ToDoubleFunction<SideBySide.Value> rate = each -> each.rates().getOrDefault(direction, 0.0);
     double own = rate.applyAsDouble(value);
     double ratio = own > 0 ? own / all.stream().mapToDouble(rate).max().orElseThrow() : 0;
-    boolean behind = value.verdict() == VERDICT_REGRESSION;
+    boolean behind = value.verdict() == VERDICT_REGRESSION && own > 0 && ratio < 0.99;
     return new Bar(
         direction == DIRECTION_HOST_TO_DEVICE ? "uploads" : "downloads",
         Units.gigabytesOrBlank(own),
         Math.round(100 * ratio),
-        behind && own > 0 && ratio < 0.99 ? "−" + Units.percent(1 - ratio) : "",
+        behind ? "−" + Units.percent(1 - ratio) : "",
         behind);
   }
 }

@@ -163,6 +163,9 @@ class PageIT {
     Wait.until(() -> browser.getCurrentUrl().contains("575.51"));
     assertThat(texts(".grid h3 a"))
         .containsExactly("sim-01", "sim-02", "sim-03", "sim-04", "sim-05");
+    assertThat(texts(".finding")).singleElement().asString().contains("5 hosts");
+    open(lab, "/host?name=sim-01");
+    assertThat(texts(".finding")).singleElement().asString().contains("5 hosts");
   }
 
   @Test

@@ -133,7 +133,9 @@ public final class LoadMain implements Callable<Integer> {
     return 0;
   }
 
-  /** Some hosts get a bad driver three runs before the end, so that the detector has work. */
+  /**
+   * Some hosts get a bad driver at least three runs before the end, so that the detector has work.
+   */
   private void drain() throws InterruptedException {
     List<Instant> times = latestTimes(backlog);
     int healthy = backlog > 5 ? backlog - 3 : backlog;

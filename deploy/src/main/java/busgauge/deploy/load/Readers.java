@@ -40,9 +40,10 @@ record Readers(Scraper collector, BiConsumer<String, Double> report) {
     pages.put("search", "/?q=575.51");
     pages.put("host", "/host?name=" + SimulatedHost.name(0));
     pages.put("card", card(0));
-    Matcher worst = Pattern.compile("/finding\\?id=\\w+").matcher(collector.text("/"));
-    if (worst.find()) {
-      pages.put("finding", worst.group());
+    Matcher first = Pattern.compile("\"id\":\"(\\w+)").matcher(collector.text("/api/v1/findings"));
+    // A backlog of under six runs opens no finding.
+    if (first.find()) {
+      pages.put("finding", "/finding?id=" + first.group(1));
     }
     pages.put("side_by_side", "/compare");
     pages.put("closed_findings", "/findings");

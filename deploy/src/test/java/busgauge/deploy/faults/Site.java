@@ -40,6 +40,10 @@ import java.util.stream.Collectors;
 final class Site implements AutoCloseable {
   private static final int KNOWN_RUNS_A_START = 150;
 
+  /** {@code -Dagent=LAUNCHER} puts another release's agent through the faults. */
+  private static final String AGENT =
+      System.getProperty("agent", Child.bin("busgauge-agent").toString());
+
   final int[] grpcPorts;
   private final Path state;
   private final List<Object> storage;
@@ -113,7 +117,7 @@ final class Site implements AutoCloseable {
     Path oldest = KernelFiles.list(state.resolve("spool")).get(0);
     agents.add(
         Child.start(
-            Child.bin("busgauge-agent"),
+            AGENT,
             "run",
             "--state",
             state,
