@@ -2,7 +2,6 @@ package busgauge.collector.ctl;
 
 import busgauge.cli.Output;
 import busgauge.collector.service.Findings;
-import busgauge.collector.service.Severity;
 import busgauge.collector.service.json.FindingJson;
 import busgauge.format.FindingText;
 import busgauge.format.Units;
@@ -53,9 +52,7 @@ final class StatusCommand implements Callable<Integer> {
           .getFleetFindingsList()
           .forEach(finding -> output.print(FindingJson.of(finding).put("type", "fleet_finding")));
     } else {
-      // A fleet-wide finding stands for its cards' own, unless hosts were named.
-      List<Finding> shared = hosts.isEmpty() ? fleet.getFleetFindingsList() : pooled;
-      Severity.condense(shared, findings.stream()).forEach(this::explain);
+      Findings.condensed(fleet.getFleetFindingsList(), fleet.getHostsList()).forEach(this::explain);
     }
     StatusView.print(
         fleet.getHostsList().stream()

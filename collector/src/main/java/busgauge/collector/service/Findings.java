@@ -46,14 +46,18 @@ public final class Findings {
     List<Finding> own = hosts.stream().flatMap(Findings::of).toList();
     Multiset<SubjectKey> blamed = HashMultiset.create(Lists.transform(own, SubjectKey::culprit));
     Set<String> names = hosts.stream().map(HostStatus::getHost).collect(toSet());
-    return Severity.condense(
+    List<Finding> shared =
         fleetWide.stream()
             .filter(
                 finding ->
                     blamed.count(SubjectKey.culprit(finding)) > 1
                         || finding.getPooledHostsList().stream().anyMatch(names::contains))
-            .toList(),
-        own.stream());
+            .toList();
+    Set<SubjectKey> covered = shared.stream().map(SubjectKey::culprit).collect(toSet());
+    return Severity.worstFirst(
+        Stream.concat(
+            shared.stream(),
+            own.stream().filter(finding -> !covered.contains(SubjectKey.culprit(finding)))));
   }
 
   /** Its cards, or the empty card for a host that has none. */

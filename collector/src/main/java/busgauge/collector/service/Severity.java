@@ -13,16 +13,13 @@ import static busgauge.v1.Health.HEALTH_PENDING;
 import static busgauge.v1.Health.HEALTH_WARNING;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
-import static java.util.stream.Collectors.toSet;
 
-import busgauge.collector.fleet.SubjectKey;
 import busgauge.model.Vocabulary;
 import busgauge.v1.CardStatus;
 import busgauge.v1.Finding;
 import busgauge.v1.Health;
 import busgauge.v1.HostStatus;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** How bad findings are. The alert rules give the same severities. */
@@ -54,15 +51,6 @@ public final class Severity {
   /** Of a card and its host together. The empty card stands for a host that has none. */
   public static Health of(HostStatus host, CardStatus card) {
     return worst(Findings.of(host, card), card.hasCard() ? card.getHealth() : host.getHealth());
-  }
-
-  /** Worst first, with each of the {@code shared} findings in place of those that it stands for. */
-  public static List<Finding> condense(List<Finding> shared, Stream<Finding> own) {
-    Set<SubjectKey> covered = shared.stream().map(SubjectKey::culprit).collect(toSet());
-    return worstFirst(
-        Stream.concat(
-            shared.stream(),
-            own.filter(finding -> !covered.contains(SubjectKey.culprit(finding)))));
   }
 
   static List<Finding> worstFirst(Stream<Finding> findings) {

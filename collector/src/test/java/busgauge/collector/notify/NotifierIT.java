@@ -12,6 +12,7 @@ import busgauge.collector.rig.Result;
 import busgauge.collector.rig.WithCore;
 import busgauge.collector.server.CollectorMain;
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.v1.ListFindingsRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -92,7 +93,19 @@ class NotifierIT extends WithCore {
     core.accept("h1");
     assertThat(told()).isEmpty();
     core.accept("h*");
-    assertThat(told()).singleElement().asString().startsWith("Closed: Pinned downloads fell 14%");
+    assertThat(told())
+        .singleElement()
+        .asString()
+        .startsWith("Closed: Pinned downloads fell 14%")
+        .contains("accepted");
+    assertThat(
+            core.services
+                .records()
+                .findings(ListFindingsRequest.newBuilder().setClosedToo(true).build())
+                .getClosedList())
+        .filteredOn(event -> event.getFinding().getHost().isEmpty())
+        .extracting(event -> event.getFinding().getHosts())
+        .containsExactly(40);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package busgauge.collector.detect.findings;
 
+import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
 import static java.util.Comparator.comparingDouble;
 
@@ -17,6 +18,7 @@ import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.FindingOrBuilder;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.SortedMultiset;
 import java.util.Collection;
 import java.util.List;
@@ -27,6 +29,7 @@ import java.util.stream.IntStream;
  * culprit, or while their small falls together do.
  */
 public final class FleetWide {
+  private static final String NO_CARD_LEFT = "no card's finding blames it any more";
   private static final int HOSTS_NAMED = 3;
 
   /** Enough for a median. */
@@ -50,7 +53,7 @@ public final class FleetWide {
    */
   public static List<FindingEvent> review(
       Fleet fleet, SubjectKey culprit, int fewestHosts, long nowMillis) {
-    return review(fleet, culprit, fewestHosts, nowMillis, "no card suffers from it any more");
+    return review(fleet, culprit, fewestHosts, nowMillis, NO_CARD_LEFT);
   }
 
   /** The same, with the reason to give if it closes. */
@@ -62,19 +65,63 @@ public final class FleetWide {
     if (!open.hasFleetFinding() && !pooled && blaming.elementSet().size() < fewestHosts) {
       return List.of();
     }
-    OpenFindings findings = new OpenFindings(Subjects.findings(open), nowMillis);
     if (blaming.isEmpty() && !pooled) {
-      findings.closeAll(reason);
-      fleet.put(culprit, open.toBuilder().clearFleetFinding().build());
-    } else {
-      Finding.Builder draft =
-          blaming.elementSet().size() >= open.getPooled().getCardsCount()
-              ? ofCards(fleet, culprit, blaming)
-              : ofPool(culprit, open.getPooled());
-      findings.raise(draft);
-      fleet.put(culprit, open.toBuilder().setFleetFinding(findings.all().get(0)).build());
+      OpenFindings closing =
+          new OpenFindings(
+              Lists.transform(Subjects.findings(open), last -> asAWhole(last, open.getMostHosts())),
+              nowMillis);
+      closing.closeAll(reason);
+      fleet.put(culprit, open.toBuilder().clearFleetFinding().clearMostHosts().build());
+      return closing.events();
     }
+    Finding.Builder draft =
+        blaming.elementSet().size() >= open.getPooled().getCardsCount()
+            ? ofCards(fleet, culprit, blaming)
+            : ofPool(culprit, open.getPooled());
+    OpenFindings findings = new OpenFindings(Subjects.findings(open), nowMillis);
+    findings.raise(draft);
+    fleet.put(
+        culprit,
+        open.toBuilder()
+            .setFleetFinding(findings.all().get(0))
+            .setMostHosts(Math.max(open.getMostHosts(), draft.getHosts()))
+            .build());
     return findings.events();
+  }
+
+  /** The reason for closing after these events of a card, whose finding may have been the last. */
+  public static String reasonAfter(List<FindingEvent> events, SubjectKey culprit) {
+    return events.stream()
+        .filter(
+            event ->
+                event.getType() == EVENT_TYPE_CLOSED
+                    && SubjectKey.culprit(event.getFinding()).equals(culprit))
+        .map(event -> "on its last card, " + event.getReason())
+        .findFirst()
+        .orElse(NO_CARD_LEFT);
+  }
+
+  /** Hosts leave a finding one by one, but its record should tell of more than the last. */
+  private static Finding asAWhole(Finding last, int mostHosts) {
+    return mostHosts <= last.getHosts() || last.getCulprit().isEmpty()
+        ? last
+        : last.toBuilder()
+            .setHosts(mostHosts)
+            .setEvidence(blame(last, "harmed " + Units.count(mostHosts, "host")))
+            .build();
+  }
+
+  private static String blame(Finding typical, String harm) {
+    return "The "
+        + FindingText.noun(typical.getCause())
+        + " "
+        + typical.getCulprit()
+        + " "
+        + harm
+        + (typical.hasSeries() && typical.hasAfterBytesPerSecond()
+            ? "; " + typicalLoss(typical)
+            : "")
+        + ".";
   }
 
   private static Finding.Builder ofCards(
@@ -89,18 +136,9 @@ public final class FleetWide {
             .toList();
     Finding typical = sample.get(sample.size() / 2);
     String evidence =
-        "The "
-            + FindingText.noun(typical.getCause())
-            + " "
-            + typical.getCulprit()
-            + " harms "
-            + Units.count(blaming.size(), "card")
-            + " in "
-            + hosts(blaming.elementSet())
-            + (typical.hasSeries() && typical.hasAfterBytesPerSecond()
-                ? "; " + typicalLoss(typical)
-                : "")
-            + ".";
+        blame(
+            typical,
+            "harms " + Units.count(blaming.size(), "card") + " in " + hosts(blaming.elementSet()));
     return typical.toBuilder()
         .clearHost()
         .clearPci()

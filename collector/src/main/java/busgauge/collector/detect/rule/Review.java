@@ -132,7 +132,12 @@ public final class Review {
           .forEach(
               culprit ->
                   events.addAll(
-                      FleetWide.review(fleet, culprit, thresholds.fleetHosts(), nowMillis)));
+                      FleetWide.review(
+                          fleet,
+                          culprit,
+                          thresholds.fleetHosts(),
+                          nowMillis,
+                          FleetWide.reasonAfter(findings.events(), culprit))));
     }
     return events;
   }
