@@ -89,7 +89,7 @@ public final class DemoFleet {
               host ->
                   host.cards.forEach(card -> card.facts.getMachineBuilder().setKernel("6.8.0-52")));
     }
-    if (round == 30) {
+    if (round == 36) {
       hosts.subList(0, 5).stream()
           .flatMap(host -> host.cards.stream())
           .forEach(
