@@ -145,7 +145,7 @@ public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
 
   @Override
   public void undo(UndoRequest request, StreamObserver<ActionResult> out) {
-    Replies.answer(out, () -> services.actions().undo(CallerInterceptor.current(), request));
+    Replies.answer(out, () -> services.undoing().undo(CallerInterceptor.current(), request));
   }
 
   @Override

@@ -151,7 +151,7 @@ public final class Collector implements AutoCloseable {
         "end acceptances",
         () -> {
           if (!database.read(store -> store.actions().expired(clock.millis())).isEmpty()) {
-            services.actions().expire();
+            services.undoing().expire();
           }
         });
   }

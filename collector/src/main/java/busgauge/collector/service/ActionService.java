@@ -1,31 +1,24 @@
 package busgauge.collector.service;
 
 import static busgauge.v1.ActionKind.ACTION_KIND_ACCEPT;
-import static busgauge.v1.ActionKind.ACTION_KIND_EXPIRE;
 import static busgauge.v1.ActionKind.ACTION_KIND_PAUSE;
 import static busgauge.v1.ActionKind.ACTION_KIND_RENAME;
 import static busgauge.v1.ActionKind.ACTION_KIND_RESUME;
 import static busgauge.v1.ActionKind.ACTION_KIND_RETIRE;
-import static busgauge.v1.ActionKind.ACTION_KIND_UNDO;
 import static busgauge.v1.FindingKind.FINDING_KIND_CORRUPT;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.collector.detect.bandwidth.Acceptance;
-import busgauge.collector.detect.decisions.Acceptances;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.HostSnapshot;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.ledger.Ledger;
-import busgauge.collector.ledger.Transaction;
 import busgauge.format.FindingText;
 import busgauge.format.Table;
 import busgauge.model.Labels;
 import busgauge.model.Vocabulary;
-import busgauge.state.AcceptedCard;
 import busgauge.state.CardState;
 import busgauge.state.Decision;
-import busgauge.state.PausedHost;
-import busgauge.state.RetiredCard;
 import busgauge.v1.Absence;
 import busgauge.v1.AcceptFindingsRequest;
 import busgauge.v1.Action;
@@ -37,11 +30,9 @@ import busgauge.v1.HostStatus;
 import busgauge.v1.HostsRequest;
 import busgauge.v1.MeasureRequest;
 import busgauge.v1.RenameRequest;
-import busgauge.v1.UndoRequest;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Streams;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.logging.Logger;
@@ -92,7 +83,7 @@ public record ActionService(Ledger ledger, StatusService status) {
       Decision decision = acceptance(action, pooled, chosen.cards().stream(), wanted).build();
       return ActionResult.newBuilder()
           .setAction(action)
-          .addAllHosts(hostsOf(decision))
+          .addAllHosts(Deciding.hostsOf(decision))
           .addAllWouldClose(pooled)
           .addAllWouldClose(
               decision.getAcceptedList().stream()
@@ -102,7 +93,7 @@ public record ActionService(Ledger ledger, StatusService status) {
     }
     return ledger.call(
         transaction ->
-            decide(
+            Deciding.decide(
                 transaction,
                 acceptance(
                     action,
@@ -157,7 +148,8 @@ public record ActionService(Ledger ledger, StatusService status) {
                     .setHost(card.getHost())
                     .setPci(card.getPci())
                     .setKept(true));
-    ActionResult result = ledger.call(transaction -> decide(transaction, decision.clone()));
+    ActionResult result =
+        ledger.call(transaction -> Deciding.decide(transaction, decision.clone()));
     LOG.info(
         "retired "
             + Table.printable(chosen.words())
@@ -184,7 +176,7 @@ public record ActionService(Ledger ledger, StatusService status) {
                       .setHost(host)
                       .setBefore(
                           transaction.detector().fleet().get(SubjectKey.host(host)).getPause()));
-          return decide(transaction, decision);
+          return Deciding.decide(transaction, decision);
         });
   }
 
@@ -207,7 +199,8 @@ public record ActionService(Ledger ledger, StatusService status) {
     }
     return ledger.call(
         transaction ->
-            decide(transaction, Decision.newBuilder().setAction(action).addAllResumed(paused)));
+            Deciding.decide(
+                transaction, Decision.newBuilder().setAction(action).addAllResumed(paused)));
   }
 
   /** Carries a host's history, state and credential to another name. */
@@ -225,133 +218,9 @@ public record ActionService(Ledger ledger, StatusService status) {
     return ledger.call(
         transaction -> {
           Renames.rename(transaction, request.getFrom(), request.getTo());
-          return decide(transaction, Decision.newBuilder().setAction(action).setRenamed(request));
+          return Deciding.decide(
+              transaction, Decision.newBuilder().setAction(action).setRenamed(request));
         });
-  }
-
-  /** Reverses one accept, retire, pause or rename. */
-  @CanIgnoreReturnValue
-  public ActionResult undo(Caller caller, UndoRequest request) {
-    return ledger.call(
-        transaction -> {
-          Decision decision =
-              transaction
-                  .store()
-                  .actions()
-                  .get(request.getId())
-                  .orElseThrow(
-                      () ->
-                          ServiceException.notFound(
-                              "the log has no action " + request.getId() + "; see 'busgauge log'"));
-          requireReversible(transaction, decision);
-          if (decision.hasRenamed()) {
-            Renames.rename(
-                transaction, decision.getRenamed().getTo(), decision.getRenamed().getFrom());
-          }
-          return reverse(transaction, caller, ACTION_KIND_UNDO, decision, request.getReason());
-        });
-  }
-
-  private static void requireReversible(Transaction transaction, Decision decision) {
-    Action action = decision.getAction();
-    if (!EnumSet.of(ACTION_KIND_ACCEPT, ACTION_KIND_RETIRE, ACTION_KIND_PAUSE, ACTION_KIND_RENAME)
-        .contains(action.getKind())) {
-      throw ServiceException.notApplicable(
-          "only an accept, a retire, a pause or a rename can be undone, and action "
-              + action.getId()
-              + " is: "
-              + Vocabulary.ACTION.word(action.getKind()));
-    }
-    if (action.getUndoneBy() > 0) {
-      throw ServiceException.notApplicable(
-          "action " + action.getUndoneBy() + " has reversed it already");
-    }
-    if (decision.getRetiredList().stream().anyMatch(card -> !card.getKept())
-        || decision.getAcceptedList().stream().anyMatch(card -> card.getFindingsCount() == 0)) {
-      throw ServiceException.notApplicable(
-          "it was done under 0.1.0, which kept nothing to go back to");
-    }
-    decision.getAcceptedList().stream()
-        .flatMapToLong(
-            card ->
-                Acceptances.superseding(
-                    transaction
-                        .detector()
-                        .fleet()
-                        .get(SubjectKey.card(card.getHost(), card.getPci()))
-                        .getCard(),
-                    action.getId())
-                    .stream())
-        .max()
-        .ifPresent(
-            later -> {
-              throw ServiceException.notApplicable(
-                  "action " + later + " accepted a further fall of the same card; undo that first");
-            });
-  }
-
-  /** Takes back the acceptances that have run out. */
-  public void expire() {
-    ledger.call(
-        transaction ->
-            transaction.store().actions().expired(transaction.nowMillis()).stream()
-                .map(
-                    decision ->
-                        reverse(transaction, Caller.COLLECTOR, ACTION_KIND_EXPIRE, decision, ""))
-                .toList());
-  }
-
-  private static ActionResult reverse(
-      Transaction transaction, Caller caller, ActionKind kind, Decision decision, String reason) {
-    Action was = decision.getAction();
-    ActionResult result =
-        decide(
-            transaction,
-            Decision.newBuilder()
-                .setReversed(decision)
-                .setAction(
-                    caller.action(
-                        kind,
-                        was.getId()
-                            + " ("
-                            + Vocabulary.ACTION.word(was.getKind())
-                            + " "
-                            + was.getTarget()
-                            + ")",
-                        reason)));
-    transaction
-        .store()
-        .actions()
-        .amend(
-            decision.toBuilder()
-                .setAction(was.toBuilder().setUndoneBy(result.getAction().getId()))
-                .build());
-    return result;
-  }
-
-  private static ActionResult decide(Transaction transaction, Decision.Builder decision) {
-    // An agent learns what is normal, for its own check, with the ack of its next run.
-    Stream.concat(
-            decision.getAcceptedList().stream(), decision.getReversed().getAcceptedList().stream())
-        .forEach(card -> transaction.requestRun(card.getHost(), card.getPci(), false));
-    return transaction.decide(decision).toBuilder()
-        .addAllHosts(hostsOf(decision.hasReversed() ? decision.getReversed() : decision.build()))
-        .build();
-  }
-
-  private static List<String> hostsOf(Decision decision) {
-    return Streams.concat(
-            decision.getAcceptedList().stream().map(AcceptedCard::getHost),
-            decision.getAcceptedPooledList().stream()
-                .flatMap(finding -> finding.getPooledHostsList().stream()),
-            decision.getRetiredList().stream().map(RetiredCard::getHost),
-            decision.getRetiredAgentsList().stream(),
-            decision.getPausedList().stream().map(PausedHost::getHost),
-            decision.getResumedList().stream(),
-            Stream.of(decision.getRenamed().getTo()).filter(name -> !name.isEmpty()))
-        .distinct()
-        .sorted()
-        .toList();
   }
 
   private List<String> hosts(HostsRequest request) {

@@ -15,6 +15,7 @@ public record Services(
     CaseService cases,
     ComparisonService comparison,
     ActionService actions,
+    UndoService undoing,
     CredentialService credentials,
     Thresholds thresholds) {
   public static Services of(Database database, Ledger ledger, Clock clock) {
@@ -26,6 +27,7 @@ public record Services(
         new CaseService(database),
         new ComparisonService(database, ledger::snapshot),
         new ActionService(ledger, status),
+        new UndoService(ledger),
         new CredentialService(database, ledger),
         ledger.thresholds());
   }

@@ -91,7 +91,7 @@ final class Mixture {
         card.getFindingsList().stream()
             .filter(finding -> Acceptance.KINDS.contains(finding.getKind()))
             .toList();
-    core.services.actions().expire();
+    core.services.undoing().expire();
     if (round % 13 == 0) {
       core.retire(target);
     } else if (!open.isEmpty() && random.nextBoolean()) {

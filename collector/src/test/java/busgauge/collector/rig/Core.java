@@ -82,7 +82,7 @@ public final class Core implements AutoCloseable {
 
   @CanIgnoreReturnValue
   public ActionResult undo(long id) {
-    return services.actions().undo(ADA, UndoRequest.newBuilder().setId(id).build());
+    return services.undoing().undo(ADA, UndoRequest.newBuilder().setId(id).build());
   }
 
   public static Target target(String name, String pci) {

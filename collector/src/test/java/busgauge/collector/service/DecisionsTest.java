@@ -125,10 +125,10 @@ class DecisionsTest extends WithCore {
     core.accept(request);
     cards.get(0).scale(series -> series.getDirection() == DIRECTION_DEVICE_TO_HOST, 1 / 0.86);
     core.rounds(3, cards);
-    core.services.actions().expire();
+    core.services.undoing().expire();
     assertThat(states(status())).containsExactly("h1 ok", "h2 accepted", "h3 warning", "h4 ok");
     core.rounds(1, cards);
-    core.services.actions().expire();
+    core.services.undoing().expire();
     assertThat(states(status())).containsExactly("h1 ok", "h2 warning", "h3 warning", "h4 ok");
     assertThat(core.log())
         .extracting(Action::getKind)
