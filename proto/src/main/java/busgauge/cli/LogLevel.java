@@ -14,6 +14,10 @@ enum LogLevel {
   /** Held, because the logging system forgets the level of a logger that nobody holds. */
   private static final Logger OWN = Logger.getLogger("busgauge");
 
+  /** It warns on a machine with no network card, about an id that busgauge does not use. */
+  private static final Logger NETTY_HARDWARE_ADDRESS =
+      Logger.getLogger("io.grpc.netty.shaded.io.netty.util.internal.MacAddressUtil");
+
   /** Libraries never log below INFO, since their detail would bury ours and may hold secrets. */
   void apply() {
     Level level =
@@ -24,6 +28,7 @@ enum LogLevel {
           case DEBUG -> Level.FINE;
         };
     OWN.setLevel(level);
+    NETTY_HARDWARE_ADDRESS.setLevel(Level.OFF);
     for (Handler handler : Logger.getLogger("").getHandlers()) {
       handler.setLevel(level);
     }
