@@ -24,17 +24,25 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** On SQLite. {@link RejudgeOnPostgresIT} repeats it all on PostgreSQL. */
+/** On SQLite. {@link RejudgeOnPostgresIT} repeats it on PostgreSQL. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RejudgeTest extends WithCore {
   private static final Thresholds LENIENT =
       new Thresholds(0.4, 0.6, 0.6, 3, 2, 3, Duration.ofMinutes(15), Duration.ofDays(7));
 
+  protected IntStream seeds() {
+    return IntStream.rangeClosed(1, 6);
+  }
+
   @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3, 4, 5, 6})
+  @MethodSource("seeds")
   void givesTheLiveStateAfterAnyMixtureOfRunsAndDecisions(int seed) {
     new Mixture(core, seed).live(70);
     Map<SubjectKey, Subject> live = core.storedState();

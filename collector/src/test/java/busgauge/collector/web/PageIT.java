@@ -30,7 +30,7 @@ import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 
-/** In headless Chromium. Each view is left as a picture in target/screenshots. */
+/** In headless Chromium. {@code -Dscreenshots=true} leaves each view in target/screenshots. */
 class PageIT {
   private static final String MARKUP = "<b>\"x\"</b>";
 
@@ -94,6 +94,14 @@ class PageIT {
         .toList();
   }
 
+  private static void photograph(String name) throws IOException {
+    if (Boolean.getBoolean("screenshots")) {
+      Files.write(
+          Files.createDirectories(Path.of("target/screenshots")).resolve(name + ".png"),
+          browser.getScreenshotAs(OutputType.BYTES));
+    }
+  }
+
   /** Checks what holds for every view, in light and dark. */
   private static void inspect(String name) throws IOException {
     assertThat(texts("b, script")).isEmpty();
@@ -105,10 +113,7 @@ class PageIT {
           "Emulation.setEmulatedMedia",
           Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
       backgrounds.add(browser.findElement(By.tagName("body")).getCssValue("background-color"));
-      Files.write(
-          Files.createDirectories(Path.of("target/screenshots"))
-              .resolve(name + "-" + scheme + ".png"),
-          browser.getScreenshotAs(OutputType.BYTES));
+      photograph(name + "-" + scheme);
     }
     assertThat(backgrounds).hasSize(2);
     for (int width : List.of(390, 820)) {
@@ -130,9 +135,7 @@ class PageIT {
                   "return [...document.querySelectorAll('.chart > text')].every(text =>"
                       + " text.getBoundingClientRect().height >= 11)"))
           .isEqualTo(true);
-      Files.write(
-          Path.of("target/screenshots", name + "-" + width + ".png"),
-          browser.getScreenshotAs(OutputType.BYTES));
+      photograph(name + "-" + width);
     }
     browser.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
   }

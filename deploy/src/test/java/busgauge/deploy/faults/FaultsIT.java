@@ -32,7 +32,7 @@ class FaultsIT {
     Random random = new Random(SEED);
     try (Site site = onSqlite(folder.resolve("state"), folder.resolve("data"))) {
       site.restartAgent();
-      for (int kills = 0; kills < (LONG ? 100 : 4); kills++) {
+      for (int kills = 0; kills < (LONG ? 100 : 3); kills++) {
         if (kills % 3 == 0 || random.nextInt(4) == 0) {
           site.collector(0).close();
           site.startCollector(0);

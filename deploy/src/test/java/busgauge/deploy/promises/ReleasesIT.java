@@ -143,12 +143,17 @@ class ReleasesIT {
     }
   }
 
-  @ParameterizedTest
-  @MethodSource("releases")
-  void scriptsGetTheSameStatusesFieldsColumnsAndRoutes(Path release) throws Exception {
-    assertThat(
-            Sets.difference(Set.copyOf(Files.readAllLines(release.resolve("calls.txt"))), calls()))
-        .isEmpty();
+  @Test
+  void scriptsGetTheSameStatusesFieldsColumnsAndRoutes() throws Exception {
+    Set<String> today = calls();
+    assertThat(releases())
+        .isNotEmpty()
+        .allSatisfy(
+            release ->
+                assertThat(
+                        Sets.difference(
+                            Set.copyOf(Files.readAllLines(release.resolve("calls.txt"))), today))
+                    .isEmpty());
   }
 
   private Set<String> calls() throws Exception {
