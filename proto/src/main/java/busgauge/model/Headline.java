@@ -2,11 +2,11 @@ package busgauge.model;
 
 import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
 import static busgauge.v1.Direction.DIRECTION_HOST_TO_DEVICE;
-import static java.util.Comparator.comparingLong;
 
 import busgauge.v1.Direction;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
+import busgauge.v1.Series;
 import com.google.common.collect.ImmutableList;
 
 /** The figure that stands for a card: a pinned transfer, at the largest size measured. */
@@ -18,13 +18,16 @@ public final class Headline {
 
   /** The empty measurement where the run has none. */
   public static Measurement of(Run run, Direction direction) {
-    return run.getMeasurementsList().stream()
-        .filter(
-            row ->
-                row.hasBytesPerSecond()
-                    && SeriesKeys.isPinned(row.getSeries())
-                    && row.getSeries().getDirection() == direction)
-        .max(comparingLong(row -> row.getSeries().getSizeBytes()))
-        .orElse(Measurement.getDefaultInstance());
+    Measurement largest = Measurement.getDefaultInstance();
+    for (Measurement row : run.getMeasurementsList()) {
+      Series series = row.getSeries();
+      if (series.getDirection() == direction
+          && SeriesKeys.isPinned(series)
+          && row.hasBytesPerSecond()
+          && (!largest.hasSeries() || series.getSizeBytes() > largest.getSeries().getSizeBytes())) {
+        largest = row;
+      }
+    }
+    return largest;
   }
 }

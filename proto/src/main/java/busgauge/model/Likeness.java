@@ -5,6 +5,7 @@ import busgauge.v1.Run;
 import com.google.common.collect.Comparators;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -51,15 +52,17 @@ public record Likeness(String model, int generation, int width, int methodVersio
               ids.put(card.getName(), card.getPciId());
               names.merge(card.getPciId(), card.getName(), Comparators::min);
             });
-    return run -> {
-      Likeness likeness = of(run);
-      String name =
-          names.getOrDefault(
-              ids.getOrDefault(likeness.model, likeness.model), run.getCard().getName());
-      return name
-          + (likeness.generation > 0
-              ? ", " + Pcie.describe(likeness.generation, likeness.width)
-              : "");
-    };
+    Map<Map.Entry<Likeness, String>, String> made = new ConcurrentHashMap<>();
+    return run ->
+        made.computeIfAbsent(
+            Map.entry(of(run), run.getCard().getName()),
+            key -> {
+              Likeness likeness = key.getKey();
+              return names.getOrDefault(
+                      ids.getOrDefault(likeness.model, likeness.model), key.getValue())
+                  + (likeness.generation > 0
+                      ? ", " + Pcie.describe(likeness.generation, likeness.width)
+                      : "");
+            });
   }
 }

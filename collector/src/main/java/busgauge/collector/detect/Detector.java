@@ -22,6 +22,7 @@ import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.DayTops;
 import busgauge.collector.fleet.Fleet;
+import busgauge.collector.fleet.SharedParts;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.model.Bound;
 import busgauge.state.CardState;
@@ -76,7 +77,8 @@ public record Detector(Fleet fleet, Thresholds thresholds) {
   public record Judged(List<FindingEvent> events, boolean measureAgain, boolean wholeMachine) {}
 
   @CanIgnoreReturnValue
-  public Judged judge(Run run) {
+  public Judged judge(Run received) {
+    Run run = SharedParts.in(received);
     Subject subject = fleet.get(SubjectKey.card(run.getHost(), run.getCard().getPci()));
     // A retired card comes back with its baselines, and its faults are found anew.
     CardState before =

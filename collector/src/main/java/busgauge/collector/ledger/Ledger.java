@@ -5,6 +5,7 @@ import busgauge.collector.detect.Detector;
 import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.FleetSnapshot;
+import busgauge.collector.fleet.SharedParts;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
 import busgauge.collector.store.Database;
@@ -244,7 +245,11 @@ public final class Ledger implements AutoCloseable {
       LOG.warning("the database has gone back to an earlier state, which is now loaded");
       detector.fleet().keys().forEach(key -> changes.put(key, Subjects.NONE));
     }
-    store().subjects().changedAfter(stored < revision ? -1 : revision, changes::put);
+    store()
+        .subjects()
+        .changedAfter(
+            stored < revision ? -1 : revision,
+            (key, subject) -> changes.put(key, SharedParts.in(subject)));
     changes.forEach(detector.fleet()::restore);
     publish(changes);
     revision = stored;

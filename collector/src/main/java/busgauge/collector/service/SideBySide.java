@@ -7,7 +7,6 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
@@ -16,7 +15,6 @@ import busgauge.collector.store.Setups;
 import busgauge.model.Fact;
 import busgauge.model.Headline;
 import busgauge.model.Likeness;
-import busgauge.model.Quantiles;
 import busgauge.model.SeriesKeys;
 import busgauge.state.CardState;
 import busgauge.v1.CompareRequest;
@@ -25,13 +23,10 @@ import busgauge.v1.Direction;
 import busgauge.v1.Run;
 import busgauge.v1.SeriesComparison;
 import busgauge.v1.Verdict;
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Multiset;
+import com.google.common.collect.Ordering;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,67 +42,57 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
   /**
    * One value of a fact on one model.
    *
-   * @param cards those that have it now
+   * @param users the cards that have it now
    * @param rates by direction, scaled so that they differ as the comparison says; empty if too few
    *     runs
    */
-  public record Value(
-      String name, List<CardState> cards, Map<Direction, Double> rates, Verdict verdict) {}
+  public record Value(String name, Users users, Map<Direction, Double> rates, Verdict verdict) {}
+
+  public record Users(int hosts, int cards, long findings) {}
 
   static SideBySide of(ComparisonService service, List<Setups.Setup> setups, FleetSnapshot fleet) {
     Function<Run, String> models = Likeness.labels(setups.stream().map(Setups.Setup::facts));
     Map<String, List<Setups.Setup>> byModel =
         setups.stream()
             .collect(groupingBy(setup -> models.apply(setup.facts()), TreeMap::new, toList()));
-    Map<String, List<RatedCard>> cards =
+    Map<String, List<CardState>> cards =
         fleet.cards().stream()
             .filter(CardState::hasMeasured)
-            .collect(
-                groupingBy(
-                    card -> models.apply(card.getMeasured()), mapping(RatedCard::of, toList())));
-    Map<Fact, Map<String, List<Value>>> all = new LinkedHashMap<>();
-    for (Fact fact : Fact.SHARED) {
-      byModel.forEach(
-          (model, like) -> {
-            List<Value> values =
-                new ModelValues(service, fact, like, cards.getOrDefault(model, List.of())).values();
-            if (!values.isEmpty()) {
-              all.computeIfAbsent(fact, unused -> new TreeMap<>()).put(model, values);
-            }
-          });
-    }
+            .collect(groupingBy(card -> models.apply(card.getMeasured())));
+    Map<Fact, Map<String, List<Value>>> all = new TreeMap<>(Ordering.explicit(Fact.SHARED));
+    byModel.forEach(
+        (model, like) ->
+            ValueUsage.of(like, cards.getOrDefault(model, List.of()))
+                .forEach(
+                    (fact, usage) -> {
+                      List<Value> values = new ModelValues(service, fact, like, usage).values();
+                      if (!values.isEmpty()) {
+                        all.computeIfAbsent(fact, unused -> new TreeMap<>()).put(model, values);
+                      }
+                    }));
     return new SideBySide(all);
-  }
-
-  /** A card with its latest pinned rates, which are looked up once for all facts. */
-  private record RatedCard(CardState state, Map<Direction, Double> rates) {
-    static RatedCard of(CardState card) {
-      return new RatedCard(
-          card,
-          Maps.toMap(
-              Headline.DIRECTIONS,
-              direction -> Headline.of(card.getMeasured(), direction).getBytesPerSecond()));
-    }
   }
 
   /** One fact on one model. */
   private record ModelValues(
-      ComparisonService service, Fact fact, List<Setups.Setup> setups, List<RatedCard> cards) {
+      ComparisonService service,
+      Fact fact,
+      List<Setups.Setup> setups,
+      Map<String, ValueUsage> usage) {
     List<Value> values() {
-      Map<String, Setups.Setup> latest = new LinkedHashMap<>();
-      setups.stream()
-          .sorted(comparingLong(setup -> -setup.lastMillis()))
-          .filter(setup -> !fact.of(setup.facts()).isEmpty())
-          .forEach(setup -> latest.putIfAbsent(fact.of(setup.facts()), setup));
-      List<String> values = latest.keySet().stream().limit(MOST_VALUES).sorted().toList();
+      List<String> values =
+          usage.keySet().stream()
+              .filter(value -> !value.isEmpty() && usage(value).setups() > 0)
+              .sorted(comparingLong(value -> -usage(value).latest().lastMillis()))
+              .limit(MOST_VALUES)
+              .sorted()
+              .toList();
       if (values.isEmpty()) {
         return List.of();
       }
       // The value that most cards have had has the most pairs. One that is clearly faster replaces
       // it.
-      Multiset<String> had =
-          HashMultiset.create(Lists.transform(setups, setup -> fact.of(setup.facts())));
-      String commonest = Collections.max(values, comparingInt(had::count));
+      String commonest = Collections.max(values, comparingInt(value -> usage(value).setups()));
       Map<String, Comparison> first = against(commonest, values);
       String reference =
           first.entrySet().stream()
@@ -140,11 +125,11 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
                 String name =
                     value
                         + (fact == Fact.CHIPSET
-                            ? " " + Fact.CHIPSET_NAME.of(requireNonNull(latest.get(value)).facts())
+                            ? " " + Fact.CHIPSET_NAME.of(usage(value).latest().facts())
                             : "");
                 return new Value(
                     name.strip(),
-                    Lists.transform(with(value), RatedCard::state),
+                    usage(value).users(),
                     rates,
                     result == null ? VERDICT_UNSPECIFIED : result.getVerdict());
               })
@@ -152,6 +137,9 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
     }
 
     private Map<String, Comparison> against(String reference, List<String> values) {
+      if (values.size() == 1) {
+        return Map.of();
+      }
       Set<String> hosts = setups.stream().map(setup -> setup.facts().getHost()).collect(toSet());
       return Maps.toMap(
           values.stream().filter(value -> !value.equals(reference)).toList(),
@@ -169,10 +157,8 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
                           || !Collections.disjoint(hosts, finding.getPooledHostsList())));
     }
 
-    private List<RatedCard> with(String value) {
-      return cards.stream()
-          .filter(card -> fact.of(card.state().getMeasured()).equals(value))
-          .toList();
+    private ValueUsage usage(String value) {
+      return requireNonNull(usage.get(value));
     }
 
     /**
@@ -183,16 +169,7 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
           .flatMap(result -> pinned(result, direction).stream())
           .max(comparingInt(SeriesComparison::getBaseHosts))
           .map(SeriesComparison::getBaseBytesPerSecond)
-          .orElseGet(() -> latestRate(reference, direction));
-    }
-
-    private double latestRate(String value, Direction direction) {
-      List<Double> rates =
-          with(value).stream()
-              .map(card -> card.rates().getOrDefault(direction, 0.0))
-              .filter(rate -> rate > 0)
-              .toList();
-      return rates.isEmpty() ? 0 : Quantiles.median(rates);
+          .orElseGet(() -> usage(reference).medianRate(direction));
     }
   }
 

@@ -3,6 +3,8 @@ package busgauge.collector.store;
 import busgauge.v1.Run;
 import busgauge.v1.Summary;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -26,18 +28,25 @@ public final class Arrivals {
   /** False where a run of that id is stored already. */
   @CanIgnoreReturnValue
   public boolean add(Run run, Arrival arrival) {
-    return handle.execute(
-            "INSERT INTO runs (id, host, pci, time_millis, stored_millis, revision, place, body)"
-                + " VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-            run.getId(),
-            run.getHost(),
-            run.getCard().getPci(),
-            run.getTimeUnixMillis(),
-            Math.max(arrival.timeMillis(), run.getTimeUnixMillis()),
-            arrival.revision(),
-            arrival.place(),
-            run.toByteArray())
-        == 1;
+    // Binding through Jdbi would take a tenth of the time that a run costs.
+    try (PreparedStatement insert =
+        handle
+            .getConnection()
+            .prepareStatement(
+                "INSERT INTO runs (id, host, pci, time_millis, stored_millis, revision, place,"
+                    + " body) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")) {
+      insert.setString(1, run.getId());
+      insert.setString(2, run.getHost());
+      insert.setString(3, run.getCard().getPci());
+      insert.setLong(4, run.getTimeUnixMillis());
+      insert.setLong(5, Math.max(arrival.timeMillis(), run.getTimeUnixMillis()));
+      insert.setLong(6, arrival.revision());
+      insert.setLong(7, arrival.place());
+      insert.setBytes(8, run.toByteArray());
+      return insert.executeUpdate() == 1;
+    } catch (SQLException e) {
+      throw new DatabaseException(e);
+    }
   }
 
   public void noteLabels(Set<String> names) {

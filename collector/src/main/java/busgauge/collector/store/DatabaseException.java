@@ -1,13 +1,12 @@
 package busgauge.collector.store;
 
 import busgauge.cli.CommandFailure;
-import org.jdbi.v3.core.JdbiException;
 
 /** The database could not be reached, read or written. Trying again later may succeed. */
 public final class DatabaseException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  DatabaseException(JdbiException cause) {
+  DatabaseException(Exception cause) {
     super(CommandFailure.reason(cause), cause);
   }
 }

@@ -9,7 +9,6 @@ import busgauge.format.FindingText;
 import busgauge.format.Units;
 import busgauge.model.Headline;
 import busgauge.model.Vocabulary;
-import busgauge.state.CardState;
 import busgauge.v1.Direction;
 import java.time.Clock;
 import java.time.Duration;
@@ -81,9 +80,9 @@ final class SideBySidePage {
             value ->
                 new Row(
                     value.name(),
-                    value.cards().stream().map(CardState::getHost).distinct().count(),
-                    value.cards().size(),
-                    value.cards().stream().mapToLong(CardState::getFindingsCount).sum(),
+                    value.users().hosts(),
+                    value.users().cards(),
+                    value.users().findings(),
                     Headline.DIRECTIONS.stream()
                         .map(direction -> bar(value, values, direction))
                         .toList(),

@@ -151,7 +151,7 @@ class VerdictsTest extends WithCore {
             value ->
                 value.name()
                     + " "
-                    + value.cards().size()
+                    + value.users().cards()
                     + " "
                     + (value.verdict() == VERDICT_REGRESSION))
         .containsExactly(good + " 0 false", "575.51.03 8 true");

@@ -9,6 +9,7 @@ import busgauge.collector.detect.rule.Review;
 import busgauge.collector.detect.rule.Rule;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.DayTops;
+import busgauge.collector.fleet.SharedParts;
 import busgauge.model.Bound;
 import busgauge.model.SeriesKeys;
 import busgauge.state.CardState;
@@ -85,7 +86,7 @@ public final class BandwidthRule implements Rule {
       card.setUsualThrottle(run.getConditions().getThrottle());
     }
     card.clearSeries();
-    worthKeeping(review, states.values()).forEach(card::addSeries);
+    worthKeeping(review, states.values()).map(SharedParts::in).forEach(card::addSeries);
     DropFindings.review(review);
     PlacementChanges.review(review);
   }

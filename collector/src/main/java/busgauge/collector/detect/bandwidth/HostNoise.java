@@ -40,6 +40,9 @@ final class HostNoise {
   /** Notes that a spell of this depth has ended by itself. */
   static void ended(Reading reading, double depth) {
     Dips.Builder dips = reading.state().getDipsBuilder().clearPresent();
+    if (depth == 0 && dips.getDeepest() == 0) {
+      return;
+    }
     long now = reading.review().nowMillis;
     if (depth > dips.getDeepest()
         || now - dips.getDeepestUnixMillis() > DIP_REMEMBERED.toMillis()) {
