@@ -255,6 +255,12 @@ public final class Collector implements AutoCloseable {
     grpc.shutdownNow();
     web.close();
     ledger.close();
+    try {
+      // Streams that are still closing hand work to these threads.
+      grpc.awaitTermination(5, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
     calls.shutdown();
   }
 }
