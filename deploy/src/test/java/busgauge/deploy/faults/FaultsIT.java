@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,6 +23,10 @@ class FaultsIT {
   private static final long SEED = Long.getLong("seed", 1);
 
   @TempDir Path folder;
+
+  static boolean slowTestsWanted() {
+    return LONG || Boolean.getBoolean("slow");
+  }
 
   private Site onSqlite(Path state, Path data) throws IOException {
     return new Site(state, 1, SEED, "--data", data);
@@ -62,6 +67,7 @@ class FaultsIT {
   }
 
   @Test
+  @EnabledIf("slowTestsWanted")
   void aFullDiskOnEitherSideEndsNoProcessAndHidesNoLoss() throws Exception {
     try (SmallDisk state = SmallDisk.at(folder.resolve("state"));
         SmallDisk data = SmallDisk.at(folder.resolve("data"));
@@ -83,6 +89,7 @@ class FaultsIT {
   }
 
   @Test
+  @EnabledIf("slowTestsWanted")
   void aDatabaseRestartAndTheLossOfACollectorLoseNothing() throws Exception {
     try (Postgres postgres = new Postgres();
         Site site = new Site(folder, 2, SEED, "--database", postgres.newDatabase())) {
