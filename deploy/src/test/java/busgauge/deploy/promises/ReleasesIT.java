@@ -45,6 +45,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds this build to each release in src/test/resources/releases, whose files never change. */
 class ReleasesIT {
@@ -128,6 +129,26 @@ class ReleasesIT {
       cards.get(2).scale(series -> true, 0.6);
       core.rounds(10, cards);
       assertThat(core.openFindings()).extracting(Finding::getId).containsExactly(id);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theSecondReleasesLogCanBeReadRejudgedAndUndone(boolean postgres) throws Exception {
+    String sqlite = unpack(RELEASES.resolve("0.2.0/decisions.db.gz"));
+    try (Core core = new Core(postgres ? onPostgres(sqlite) : sqlite)) {
+      core.now = core.now.plus(Duration.ofDays(1));
+      assertThat(core.log())
+          .map(action -> Vocabulary.ACTION.word(action.getKind()))
+          .containsExactlyInAnyOrder(
+              "accept", "accept", "accept", "retire", "retire", "retire", "accept", "undo", "pause",
+              "rename");
+      List<String> open = core.openFindings().stream().map(Finding::getId).toList();
+      assertThat(core.rejudge().events()).isEmpty();
+      assertThat(core.openFindings()).extracting(Finding::getId).isNotEmpty().isEqualTo(open);
+      assertThat(core.ledger.snapshot().absence("h5", core.clock.millis())).isPresent();
+      core.undo(1);
+      assertThat(core.openFindings()).extracting(Finding::getHost).contains("h1", "h5");
     }
   }
 
@@ -255,12 +276,15 @@ class ReleasesIT {
       Files.write(release.resolve("surface.txt"), Surface.of(lab));
       Files.write(
           release.resolve("h1.prom"),
-          lab.samples("").stream().filter(line -> line.contains("\"h1\"")).toList());
+          // A finding's wording is no promise.
+          lab.samples("").stream()
+              .filter(line -> line.contains("\"h1\"") && !line.contains("finding_info"))
+              .toList());
     }
     compress(database, release.resolve("busgauge.db.gz"));
   }
 
-  /** A database in which an operator has accepted and retired in every way that there is. */
+  /** A database in which an operator has made each kind of decision. */
   @Test
   @EnabledIfSystemProperty(named = "freeze", matches = ".+")
   void freezeDecisions() throws Exception {
@@ -268,6 +292,7 @@ class ReleasesIT {
     try (Lab lab = new Lab("jdbc:sqlite:" + database)) {
       List<SimulatedCard> cards = new ArrayList<>(Lab.cards(7));
       cards.add(new SimulatedCard("h6", "0000:3d:00.0", "Simulated", 5, 16));
+      cards.get(4).facts.getLabelsBuilder().putValues("rack", "r5");
       cards.get(6).scale(series -> true, 0.6);
       lab.rounds(20, cards);
       cards.get(0).scale(series -> true, 0.85);
@@ -286,7 +311,10 @@ class ReleasesIT {
           10,
           List.of(
               cards.get(0), cards.get(1), cards.get(3), cards.get(4), cards.get(5), cards.get(6)));
-      assertThat(lab.busgauge("status").out()).contains("6 hosts, 6 cards, 1 open finding");
+      lab.busgauge("accept", "h5", "--until", "30d", "--reason", "a mistake").expect(0);
+      lab.busgauge("undo", 7).expect(0);
+      lab.busgauge("pause", "rack=r5", "--until", "30d", "--reason", "new power strips").expect(0);
+      lab.busgauge("rename", "h7", "h8").expect(0);
     }
     compress(
         database,

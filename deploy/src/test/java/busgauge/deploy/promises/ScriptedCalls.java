@@ -13,6 +13,7 @@ import busgauge.collector.simulate.SimulatedCard;
 import busgauge.v1.AccessGrpc;
 import busgauge.v1.JoinRequest;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Splitter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.grpc.ManagedChannel;
@@ -27,6 +28,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
@@ -114,6 +116,11 @@ final class ScriptedCalls {
       measure(lab, connected, cards.get(3));
       exchangeTables(busgauge, connected);
       readRoutes(lab);
+      call("busgauge", connected, "findings", "findings --json");
+      call("busgauge", connected, "unknown host", "findings h9");
+      call("busgauge", connected, "passes", "qualify h4 --wait 1ms --json");
+      call("busgauge", connected, "fails", "qualify h4 --cards 2 --wait 1ms --json");
+      call("busgauge", connected, "preview", "accept h1 --reason known --dry-run --json");
       call("busgauge", connected, "open finding", "accept h1 --reason known --json");
       call("busgauge", connected, "nothing open", "accept h4 --reason known");
       call("busgauge", connected, "known host", "retire h2 --json");
@@ -126,6 +133,23 @@ final class ScriptedCalls {
       call("busgauge", connected, "any", "credentials --json");
       call("busgauge", connected, "known host", "admit h1 --json");
       call("busgauge", connected, "unknown host", "admit h9");
+      call("busgauge", connected, "known host", "pause h3 --until 4h --reason power --json");
+      call("busgauge", connected, "paused host", "resume h3 --json");
+      call("busgauge", connected, "known host", "rename h4 h5 --json");
+      call("busgauge", connected, "unknown host", "rename h9 h10");
+      String log = call("busgauge", connected, "any", "log --json").out();
+      Matcher accept = Pattern.compile("\"id\":\"?(\\d+).*\"accept\"").matcher(log);
+      // 0.1.0's command has no log.
+      if (accept.find()) {
+        call("busgauge", connected, "an accept", "undo " + accept.group(1) + " --json");
+      }
+      call("busgauge", connected, "unknown action", "undo 999");
+      call("busgauge", connected, "closed ones", "findings --all --json");
+      for (String route : List.of("/api/v1/findings", "/api/v1/cards", "/api/v1/log")) {
+        for (JsonNode object : new ObjectMapper().readTree(lab.get(route))) {
+          addFields("json " + route + " ", object);
+        }
+      }
     }
     call("busgauge", busgauge, "no collector", "status --collector 127.0.0.1:" + Child.freePort());
     call("busgauge", busgauge, "any", "completion");
@@ -190,6 +214,15 @@ final class ScriptedCalls {
             "/card?host=h9",
             "/card?host=h1&days=x",
             "/compare",
+            "/host?name=h1",
+            "/host?name=h9",
+            "/findings",
+            "/finding?id=000000000000",
+            "/log",
+            "/runbook",
+            "/api/v1/findings",
+            "/api/v1/cards",
+            "/api/v1/log",
             "/metrics",
             "/metrics?shard=0&shards=2",
             "/metrics?shard=2",
@@ -225,6 +258,8 @@ final class ScriptedCalls {
         "restore @backup.db --data @restored --json");
     call("busgauge-collector", collector, "full target", "restore @backup.db --data @restored");
     call("busgauge-collector", collector, "no file", "restore @missing.db --data @restored");
+    call("busgauge-collector", collector, "any", "rejudge --json --data @restored");
+    call("busgauge-collector", collector, "no webhook", "notify-test");
   }
 
   /** On PoCL. {@code agent} runs busgauge-agent with the given arguments. */
@@ -249,6 +284,7 @@ final class ScriptedCalls {
             "sweep --from 64KiB --to 128KiB" + card,
             "cliff --from 8MiB --to 9MiB" + card,
             "link --pci 00:06.0 --sysfs @ --json",
+            "topology --size 1MiB" + card,
             "run --once --profile quick --size 1MiB --textfile @metrics.prom --device-type cpu"
                 + " --lock-file @lock")) {
       call("busgauge-agent", agent, "works", command);
@@ -256,6 +292,7 @@ final class ScriptedCalls {
     call("busgauge-agent", agent, "unknown card", "bench --cards 0000:ff:00.0" + card);
     call("busgauge-agent", agent, "unknown card", "check --cards 0000:ff:00.0 --state @" + card);
     call("busgauge-agent", agent, "nowhere to send", "run --once");
+    call("busgauge-agent", agent, "no run", "yield --for 1ms --lock-file @lock");
   }
 
   /** In {@code arguments}, {@code @} stands for the folder. */
