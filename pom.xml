@@ -210,7 +210,8 @@
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <argLine>${test.java.options}</argLine>
-          <forkCount>2</forkCount>
+          <!-- They spend part of their time waiting for servers. -->
+          <forkCount>3</forkCount>
         </configuration>
         <executions>
           <execution>

@@ -12,7 +12,7 @@ import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /** Migration V3. 0.1.0 kept no log, so this writes the entries for what was decided under it. */
-final class EarlierDecisionsMigration implements JavaMigration {
+public final class EarlierDecisionsMigration implements JavaMigration {
   @Override
   public MigrationVersion getVersion() {
     return MigrationVersion.fromVersion("3");

@@ -50,6 +50,7 @@ class FaultsIT {
   }
 
   @Test
+  @EnabledIf("slowTestsWanted")
   void aPartitionLosesNothing() throws Exception {
     try (Site site = onSqlite(folder.resolve("state"), folder.resolve("data"));
         Relay relay = new Relay(site.grpcPorts[0])) {

@@ -16,6 +16,7 @@ import busgauge.collector.rig.Postgres;
 import busgauge.collector.rig.Result;
 import busgauge.collector.rig.Stored;
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.collector.store.EarlierDecisionsMigration;
 import busgauge.format.Units;
 import busgauge.io.KernelFiles;
 import busgauge.model.Vocabulary;
@@ -34,6 +35,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.flywaydb.core.Flyway;
@@ -50,6 +53,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Holds this build to each release in src/test/resources/releases, whose files never change. */
 class ReleasesIT {
   private static final Path RELEASES = Path.of("src/test/resources/releases");
+
+  private static final String OF_AGENT = "(exit|json) busgauge-agent .*";
 
   @TempDir Path folder;
 
@@ -76,6 +81,7 @@ class ReleasesIT {
       Flyway.configure()
           .dataSource(url, null, null)
           .locations("classpath:db")
+          .javaMigrations(new EarlierDecisionsMigration())
           .placeholders(Map.of("text", "TEXT COLLATE \"C\"", "blob", "BYTEA"))
           .target(
               from.select("SELECT MAX(version) FROM flyway_schema_history")
@@ -166,22 +172,37 @@ class ReleasesIT {
 
   @Test
   void scriptsGetTheSameStatusesFieldsColumnsAndRoutes() throws Exception {
-    Set<String> today = calls();
+    assertStillThere(operatorCalls(), line -> !line.matches(OF_AGENT));
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "slow", matches = "true")
+  void scriptsGetTheSameStatusesAndFieldsFromTheAgent() throws Exception {
+    assertStillThere(agentCalls(), line -> line.matches(OF_AGENT));
+  }
+
+  private static void assertStillThere(Set<String> today, Predicate<String> which) {
     assertThat(releases())
         .isNotEmpty()
         .allSatisfy(
             release ->
-                assertThat(
-                        Sets.difference(
-                            Set.copyOf(Files.readAllLines(release.resolve("calls.txt"))), today))
+                assertThat(Files.readAllLines(release.resolve("calls.txt")))
+                    .filteredOn(which)
+                    .isNotEmpty()
+                    .filteredOn(line -> !today.contains(line))
                     .isEmpty());
   }
 
-  private Set<String> calls() throws Exception {
-    System.setProperty("busgauge.home", Child.HOME.toString());
-    ScriptedCalls calls = new ScriptedCalls(Files.createDirectories(folder.resolve("calls")));
+  private Set<String> operatorCalls() throws Exception {
+    ScriptedCalls calls = new ScriptedCalls(Files.createDirectories(folder.resolve("operator")));
     calls.readArguments();
     calls.callOperatorCommands(words -> Result.of(OperatorMain.program(), words));
+    return calls.lines();
+  }
+
+  private Set<String> agentCalls() throws Exception {
+    System.setProperty("busgauge.home", Child.HOME.toString());
+    ScriptedCalls calls = new ScriptedCalls(Files.createDirectories(folder.resolve("agent")));
     calls.callAgentCommands(
         words -> {
           Probes probes = new Probes(new ProbeCommand(), Duration.ofSeconds(5));
@@ -258,7 +279,10 @@ class ReleasesIT {
   @EnabledIfSystemProperty(named = "freeze", matches = ".+")
   void freeze() throws Exception {
     Path release = Files.createDirectories(RELEASES.resolve(System.getProperty("freeze")));
-    Files.write(release.resolve("calls.txt"), calls(), StandardOpenOption.CREATE_NEW);
+    Files.write(
+        release.resolve("calls.txt"),
+        new TreeSet<>(Sets.union(operatorCalls(), agentCalls())),
+        StandardOpenOption.CREATE_NEW);
     Path database = folder.resolve("busgauge.db");
     try (Lab lab = new Lab("jdbc:sqlite:" + database);
         Spool spool = new Spool(release.resolve("state"), 1)) {

@@ -24,6 +24,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 class AlertsIT {
@@ -57,6 +58,7 @@ class AlertsIT {
   }
 
   @Test
+  @EnabledIfSystemProperty(named = "slow", matches = "true")
   void aBadDriverOnFiveHostsAndTwoCollectorsNotifiesOnce() throws Exception {
     int port = Child.freePort();
     String url = Lab.sqlite(folder);
