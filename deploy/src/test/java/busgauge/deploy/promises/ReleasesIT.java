@@ -26,19 +26,14 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
@@ -52,7 +47,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds this build to each release in src/test/resources/releases, whose files never change. */
 class ReleasesIT {
-  private static final Path RELEASES = Path.of("src/test/resources/releases");
+  static final Path RELEASES = Path.of("src/test/resources/releases");
 
   private static final String OF_AGENT = "(exit|json) busgauge-agent .*";
 
@@ -172,13 +167,13 @@ class ReleasesIT {
 
   @Test
   void scriptsGetTheSameStatusesFieldsColumnsAndRoutes() throws Exception {
-    assertStillThere(operatorCalls(), line -> !line.matches(OF_AGENT));
+    assertStillThere(operatorCalls(folder), line -> !line.matches(OF_AGENT));
   }
 
   @Test
   @EnabledIfSystemProperty(named = "slow", matches = "true")
   void scriptsGetTheSameStatusesAndFieldsFromTheAgent() throws Exception {
-    assertStillThere(agentCalls(), line -> line.matches(OF_AGENT));
+    assertStillThere(agentCalls(folder), line -> line.matches(OF_AGENT));
   }
 
   private static void assertStillThere(Set<String> today, Predicate<String> which) {
@@ -193,14 +188,14 @@ class ReleasesIT {
                     .isEmpty());
   }
 
-  private Set<String> operatorCalls() throws Exception {
+  static Set<String> operatorCalls(Path folder) throws Exception {
     ScriptedCalls calls = new ScriptedCalls(Files.createDirectories(folder.resolve("operator")));
     calls.readArguments();
     calls.callOperatorCommands(words -> Result.of(OperatorMain.program(), words));
     return calls.lines();
   }
 
-  private Set<String> agentCalls() throws Exception {
+  static Set<String> agentCalls(Path folder) throws Exception {
     System.setProperty("busgauge.home", Child.HOME.toString());
     ScriptedCalls calls = new ScriptedCalls(Files.createDirectories(folder.resolve("agent")));
     calls.callAgentCommands(
@@ -269,87 +264,6 @@ class ReleasesIT {
           .expect(0);
       assertThat(Result.of(OperatorMain.program(), "export", "--collector", grpc).out())
           .contains(",from-the-file,", ",1048576,", ",2097152,");
-    }
-  }
-
-  /**
-   * Writes a new release's files, but for the two configuration files, which are copied by hand.
-   */
-  @Test
-  @EnabledIfSystemProperty(named = "freeze", matches = ".+")
-  void freeze() throws Exception {
-    Path release = Files.createDirectories(RELEASES.resolve(System.getProperty("freeze")));
-    Files.write(
-        release.resolve("calls.txt"),
-        new TreeSet<>(Sets.union(operatorCalls(), agentCalls())),
-        StandardOpenOption.CREATE_NEW);
-    Path database = folder.resolve("busgauge.db");
-    try (Lab lab = new Lab("jdbc:sqlite:" + database);
-        Spool spool = new Spool(release.resolve("state"), 1)) {
-      List<SimulatedCard> cards = Lab.cards(4);
-      cards.forEach(card -> card.facts.getLinkBuilder().setCorrectableErrors(0));
-      lab.rounds(6, cards);
-      cards.subList(0, 3).forEach(Lab::installBadDriver);
-      lab.rounds(2, cards);
-      lab.rounds(1, cards.subList(1, 4));
-      Run last = cards.get(0).run(lab.now(), series -> 1);
-      new Expectations(release.resolve("state"))
-          .keep("0000:17:00.0", lab.connect("h1").deliver(last).getExpectation());
-      spool.add(last);
-      spool.add(last);
-      Files.write(release.resolve("surface.txt"), Surface.of(lab));
-      Files.write(
-          release.resolve("h1.prom"),
-          // A finding's wording is no promise.
-          lab.samples("").stream()
-              .filter(line -> line.contains("\"h1\"") && !line.contains("finding_info"))
-              .toList());
-    }
-    compress(database, release.resolve("busgauge.db.gz"));
-  }
-
-  /** A database in which an operator has made each kind of decision. */
-  @Test
-  @EnabledIfSystemProperty(named = "freeze", matches = ".+")
-  void freezeDecisions() throws Exception {
-    Path database = folder.resolve("busgauge.db");
-    try (Lab lab = new Lab("jdbc:sqlite:" + database)) {
-      List<SimulatedCard> cards = new ArrayList<>(Lab.cards(7));
-      cards.add(new SimulatedCard("h6", "0000:3d:00.0", "Simulated", 5, 16));
-      cards.get(4).facts.getLabelsBuilder().putValues("rack", "r5");
-      cards.get(6).scale(series -> true, 0.6);
-      lab.rounds(20, cards);
-      cards.get(0).scale(series -> true, 0.85);
-      cards.get(1).facts.getLinkBuilder().setWidth(8);
-      Lab.installBadDriver(cards.get(4));
-      lab.rounds(4, cards);
-      lab.pass(Duration.ofMinutes(1));
-      for (String host : List.of("h1", "h2", "h7")) {
-        lab.busgauge("accept", host, "--reason", "known on " + host).expect(0);
-      }
-      lab.busgauge("retire", "h3").expect(0);
-      lab.busgauge("retire", "h4").expect(0);
-      lab.busgauge("retire", "h6", "0000:3d:00.0").expect(0);
-      cards.get(3).scale(series -> true, 0.85);
-      lab.rounds(
-          10,
-          List.of(
-              cards.get(0), cards.get(1), cards.get(3), cards.get(4), cards.get(5), cards.get(6)));
-      lab.busgauge("accept", "h5", "--until", "30d", "--reason", "a mistake").expect(0);
-      lab.busgauge("undo", 7).expect(0);
-      lab.busgauge("pause", "rack=r5", "--until", "30d", "--reason", "new power strips").expect(0);
-      lab.busgauge("rename", "h7", "h8").expect(0);
-    }
-    compress(
-        database,
-        Files.createDirectories(RELEASES.resolve(System.getProperty("freeze")))
-            .resolve("decisions.db.gz"));
-  }
-
-  private static void compress(Path from, Path to) throws IOException {
-    try (OutputStream out =
-        new GZIPOutputStream(Files.newOutputStream(to, StandardOpenOption.CREATE_NEW))) {
-      assertThat(Files.copy(from, out)).isPositive();
     }
   }
 }
