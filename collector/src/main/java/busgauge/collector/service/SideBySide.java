@@ -61,15 +61,18 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
             .collect(groupingBy(card -> models.apply(card.getMeasured())));
     Map<Fact, Map<String, List<Value>>> all = new TreeMap<>(Ordering.explicit(Fact.SHARED));
     byModel.forEach(
-        (model, like) ->
-            ValueUsage.of(like, cards.getOrDefault(model, List.of()))
-                .forEach(
-                    (fact, usage) -> {
-                      List<Value> values = new ModelValues(service, fact, like, usage).values();
-                      if (!values.isEmpty()) {
-                        all.computeIfAbsent(fact, unused -> new TreeMap<>()).put(model, values);
-                      }
-                    }));
+        (model, like) -> {
+          Set<String> hosts = like.stream().map(setup -> setup.facts().getHost()).collect(toSet());
+          ValueUsage.of(like, cards.getOrDefault(model, List.of()))
+              .forEach(
+                  (fact, usage) -> {
+                    List<Value> values =
+                        new ModelValues(service, fact, like, hosts, usage).values();
+                    if (!values.isEmpty()) {
+                      all.computeIfAbsent(fact, unused -> new TreeMap<>()).put(model, values);
+                    }
+                  });
+        });
     return new SideBySide(all);
   }
 
@@ -78,6 +81,7 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
       ComparisonService service,
       Fact fact,
       List<Setups.Setup> setups,
+      Set<String> hosts,
       Map<String, ValueUsage> usage) {
     List<Value> values() {
       List<String> values =
@@ -137,10 +141,7 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
     }
 
     private Map<String, Comparison> against(String reference, List<String> values) {
-      if (values.size() == 1) {
-        return Map.of();
-      }
-      Set<String> hosts = setups.stream().map(setup -> setup.facts().getHost()).collect(toSet());
+
       return Maps.toMap(
           values.stream().filter(value -> !value.equals(reference)).toList(),
           value ->

@@ -40,6 +40,7 @@ final class HostNoise {
   /** Notes that a spell of this depth has ended by itself. */
   static void ended(Reading reading, double depth) {
     Dips.Builder dips = reading.state().getDipsBuilder().clearPresent();
+    // Series that have never dipped keep an empty message, which they can share.
     if (depth == 0 && dips.getDeepest() == 0) {
       return;
     }
