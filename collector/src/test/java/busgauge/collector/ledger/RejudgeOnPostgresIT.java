@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 class RejudgeOnPostgresIT extends RejudgeTest {
   @Override
   protected IntStream seeds() {
-    return IntStream.of(1);
+    return IntStream.of(1, 2);
   }
 
   @Override
