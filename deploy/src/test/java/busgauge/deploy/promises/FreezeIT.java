@@ -86,7 +86,7 @@ class FreezeIT {
           10,
           List.of(
               cards.get(0), cards.get(1), cards.get(3), cards.get(4), cards.get(5), cards.get(6)));
-      assertThat(lab.busgauge("status").out()).contains("6 hosts, 6 cards, 1 open finding");
+      assertThat(lab.busgauge("status").out()).contains("6 hosts, 6 cards, 2 open findings");
       lab.busgauge("accept", "h5", "--until", "30d", "--reason", "a mistake").expect(0);
       lab.busgauge("undo", 7).expect(0);
       lab.busgauge("pause", "rack=r5", "--until", "30d", "--reason", "new power strips").expect(0);
