@@ -2,10 +2,9 @@ package busgauge.kernels.host;
 
 import busgauge.io.KernelFiles;
 import busgauge.v1.Link;
+import com.google.common.primitives.Chars;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
+import java.io.RandomAccessFile;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -45,51 +44,54 @@ final class PcieSettings {
     if (l0s.isPresent() || l1.isPresent()) {
       link.setAspm(ASPM.get((l0s.orElse(0) > 0 ? 1 : 0) + (l1.orElse(0) > 0 ? 2 : 0)));
     }
-    express(config(slot), LINK_CONTROL).ifPresent(bits -> link.setAspm(ASPM.get(bits & 3)));
-    express(config(card), DEVICE_CONTROL)
+    express(slot, LINK_CONTROL).ifPresent(bits -> link.setAspm(ASPM.get(bits & 3)));
+    express(card, DEVICE_CONTROL)
         .ifPresent(
             bits ->
                 link.setMaxPayloadBytes(SMALLEST_BYTES << ((bits >> 5) & 7))
                     .setMaxReadRequestBytes(SMALLEST_BYTES << ((bits >> 12) & 7)));
-    List<ByteBuffer> ports = above.stream().map(PcieSettings::config).toList();
-    if (!ports.isEmpty() && ports.stream().allMatch(port -> port.limit() > FIRST_EXTENDED)) {
-      link.setAcs(ports.stream().anyMatch(PcieSettings::redirects) ? "on" : "off");
+    if (!above.isEmpty()
+        && above.stream().allMatch(port -> word(port, FIRST_EXTENDED).isPresent())) {
+      link.setAcs(above.stream().anyMatch(PcieSettings::redirects) ? "on" : "off");
     }
   }
 
-  private static OptionalInt express(ByteBuffer config, int register) {
-    int at = word(config, FIRST_CAPABILITY) & 0xfc;
+  private static OptionalInt express(PciDevice device, int register) {
+    int at = word(device, FIRST_CAPABILITY).orElse(0) & 0xfc;
     for (int i = 0; i < MOST_CAPABILITIES && at > 0; i++) {
-      if ((word(config, at) & 0xff) == EXPRESS) {
-        return OptionalInt.of(word(config, at + register));
+      int header = word(device, at).orElse(0);
+      if ((header & 0xff) == EXPRESS) {
+        return word(device, at + register);
       }
-      at = (word(config, at) >> 8) & 0xfc;
+      at = (header >> 8) & 0xfc;
     }
     return OptionalInt.empty();
   }
 
-  private static boolean redirects(ByteBuffer config) {
+  private static boolean redirects(PciDevice port) {
     int at = FIRST_EXTENDED;
     for (int i = 0; i < MOST_CAPABILITIES && at >= FIRST_EXTENDED; i++) {
-      if (word(config, at) == ACCESS_CONTROL) {
-        return (word(config, at + ACS_CONTROL) & REDIRECT_BITS) != 0;
+      if (word(port, at).orElse(0) == ACCESS_CONTROL) {
+        return (word(port, at + ACS_CONTROL).orElse(0) & REDIRECT_BITS) != 0;
       }
-      at = word(config, at + 2) >> 4;
+      at = word(port, at + 2).orElse(0) >> 4;
     }
     return false;
   }
 
-  /** Zero beyond what could be read. */
-  private static int word(ByteBuffer config, int offset) {
-    return offset + 2 <= config.limit() ? Short.toUnsignedInt(config.getShort(offset)) : 0;
-  }
-
-  private static ByteBuffer config(PciDevice device) {
-    try {
-      return ByteBuffer.wrap(Files.readAllBytes(device.folder().resolve("config")))
-          .order(ByteOrder.LITTLE_ENDIAN);
+  /**
+   * Empty where it cannot be read. Every register that is read is an access to the device, and in a
+   * guest all 4 KiB of them take 30 ms, so only those that are needed are read.
+   */
+  private static OptionalInt word(PciDevice device, int offset) {
+    try (RandomAccessFile config =
+        new RandomAccessFile(device.folder().resolve("config").toFile(), "r")) {
+      byte[] bytes = new byte[2];
+      config.seek(offset);
+      config.readFully(bytes);
+      return OptionalInt.of(Chars.fromBytes(bytes[1], bytes[0]));
     } catch (IOException e) {
-      return ByteBuffer.allocate(0);
+      return OptionalInt.empty();
     }
   }
 }
