@@ -5,9 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import busgauge.model.SiteLabels;
 import com.google.common.escape.Escaper;
 import com.google.common.escape.Escapers;
-import java.nio.ByteBuffer;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +28,13 @@ public final class LabelSet {
   }
 
   public static LabelSet of(String... namesAndValues) {
-    StringJoiner text = new StringJoiner(",");
+    StringBuilder text = new StringBuilder();
     for (int i = 0; i < namesAndValues.length; i += 2) {
-      text.add(namesAndValues[i] + "=\"" + ESCAPER.escape(namesAndValues[i + 1]) + '"');
+      text.append(i == 0 ? "" : ",")
+          .append(namesAndValues[i])
+          .append("=\"")
+          .append(ESCAPER.escape(namesAndValues[i + 1]))
+          .append('"');
     }
     return new LabelSet(null, text.toString().getBytes(UTF_8));
   }
@@ -41,16 +43,19 @@ public final class LabelSet {
     return and(of(namesAndValues));
   }
 
-  LabelSet and(LabelSet more) {
+  public LabelSet and(LabelSet more) {
     return new LabelSet(more.before == null ? this : and(more.before), more.text);
   }
 
-  void write(ByteBuffer buffer) {
+  /** Returns where the text ends. */
+  int copyTo(byte[] buffer, int start) {
+    int at = start;
     if (before != null) {
-      before.write(buffer);
-      buffer.put((byte) ',');
+      at = before.copyTo(buffer, at);
+      buffer[at++] = ',';
     }
-    buffer.put(text);
+    System.arraycopy(text, 0, buffer, at, text.length);
+    return at + text.length;
   }
 
   /** With a site's labels, if there are any. */

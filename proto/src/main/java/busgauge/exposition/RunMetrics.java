@@ -16,11 +16,11 @@ import busgauge.v1.Measurement;
 import busgauge.v1.Placement;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 
 /**
  * The samples that runs give by themselves, to a collector's scrape and an agent's text file alike.
@@ -38,17 +38,12 @@ public final class RunMetrics {
     if (!last.getCard().getPci().equals(Pcie.NO_CARD)) {
       // A skipped run knows little, so the facts are those of the latest figures.
       Run facts = measured.hasCard() ? measured : last;
-      samples.add(
-          Metric.CARD_INFO,
-          slot.and(
-              Fact.STEADY.stream()
-                  .filter(fact -> fact.inFirstRelease() || !fact.of(facts).isEmpty())
-                  .flatMap(fact -> Stream.of(fact.word(), fact.of(facts)))
-                  .toArray(String[]::new)),
-          1);
+      samples.add(Metric.CARD_INFO, slot.and(infoLabels(facts)), 1);
     }
     samples.add(
-        Metric.CARD_STATUS, slot.and("status", Vocabulary.STATUS.word(last.getStatus())), 1);
+        Metric.CARD_STATUS,
+        slot.and(samples.shared("status", Vocabulary.STATUS.word(last.getStatus()))),
+        1);
     addTotals((last.getLink().hasTotals() ? last : measured).getLink().getTotals(), slot, samples);
     if (measured.hasCard()) {
       samples.add(
@@ -56,10 +51,24 @@ public final class RunMetrics {
     }
   }
 
+  private static String[] infoLabels(Run run) {
+    List<String> labels = new ArrayList<>();
+    for (Fact fact : Fact.STEADY) {
+      String value = fact.of(run);
+      if (fact.inFirstRelease() || !value.isEmpty()) {
+        labels.add(fact.word());
+        labels.add(value);
+      }
+    }
+    return labels.toArray(String[]::new);
+  }
+
   /** {@code rated} gets each measurement that gave a bandwidth, with its labels. */
   public static void addFigures(
       Run run, LabelSet slot, Samples samples, BiConsumer<Measurement, LabelSet> rated) {
-    LabelSet card = slot.and("card", run.getCard().getName(), "driver", run.getCard().getDriver());
+    LabelSet card =
+        slot.and(
+            samples.shared("card", run.getCard().getName(), "driver", run.getCard().getDriver()));
     addLink(run.getLink(), slot, samples);
     addConditions(run.getConditions(), slot, samples);
     Link link =
@@ -121,12 +130,13 @@ public final class RunMetrics {
             samples.add(
                 Metric.BUFFER_PLACEMENT_INFO,
                 slot.and(
-                    "memory_flag",
-                    buffer.get(0),
-                    "size_bytes",
-                    buffer.get(1),
-                    "placement",
-                    Vocabulary.PLACEMENT.word(placement)),
+                    samples.shared(
+                        "memory_flag",
+                        buffer.get(0),
+                        "size_bytes",
+                        buffer.get(1),
+                        "placement",
+                        Vocabulary.PLACEMENT.word(placement))),
                 1));
   }
 
@@ -141,13 +151,13 @@ public final class RunMetrics {
     if (link.hasCorrectableErrors()) {
       samples.add(
           Metric.LINK_ERRORS,
-          slot.and("severity", "correctable"),
+          slot.and(samples.shared("severity", "correctable")),
           (double) link.getCorrectableErrors());
     }
     if (link.hasUncorrectableErrors()) {
       samples.add(
           Metric.LINK_ERRORS,
-          slot.and("severity", "uncorrectable"),
+          slot.and(samples.shared("severity", "uncorrectable")),
           (double) link.getUncorrectableErrors());
     }
   }
@@ -155,11 +165,11 @@ public final class RunMetrics {
   private static void addTotals(ErrorTotals totals, LabelSet slot, Samples samples) {
     samples.add(
         Metric.LINK_ERRORS_SINCE_BOOT,
-        slot.and("severity", "correctable"),
+        slot.and(samples.shared("severity", "correctable")),
         known(totals.hasCorrectable(), (double) totals.getCorrectable()));
     samples.add(
         Metric.LINK_ERRORS_SINCE_BOOT,
-        slot.and("severity", "uncorrectable"),
+        slot.and(samples.shared("severity", "uncorrectable")),
         known(totals.hasUncorrectable(), (double) totals.getUncorrectable()));
     samples.add(
         Metric.LINK_REPLAYS_TOTAL, slot, known(totals.hasReplays(), (double) totals.getReplays()));

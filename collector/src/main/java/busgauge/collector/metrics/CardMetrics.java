@@ -28,7 +28,7 @@ final class CardMetrics {
       if (card.containsRunsByStatus(status.getNumber())) {
         samples.add(
             Metric.CARD_RUNS_TOTAL,
-            slot.and("status", Vocabulary.STATUS.word(status)),
+            slot.and(samples.shared("status", Vocabulary.STATUS.word(status))),
             (double) card.getRunsByStatusOrThrow(status.getNumber()));
       }
     }
