@@ -5,12 +5,15 @@ import busgauge.state.Dips;
 import busgauge.state.SeriesState;
 import busgauge.state.Streak;
 import busgauge.state.Subject;
+import busgauge.v1.Card;
+import busgauge.v1.Link;
 import busgauge.v1.Machine;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
+import com.google.common.collect.Lists;
 
 /**
  * Lets cards share one copy of the parts that most of them have in common, which saves a quarter of
@@ -19,6 +22,8 @@ import com.google.common.collect.Interners;
 public final class SharedParts {
   private static final Interner<Series> SERIES = Interners.newWeakInterner();
   private static final Interner<Machine> MACHINES = Interners.newWeakInterner();
+  private static final Interner<Link> LINKS = Interners.newWeakInterner();
+  private static final Interner<Measurement> WITHOUT_RATES = Interners.newWeakInterner();
   private static final Interner<Streak> STREAKS = Interners.newWeakInterner();
 
   private SharedParts() {}
@@ -26,18 +31,42 @@ public final class SharedParts {
   public static Run in(Run run) {
     Run.Builder shared =
         run.toBuilder()
+            .setHost(run.getHost().intern())
+            .clearHostCards()
+            .addAllHostCards(Lists.transform(run.getHostCardsList(), String::intern))
             .clearMeasurements()
             .addAllMeasurements(run.getMeasurementsList().stream().map(SharedParts::in).toList());
     if (run.hasMachine()) {
       shared.setMachine(MACHINES.intern(run.getMachine()));
     }
+    if (run.hasCard()) {
+      shared.setCard(in(run.getCard()));
+    }
+    if (run.hasLink()) {
+      shared.setLink(LINKS.intern(run.getLink()));
+    }
     return shared.build();
   }
 
+  private static Card in(Card card) {
+    return card.toBuilder()
+        .setPci(card.getPci().intern())
+        .setName(card.getName().intern())
+        .setDriver(card.getDriver().intern())
+        .setPlatform(card.getPlatform().intern())
+        .setVbios(card.getVbios().intern())
+        .setKernelDriver(card.getKernelDriver().intern())
+        .setRuntime(card.getRuntime().intern())
+        .setPciId(card.getPciId().intern())
+        .build();
+  }
+
   private static Measurement in(Measurement measurement) {
-    return measurement.hasSeries()
-        ? measurement.toBuilder().setSeries(SERIES.intern(measurement.getSeries())).build()
-        : measurement;
+    Measurement shared =
+        measurement.hasSeries()
+            ? measurement.toBuilder().setSeries(SERIES.intern(measurement.getSeries())).build()
+            : measurement;
+    return shared.hasBytesPerSecond() ? shared : WITHOUT_RATES.intern(shared);
   }
 
   public static SeriesState in(SeriesState.Builder state) {
@@ -49,6 +78,22 @@ public final class SharedParts {
       state.setDips(Dips.getDefaultInstance());
     }
     return state.build();
+  }
+
+  public static CardState in(CardState.Builder card) {
+    if (card.hasFailing()) {
+      card.setFailing(STREAKS.intern(card.getFailing()));
+    }
+    if (card.hasDegradedLink()) {
+      card.setDegradedLink(STREAKS.intern(card.getDegradedLink()));
+    }
+    if (card.hasLinkErrors()) {
+      card.setLinkErrors(STREAKS.intern(card.getLinkErrors()));
+    }
+    if (card.hasCorruption()) {
+      card.setCorruption(STREAKS.intern(card.getCorruption()));
+    }
+    return card.build();
   }
 
   /** For one that was read from the database, in which nothing is shared. */
@@ -67,6 +112,9 @@ public final class SharedParts {
     if (card.getLast().equals(measured)) {
       shared.setLast(measured);
     }
-    return subject.toBuilder().setCard(shared).build();
+    if (card.hasJudged()) {
+      shared.setJudged(in(card.getJudged()));
+    }
+    return subject.toBuilder().setCard(in(shared)).build();
   }
 }

@@ -6,6 +6,7 @@ import busgauge.collector.detect.findings.CardMoves;
 import busgauge.collector.detect.findings.FleetWide;
 import busgauge.collector.detect.findings.OpenFindings;
 import busgauge.collector.fleet.Fleet;
+import busgauge.collector.fleet.SharedParts;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
 import busgauge.collector.fleet.Topic;
@@ -106,7 +107,9 @@ public final class Review {
   /** Puts the card into the fleet. Returns its events, and those of fleet-wide findings. */
   public List<FindingEvent> save() {
     return replaceWith(
-        Subject.newBuilder().setCard(card.clone().addAllFindings(findings.all())).build());
+        Subject.newBuilder()
+            .setCard(SharedParts.in(card.clone().addAllFindings(findings.all())))
+            .build());
   }
 
   /** Closes its findings and takes the card out of the fleet. Returns the same. */
