@@ -1,7 +1,6 @@
 package busgauge.collector.service;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import busgauge.collector.fleet.SubjectKey;
@@ -16,10 +15,10 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
-import com.google.common.collect.Streams;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /** Gathers the findings in a status. */
@@ -35,7 +34,9 @@ public final class Findings {
 
   /** A host's own, and then those of one card. */
   public static List<Finding> of(HostStatus host, CardStatus card) {
-    return Stream.concat(host.getFindingsList().stream(), card.getFindingsList().stream()).toList();
+    return host.getFindingsCount() == 0
+        ? card.getFindingsList()
+        : Stream.concat(host.getFindingsList().stream(), card.getFindingsList().stream()).toList();
   }
 
   /**
@@ -77,19 +78,18 @@ public final class Findings {
 
   /** All that there is to say beside a card's figures; empty where it is simply well. */
   public static String note(HostStatus host, CardStatus card) {
-    return Streams.concat(
-            Stream.of(host)
-                .filter(HostStatus::hasAbsence)
-                .map(absent -> ActionText.absence(absent.getAbsence())),
-            of(host, card).stream().map(FindingText::brief),
-            Stream.of(card)
-                .filter(each -> each.hasCard() && each.getStatus() != RUN_STATUS_MEASURED)
-                .map(
-                    each ->
-                        Vocabulary.STATUS.word(each.getStatus())
-                            + ": "
-                            + Ascii.truncate(each.getDetail(), 80, "...")),
-            card.getAcceptedList().stream().map(ActionText::accepted))
-        .collect(joining(", "));
+    StringJoiner note = new StringJoiner(", ");
+    if (host.hasAbsence()) {
+      note.add(ActionText.absence(host.getAbsence()));
+    }
+    of(host, card).forEach(finding -> note.add(FindingText.brief(finding)));
+    if (card.hasCard() && card.getStatus() != RUN_STATUS_MEASURED) {
+      note.add(
+          Vocabulary.STATUS.word(card.getStatus())
+              + ": "
+              + Ascii.truncate(card.getDetail(), 80, "..."));
+    }
+    card.getAcceptedList().forEach(accepted -> note.add(ActionText.accepted(accepted)));
+    return note.toString();
   }
 }

@@ -12,13 +12,14 @@ import static busgauge.v1.Health.HEALTH_OK;
 import static busgauge.v1.Health.HEALTH_PENDING;
 import static busgauge.v1.Health.HEALTH_WARNING;
 import static java.util.Comparator.comparing;
-import static java.util.Comparator.naturalOrder;
 
 import busgauge.model.Vocabulary;
 import busgauge.v1.CardStatus;
 import busgauge.v1.Finding;
 import busgauge.v1.Health;
 import busgauge.v1.HostStatus;
+import com.google.common.collect.Lists;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -45,7 +46,9 @@ public final class Severity {
 
   /** The worst of them, or {@code otherwise} where there are none. */
   public static Health worst(List<Finding> findings, Health otherwise) {
-    return findings.stream().map(Severity::of).max(naturalOrder()).orElse(otherwise);
+    return findings.isEmpty()
+        ? otherwise
+        : Collections.max(Lists.transform(findings, Severity::of));
   }
 
   /** Of a card and its host together. The empty card stands for a host that has none. */

@@ -52,7 +52,8 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
   }
 
   FleetStatus describe(FleetSnapshot fleet, List<HostSnapshot> named) {
-    List<HostStatus> hosts = named.stream().map(host -> status(fleet, host)).toList();
+    // On a large fleet most of this is waiting for memory, which processors can do side by side.
+    List<HostStatus> hosts = named.parallelStream().map(host -> status(fleet, host)).toList();
     Set<SubjectKey> blamed =
         hosts.stream().flatMap(Findings::of).map(SubjectKey::culprit).collect(toSet());
     Set<String> names = hosts.stream().map(HostStatus::getHost).collect(toSet());

@@ -31,7 +31,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** Open findings, a grid of hosts and cards, and which drivers are where. */
@@ -110,7 +109,7 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
     String label = Stream.concat(asked.stream(), labels.stream()).findFirst().orElse("");
     List<Finding> findings = Findings.condensed(status.getFleetFindingsList(), hosts);
     Map<String, Long> counts =
-        hosts.stream()
+        hosts.parallelStream()
             .flatMap(host -> cards(host).map(card -> Severity.state(host, card)))
             .collect(groupingBy(Function.identity(), counting()));
     Top top =
@@ -127,7 +126,7 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
             findings.stream().limit(MOST_FINDINGS).map(FindingView::of).toList(),
             beyond(findings.size(), MOST_FINDINGS, "more finding"));
     List<Group> groups =
-        hosts.stream()
+        hosts.parallelStream()
             .limit(MOST_HOSTS)
             .collect(
                 groupingBy(
@@ -236,13 +235,14 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
   }
 
   private Tile tile(HostStatus host, Set<String> marked) {
+    List<CardStatus> cards = cards(host).toList();
     String about =
-        cards(host)
+        cards.stream()
             .map(card -> card.getCard().getName() + " · " + card.getCard().getDriver())
             .distinct()
             .collect(joining(", "));
     long oldest =
-        cards(host)
+        cards.stream()
             .mapToLong(CardStatus::getMeasuredUnixMillis)
             .filter(time -> time > 0)
             .min()
@@ -264,7 +264,7 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
         state,
         remark,
         about.isEmpty() ? "no GPU" : about,
-        cards(host)
+        cards.stream()
             .map(card -> cell(host, card, marked.contains(card.getCard().getPci())))
             .toList());
   }
@@ -274,12 +274,9 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
   }
 
   private Cell cell(HostStatus host, CardStatus card, boolean marked) {
-    double slower =
-        DoubleStream.of(
-                card.getToDevice().getBytesPerSecond(), card.getToHost().getBytesPerSecond())
-            .filter(rate -> rate > 0)
-            .min()
-            .orElse(0);
+    double up = card.getToDevice().getBytesPerSecond();
+    double down = card.getToHost().getBytesPerSecond();
+    double slower = up > 0 && down > 0 ? Math.min(up, down) : Math.max(up, down);
     String note = Findings.note(host, card);
     String state = Severity.state(host, card);
     return new Cell(
