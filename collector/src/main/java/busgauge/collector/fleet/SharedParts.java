@@ -16,8 +16,8 @@ import com.google.common.collect.Interners;
 import com.google.common.collect.Lists;
 
 /**
- * Lets cards share one copy of the parts that most of them have in common, which saves a quarter of
- * a fleet's memory. Each result equals its argument.
+ * Lets cards share one copy of the parts that most of them have in common, to save memory. Each
+ * result equals its argument.
  */
 public final class SharedParts {
   private static final Interner<Series> SERIES = Interners.newWeakInterner();

@@ -279,7 +279,7 @@ public final class Ledger implements AutoCloseable {
 
   private Store store() {
     if (store == null) {
-      store = database.connect();
+      store = database.connectToWrite();
     }
     return store;
   }

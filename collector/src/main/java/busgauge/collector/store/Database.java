@@ -148,6 +148,18 @@ public final class Database implements AutoCloseable {
     }
   }
 
+  /** The same for large batches. It keeps a larger cache, so discard it when done. */
+  public Store connectToWrite() {
+    Store store = connect();
+    try {
+      dialect.writerSettings().forEach(store.handle::execute);
+      return store;
+    } catch (JdbiException e) {
+      discard(store);
+      throw new DatabaseException(e);
+    }
+  }
+
   /** After a failure nobody knows what state the connection is in, so it is not used again. */
   public void discard(Store store) {
     try {

@@ -1,5 +1,6 @@
 package busgauge.collector.store;
 
+import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
 import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
@@ -19,7 +20,6 @@ enum Dialect {
       config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
       config.setBusyTimeout(10_000);
       config.setGetGeneratedKeys(false);
-
       config.setJournalSizeLimit(64 << 20);
       SQLiteDataSource source = new SQLiteDataSource(config);
       source.setUrl(url);
@@ -63,6 +63,15 @@ enum Dialect {
   /** For the migrations' placeholders. */
   Map<String, String> types() {
     return Map.of("text", text, "blob", blob);
+  }
+
+  /** What to run on a connection that writes in large batches. */
+  List<String> writerSettings() {
+    // One batch outgrows SQLite's 2 MB cache and 4 MB log, so each page would be read and written
+    // several times. These allow 16 and 32 MiB.
+    return this == SQLITE
+        ? List.of("PRAGMA cache_size = -16384", "PRAGMA wal_autocheckpoint = 8192")
+        : List.of();
   }
 
   /** The weakest level at which a transaction sees nothing that was committed after it began. */

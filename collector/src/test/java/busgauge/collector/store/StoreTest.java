@@ -11,9 +11,12 @@ import busgauge.v1.Run;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class StoreTest extends WithCore {
   @Test
@@ -65,6 +68,24 @@ class StoreTest extends WithCore {
             () -> core.database.read(store -> store.handle.execute("DELETE FROM nowhere")))
         .isInstanceOf(DatabaseException.class)
         .hasMessageContaining("nowhere");
+  }
+
+  /** SQLite ignores a setting that it does not know. */
+  @Test
+  void onlyTheWriterHasTheLargerCacheAndItStillSyncs(@TempDir Path folder) throws IOException {
+    try (Database database = Database.inFile(Database.fileIn(folder))) {
+      Store writer = database.connectToWrite();
+      assertThat(pragma(writer, "cache_size")).isEqualTo(-16384);
+      assertThat(pragma(writer, "wal_autocheckpoint")).isEqualTo(8192);
+      assertThat(pragma(writer, "synchronous")).as("FULL").isEqualTo(2);
+      database.discard(writer);
+      int readersCache = database.read(store -> pragma(store, "cache_size"));
+      assertThat(readersCache).isEqualTo(-2000);
+    }
+  }
+
+  private static int pragma(Store store, String name) {
+    return store.handle.select("PRAGMA " + name).mapTo(Integer.class).one();
   }
 
   @Test
