@@ -29,6 +29,10 @@ public final class Replayed {
     return runs;
   }
 
+  public static List<FindingEvent> events(List<Run> runs) {
+    return judge(runs).events;
+  }
+
   static Script judge(List<Run> runs) {
     Script script = new Script();
     runs.forEach(script::judge);
