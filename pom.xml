@@ -117,6 +117,9 @@
           <version>3.10.3</version>
           <configuration>
             <protocVersion>${protobuf.version}</protocVersion>
+            <!-- Or the classes of a message that was removed would break the next build. -->
+            <cleanOutputDirectories>true</cleanOutputDirectories>
+            <incrementalCompilation>false</incrementalCompilation>
           </configuration>
         </plugin>
         <plugin>
