@@ -55,7 +55,8 @@ groups:
               {{ if gt (len $hosts) 1 }} {{ len $hosts }} hosts:{{ end }}
               {{- range $i, $host := $hosts }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ $host.Labels.host }}{{ else if eq $i 10 }} and others{{ end }}{{ end -}}
             {{ end -}}
-            {{ if or (ne $labels.cause "unknown") (match "drop|outlier" $labels.kind) }}; cause {{ $labels.cause }}{{ with $labels.culprit }} {{ . }}{{ end }}{{ end }}
+            {{ if or (ne $labels.cause "unknown") (match "drop|outlier" $labels.kind) }}; cause {{ $labels.cause }}{{ with $labels.culprit }} {{ . }}{{ end }}
+            {{- else }}{{ with $labels.culprit }}; cause {{ . }}{{ end }}{{ end }}
           description: &description |-
             {{- $blame := printf "cause=%q, culprit=%q" $labels.cause $labels.culprit -}}
             {{- $info := printf "busgauge_finding_info{%s, kind=%q, host=%q, pci=%q, fault=%q}" $blame $labels.kind $labels.host $labels.pci $labels.fault -}}

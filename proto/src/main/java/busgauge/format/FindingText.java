@@ -2,6 +2,7 @@ package busgauge.format;
 
 import static busgauge.v1.Cause.CAUSE_PEER_LINK;
 import static busgauge.v1.Cause.CAUSE_THROTTLE;
+import static busgauge.v1.Cause.CAUSE_UNKNOWN;
 import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 
 import busgauge.model.Fact;
@@ -12,6 +13,7 @@ import busgauge.v1.Conditions;
 import busgauge.v1.FactChange;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
+import busgauge.v1.FindingOrBuilder;
 import busgauge.v1.Run;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,9 +36,25 @@ public final class FindingText {
         : (finding.getHost() + " " + finding.getPci()).strip();
   }
 
-  /** Such as {@code driver 575.51.03}. */
+  /** Such as {@code driver 575.51.03}, or {@code driver 575.51.03 or kernel 6.8.0}. */
   public static String cause(Finding finding) {
-    return (Vocabulary.CAUSE.word(finding.getCause()) + " " + finding.getCulprit()).strip();
+    return hasSuspects(finding)
+        ? finding.getCulprit()
+        : (Vocabulary.CAUSE.word(finding.getCause()) + " " + finding.getCulprit()).strip();
+  }
+
+  /** The culprit of a fall that came with several changes which cannot be told apart. */
+  public static String suspects(List<String> changes) {
+    return String.join(" or ", changes);
+  }
+
+  public static boolean hasSuspects(FindingOrBuilder finding) {
+    return finding.getCause() == CAUSE_UNKNOWN && !finding.getCulprit().isEmpty();
+  }
+
+  /** The culprit in a sentence, such as {@code IOMMU mode translated}. */
+  public static String culprit(Finding finding) {
+    return (hasSuspects(finding) ? "" : noun(finding.getCause()) + " ") + finding.getCulprit();
   }
 
   public static String line(FindingEvent event) {

@@ -9,7 +9,7 @@ import busgauge.v1.Series;
 import java.util.function.ToDoubleFunction;
 
 /**
- * What counts as slow, and when other work is the reason. The detector, {@code compare} and {@code
+ * What counts as slow, and when other work is the reason. The judge, {@code compare} and {@code
  * check} all ask here. A ratio is a figure over the level that it is judged by.
  */
 public final class Slowness {
@@ -53,16 +53,19 @@ public final class Slowness {
   }
 
   /**
-   * Whether other work can be the whole reason for a figure. Slow memory is taken for such work
-   * unless the run measured the host's load.
+   * Whether other work can be the whole reason for a figure.
    *
    * @param pinnedRatio that of the run's slower pinned transfer
    */
   public static boolean otherWorkExplains(
       Conditions conditions, boolean memoryWasSlow, double pinnedRatio) {
     return conditions.getOtherCardsActive() > 0
-        || (pinnedRatio > LEAST_RATIO_UNDER_LOAD
-            && (conditions.hasHostLoadRatio() ? HostLoad.busy(conditions) : memoryWasSlow));
+        || (pinnedRatio > LEAST_RATIO_UNDER_LOAD && hostWasBusy(conditions, memoryWasSlow));
+  }
+
+  /** Slow memory is taken for other work unless the run measured the host's load. */
+  public static boolean hostWasBusy(Conditions conditions, boolean memoryWasSlow) {
+    return conditions.hasHostLoadRatio() ? HostLoad.busy(conditions) : memoryWasSlow;
   }
 
   /** The same for a whole run, given each series' usual rate, or zero where there is none. */

@@ -4,9 +4,9 @@ import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 import static busgauge.v1.EventType.EVENT_TYPE_OPENED;
 
 import busgauge.cli.Output;
-import busgauge.collector.detect.Detector;
-import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.Fleet;
+import busgauge.collector.judge.Judge;
+import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.options.ThresholdOptions;
 import busgauge.collector.runtable.RunTable;
 import busgauge.collector.service.json.FindingJson;
@@ -23,8 +23,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "replay",
-    description =
-        "Run the collector's detector over a run table, and print what it would have found.")
+    description = "Run the collector's judge over a run table, and print what it would have found.")
 final class ReplayCommand implements Callable<Integer> {
   @Mixin TableOptions table;
   @Mixin ThresholdOptions thresholds;
@@ -33,13 +32,12 @@ final class ReplayCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     // A table holds no heartbeats, so no agent in it can fall silent.
-    Detector detector =
-        new Detector(new Fleet(), thresholds.thresholds(Thresholds.DEFAULT.silentAfter()));
+    Judge judge = new Judge(new Fleet(), thresholds.thresholds(Thresholds.DEFAULT.silentAfter()));
     Multiset<EventType> seen = EnumMultiset.create(EventType.class);
     try (RunTable runs = table.read()) {
       runs.forEach(
           run -> {
-            for (FindingEvent event : detector.judge(run).events()) {
+            for (FindingEvent event : judge.judge(run).events()) {
               seen.add(event.getType());
               if (output.json()) {
                 output.print(FindingJson.of(event));

@@ -1,19 +1,33 @@
 package busgauge.collector.fleet;
 
+import static busgauge.v1.FindingKind.FINDING_KIND_LINK_DEGRADED;
+import static busgauge.v1.Placement.PLACEMENT_UNSPECIFIED;
+
+import busgauge.collector.history.Periods;
 import busgauge.model.Bound;
 import busgauge.model.Likeness;
 import busgauge.model.Pcie;
 import busgauge.model.WholeMachine;
+import busgauge.state.Acceptance;
 import busgauge.state.CardState;
 import busgauge.state.CardStateOrBuilder;
-import busgauge.state.SeriesState;
-import busgauge.state.SeriesStateOrBuilder;
+import busgauge.state.Fall;
+import busgauge.state.Fault;
+import busgauge.state.SeriesLevel;
+import busgauge.v1.AcceptedFindings;
+import busgauge.v1.Action;
 import busgauge.v1.Baseline;
+import busgauge.v1.Expectation;
+import busgauge.v1.Finding;
 import busgauge.v1.FindingKind;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
+import com.google.common.collect.Lists;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** Simple questions about one card's state. */
 public final class Cards {
@@ -24,9 +38,14 @@ public final class Cards {
     return card.hasMeasured() ? card.getMeasured() : card.getLast();
   }
 
+  /** The steady facts of its present period. */
+  public static Run setup(CardStateOrBuilder card) {
+    return new Periods(card.getHistory().getPeriodsList()).latest().getFacts();
+  }
+
   /** Zero where the series has none. */
   public static double baseline(CardStateOrBuilder card, Series series) {
-    return series(card, series).getBaseline();
+    return level(card, series).getBaseline();
   }
 
   /** Of the card that is in the slot now; empty where it has none. */
@@ -36,12 +55,8 @@ public final class Cards {
         : card.getLast().getCard().getUuid();
   }
 
-  public static Bound bound(CardStateOrBuilder card, SeriesStateOrBuilder series) {
-    return Bound.of(card.getJudged().getCard(), series.getSeries(), series.getPlacement());
-  }
-
   public static Likeness likeness(CardStateOrBuilder card) {
-    return Likeness.of(card.getJudged());
+    return Likeness.of(setup(card));
   }
 
   public static boolean hasFinding(CardState card, FindingKind kind) {
@@ -50,7 +65,7 @@ public final class Cards {
 
   /** Of each series that has one. */
   public static List<Baseline> baselines(CardStateOrBuilder card) {
-    return card.getSeriesList().stream()
+    return card.getLevelsList().stream()
         .filter(state -> state.getBaseline() > 0)
         .map(
             state ->
@@ -69,18 +84,84 @@ public final class Cards {
         || a.getMethodVersion() != b.getMethodVersion();
   }
 
-  /** The empty state where the card has no such series. */
-  public static SeriesState series(CardStateOrBuilder card, Series series) {
-    for (SeriesState state : card.getSeriesList()) {
-      if (state.getSeries().equals(series)) {
-        return state;
+  /** The empty level where the card has no such series. */
+  public static SeriesLevel level(CardStateOrBuilder card, Series series) {
+    for (SeriesLevel level : card.getLevelsList()) {
+      if (level.getSeries().equals(series)) {
+        return level;
       }
     }
-    return SeriesState.getDefaultInstance();
+    return SeriesLevel.getDefaultInstance();
   }
 
-  public static boolean hasFallen(SeriesStateOrBuilder state) {
-    return state.getFallsCount() > 0 && state.getFalls(0).getConfirmed();
+  /** Whether anything is wrong with it, accepted or not. */
+  public static boolean hasFaults(CardState card) {
+    return card.getFaultsCount() + card.getJointFallsCount() > 0;
+  }
+
+  /** What its faults blame that can be fleet-wide, accepted or not. */
+  public static Stream<SubjectKey> blamed(CardState card) {
+    return blamedBy(Lists.transform(card.getFaultsList(), Fault::getFinding));
+  }
+
+  static Stream<SubjectKey> blamedBy(List<Finding> findings) {
+    return findings.stream()
+        .filter(finding -> !finding.getCulprit().isEmpty())
+        .map(SubjectKey::culprit);
+  }
+
+  /** The falls behind one of its findings. */
+  public static List<Fall> falls(CardState card, Finding finding) {
+    return card.getFaultsList().stream()
+        .filter(fault -> Topic.same(fault.getFinding(), finding))
+        .flatMap(fault -> fault.getFallsList().stream())
+        .filter(fall -> fall.hasSeries() && fall.getBefore() > 0)
+        .toList();
+  }
+
+  /** The acceptances whose fault the card still has, oldest first. */
+  public static List<AcceptedFindings> accepted(CardState card) {
+    Map<Action, AcceptedFindings.Builder> byAction = new LinkedHashMap<>();
+    for (Acceptance marker : card.getAcceptancesList()) {
+      if (marker.getEndedUnixMillis() == 0) {
+        byAction
+            .computeIfAbsent(
+                marker.getAction(), action -> AcceptedFindings.newBuilder().setAction(action))
+            .addFindings(marker.getFinding());
+      }
+    }
+    return byAction.values().stream().map(AcceptedFindings.Builder::build).toList();
+  }
+
+  /** What is normal for its pinned transfers, for its agent's own check. */
+  public static Expectation expectation(CardState card) {
+    Expectation.Builder expectation =
+        Expectation.newBuilder()
+            .setPci(card.getPci())
+            .setUuid(card.getMeasured().getCard().getUuid())
+            .setMethodVersion(setup(card).getMethodVersion());
+    for (AcceptedFindings accepted : accepted(card)) {
+      for (Finding finding : accepted.getFindingsList()) {
+        if (finding.getKind() == FINDING_KIND_LINK_DEGRADED) {
+          expectation.setAcceptedLinkBytesPerSecond(finding.getAfterBytesPerSecond());
+        }
+        if (Topic.of(finding) == Topic.OWN && finding.hasAfterBytesPerSecond()) {
+          expectation.setAcceptedLevel(true);
+        }
+      }
+    }
+    for (SeriesLevel level : card.getLevelsList()) {
+      if (level.getBaseline() > 0
+          && Bound.of(setup(card).getCard(), level.getSeries(), PLACEMENT_UNSPECIFIED)
+              == Bound.PINNED) {
+        expectation
+            .addBaselinesBuilder()
+            .setSeries(level.getSeries())
+            .setBytesPerSecond(level.getBaseline())
+            .setFloorBytesPerSecond((1 - level.getAllowance()) * level.getBaseline());
+      }
+    }
+    return expectation.build();
   }
 
   /** Without the slots whose card has moved elsewhere, and the entry that stands for no card. */

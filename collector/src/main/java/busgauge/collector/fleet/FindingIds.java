@@ -1,7 +1,5 @@
 package busgauge.collector.fleet;
 
-import static busgauge.v1.Cause.CAUSE_PEER_LINK;
-import static busgauge.v1.Cause.CAUSE_SHARED_UPLINK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import busgauge.v1.Finding;
@@ -18,9 +16,19 @@ public final class FindingIds {
 
   /** Leaves an id that it has already. Those that 0.1.0 stored have none. */
   public static Finding assign(Finding finding) {
-    if (!finding.getId().isEmpty()) {
-      return finding;
-    }
+    return finding.getId().isEmpty() ? withId(finding, "") : finding;
+  }
+
+  /** Gives it the id of a finding that opens at its opening time. */
+  public static Finding forNew(Finding finding) {
+    return withId(
+        finding,
+        finding.getHost().isEmpty() || (Topic.of(finding) == Topic.OWN && finding.getFault() == 0)
+            ? ""
+            : " " + Topic.slot(finding));
+  }
+
+  private static Finding withId(Finding finding, String amongOthers) {
     SubjectKey owner = SubjectKey.owner(finding);
     String identity =
         String.join(
@@ -28,14 +36,20 @@ public final class FindingIds {
             owner.kind().name(),
             owner.name(),
             owner.part(),
-            finding.getKindValue()
-                + (finding.getCause() == CAUSE_SHARED_UPLINK
-                        || finding.getCause() == CAUSE_PEER_LINK
-                    ? " " + finding.getCauseValue()
-                    : ""),
+            finding.getKindValue() + amongOthers,
             String.valueOf(finding.getOpenedUnixMillis()));
     return finding.toBuilder()
         .setId(Hashing.sha256().hashString(identity, UTF_8).toString().substring(0, DIGITS))
+        .build();
+  }
+
+  /** What stays the same in a finding from its opening to its closing. */
+  public static Finding identity(Finding finding) {
+    return Finding.newBuilder()
+        .setId(finding.getId())
+        .setKind(finding.getKind())
+        .setOnsetUnixMillis(finding.getOnsetUnixMillis())
+        .setOpenedUnixMillis(finding.getOpenedUnixMillis())
         .build();
   }
 }

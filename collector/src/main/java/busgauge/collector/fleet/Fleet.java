@@ -1,23 +1,29 @@
 package busgauge.collector.fleet;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import busgauge.collector.history.CardHistory;
 import busgauge.model.Fact;
 import busgauge.model.Likeness;
 import busgauge.state.CardState;
 import busgauge.state.CardStateOrBuilder;
-import busgauge.state.Change;
+import busgauge.state.Fault;
 import busgauge.state.HostState;
+import busgauge.state.Period;
 import busgauge.state.Subject;
-import busgauge.v1.Cause;
+import busgauge.v1.Finding;
+import busgauge.v1.Run;
 import busgauge.v1.Series;
+import com.google.common.collect.ImmutableSortedMultiset;
 import com.google.common.collect.Lists;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.SetMultimap;
 import com.google.common.collect.SortedMultiset;
 import com.google.common.collect.TreeMultiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,27 +31,28 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The detector's working copy of the state, and the questions that its rules may ask about other
+ * The judge's working copy of the state, and the questions that its rules may ask about other
  * cards. An index answers each, so none reads the whole fleet. Not thread-safe: other threads read
  * a {@link FleetSnapshot}.
  */
 public final class Fleet {
-  /**
-   * Enough cards to tell what a change does. Asking all would make a rollout take quadratic time.
-   */
-  private static final int MOST_CARDS_ASKED = 512;
+  /** In a larger fleet a sample of the hosts answers. */
+  public static final int MOST_HOSTS_ASKED = 512;
+
+  /** The like hosts among which those that changed nothing are looked for. */
+  private static final int CONTROLS_ASKED = 64;
 
   private record FactValue(Fact fact, String value) {}
 
-  private record NewValue(Cause cause, String value) {}
-
   private final Map<SubjectKey, Subject> subjects = new HashMap<>();
   private final Map<String, HostState> hosts = new TreeMap<>();
-  private final CardIndex<String> byHost = new CardIndex<>(card -> List.of(card.getHost()));
+  private final SetMultimap<String, SubjectKey> slots =
+      MultimapBuilder.hashKeys().treeSetValues(SubjectKey.ORDER).build();
   private final CardIndex<String> byUuid =
       new CardIndex<>(
           card ->
@@ -54,20 +61,23 @@ public final class Fleet {
                   .toList());
   private final CardIndex<Likeness> byLikeness =
       new CardIndex<>(card -> List.of(Cards.likeness(card)));
-  private final CardIndex<FactValue> byFact =
+  private final CardIndex<FactValue> byPastFact =
       new CardIndex<>(
           card ->
-              Lists.transform(Fact.SHARED, fact -> new FactValue(fact, fact.of(card.getJudged()))));
-  private final CardIndex<NewValue> byChange =
-      new CardIndex<>(
-          card ->
-              Lists.transform(
-                  card.getChangesList(),
-                  change -> new NewValue(change.getCause(), change.getTo())));
-  private final Map<SubjectKey, SortedMultiset<String>> blamingHosts = new HashMap<>();
+              card.getHistory().getPeriodsList().stream()
+                  .flatMap(
+                      period ->
+                          Fact.SHARED.stream()
+                              .map(fact -> new FactValue(fact, fact.of(period.getFacts()))))
+                  .filter(known -> !known.value().isEmpty())
+                  .distinct()
+                  .toList());
   private final CardIndex<Boolean> all = new CardIndex<>(card -> List.of(true));
+  private final Map<SubjectKey, SortedMultiset<String>> atFault = new HashMap<>();
+  private final Map<SubjectKey, SortedMultiset<String>> blaming = new HashMap<>();
   private final Set<SubjectKey> pooled = new TreeSet<>(SubjectKey.ORDER);
   private final PeerIndex peers = new PeerIndex();
+
   private Map<SubjectKey, Subject> changed = new LinkedHashMap<>();
   private Map<SubjectKey, Subject> replaced = new HashMap<>();
 
@@ -77,15 +87,26 @@ public final class Fleet {
    */
   @CanIgnoreReturnValue
   public Subject restore(SubjectKey key, Subject subject) {
+    boolean exists = Subjects.exists(subject);
     Subject before =
         requireNonNullElse(
-            Subjects.exists(subject) ? subjects.put(key, subject) : subjects.remove(key),
-            Subjects.NONE);
+            exists ? subjects.put(key, subject) : subjects.remove(key), Subjects.NONE);
     if (key.kind() == SubjectKey.Kind.HOST) {
       hosts.compute(key.name(), (name, unused) -> subject.hasHost() ? subject.getHost() : null);
     } else if (key.kind() == SubjectKey.Kind.CARD) {
+      if (exists) {
+        slots.put(key.name(), key);
+      } else {
+        slots.remove(key.name(), key);
+      }
       index(key, before.getCard(), subject.getCard());
-    } else if (subject.getPooled().getCardsCount() > 0) {
+      count(
+          atFault,
+          key.name(),
+          Subjects.anyCard(before).getFaultsList(),
+          Subjects.anyCard(subject).getFaultsList(),
+          Fault::getFinding);
+    } else if (subject.getFleetFault().getPooled().getCardsCount() > 0) {
       pooled.add(key);
     } else {
       pooled.remove(key);
@@ -95,20 +116,35 @@ public final class Fleet {
 
   private void index(SubjectKey key, CardState before, CardState after) {
     byUuid.replace(key, before, after);
-    byChange.replace(key, before, after);
-    if (before.hasLast() != after.hasLast()
-        || Cards.factsDiffer(before.getJudged(), after.getJudged())) {
-      List.of(all, byHost, byLikeness, byFact).forEach(index -> index.replace(key, before, after));
+    if (before.hasLast() != after.hasLast() || !setups(before).equals(setups(after))) {
+      List.of(all, byLikeness, byPastFact).forEach(index -> index.replace(key, before, after));
     }
     peers.replace(before, after);
-    culprits(before)
-        .forEach(culprit -> requireNonNull(blamingHosts.get(culprit)).remove(key.name()));
-    culprits(after)
-        .forEach(
-            culprit ->
-                blamingHosts
-                    .computeIfAbsent(culprit, unused -> TreeMultiset.create())
-                    .add(key.name()));
+    count(
+        blaming, key.name(), before.getFindingsList(), after.getFindingsList(), finding -> finding);
+  }
+
+  private static List<Run> setups(CardState card) {
+    return Lists.transform(card.getHistory().getPeriodsList(), Period::getFacts);
+  }
+
+  private static <T> void count(
+      Map<SubjectKey, SortedMultiset<String>> index,
+      String host,
+      List<T> before,
+      List<T> after,
+      Function<T, Finding> finding) {
+    if (before.size() + after.size() > 0) {
+      Cards.blamedBy(before.stream().map(finding).toList())
+          .forEach(
+              culprit ->
+                  index.computeIfPresent(
+                      culprit,
+                      (unused, hosts) -> hosts.remove(host) && hosts.isEmpty() ? null : hosts));
+      Cards.blamedBy(after.stream().map(finding).toList())
+          .forEach(
+              culprit -> index.computeIfAbsent(culprit, unused -> TreeMultiset.create()).add(host));
+    }
   }
 
   /** Changes a subject. An empty one is removed. */
@@ -151,9 +187,14 @@ public final class Fleet {
     return List.copyOf(hosts.values());
   }
 
+  /** In order of address, with those whose card is retired. */
+  public List<SubjectKey> slotsOf(String host) {
+    return List.copyOf(slots.get(host));
+  }
+
   /** In order of address. */
   public List<CardState> cardsOf(String host) {
-    return cards(byHost.get(host)).toList();
+    return cards(slots.get(host)).filter(CardState::hasLast).toList();
   }
 
   /** Those whose present or former card has this UUID. */
@@ -162,57 +203,97 @@ public final class Fleet {
   }
 
   /**
-   * The wanted cards that have this value of a shared fact, or in a large fleet a sample of them.
+   * One wanted card of each host that has ever had this value of a shared fact. A host's cards
+   * share its noise, so one speaks for all: where there is a choice, one of the model of {@code
+   * like}.
+   */
+  public Stream<CardState> hostsThatHad(
+      Fact fact, String value, Predicate<CardState> wanted, CardStateOrBuilder like) {
+    Likeness likeness = Cards.likeness(like);
+    Set<SubjectKey> had = byPastFact.get(new FactValue(fact, value));
+    return onePerHost(had, wanted)
+        .map(
+            first ->
+                Cards.likeness(first).equals(likeness)
+                    ? first
+                    : cardsOf(first.getHost()).stream()
+                        .filter(
+                            card ->
+                                had.contains(SubjectKey.of(card))
+                                    && wanted.test(card)
+                                    && Cards.likeness(card).equals(likeness))
+                        .findFirst()
+                        .orElse(first));
+  }
+
+  /** One wanted card of each host that has such a card. */
+  public Stream<CardState> hostsLike(Likeness likeness, Predicate<CardState> wanted) {
+    return onePerHost(byLikeness.get(likeness), wanted);
+  }
+
+  public Stream<CardState> anyHosts() {
+    return onePerHost(all.get(true), card -> true);
+  }
+
+  /** The histories of like cards of other hosts, which show what the site did on a day. */
+  public Stream<CardHistory> controls(CardStateOrBuilder card) {
+    return hostsLike(Cards.likeness(card), other -> !other.getHost().equals(card.getHost()))
+        .limit(CONTROLS_ASKED)
+        .map(other -> new CardHistory(other.getHistory()));
+  }
+
+  /**
+   * The wanted cards that have this value of a shared fact now, or in a large fleet a sample of
+   * them.
    */
   public Stream<CardState> cardsWith(Fact fact, String value, Predicate<CardState> wanted) {
-    return sample(byFact.get(new FactValue(fact, value)), wanted);
+    return present(byPastFact.get(new FactValue(fact, value)))
+        .filter(card -> fact.of(Cards.setup(card)).equals(value) && wanted.test(card))
+        .limit(MOST_HOSTS_ASKED);
   }
 
-  /** The same for those whose latest change led to the same value. */
-  public Stream<CardState> cardsThatMade(Change change, Predicate<CardState> wanted) {
-    return sample(byChange.get(new NewValue(change.getCause(), change.getTo())), wanted);
-  }
-
-  /** The same for those that are like this one. */
-  public Stream<CardState> cardsLike(CardStateOrBuilder card, Predicate<CardState> wanted) {
-    return cardsLike(Cards.likeness(card), wanted);
-  }
-
-  public Stream<CardState> cardsLike(Likeness likeness, Predicate<CardState> wanted) {
-    return sample(byLikeness.get(likeness), wanted);
-  }
-
-  /** The same for cards of any kind. */
-  public Stream<CardState> anyCards(Predicate<CardState> wanted) {
-    return sample(all.get(true), wanted);
-  }
-
-  /** The keys of the fleet-wide findings that rest on a pooled fall. */
+  /** The keys of the fleet-wide faults that rest on a pooled fall. */
   public List<SubjectKey> pooledFalls() {
     return List.copyOf(pooled);
   }
 
-  /** The levels of like cards, this one among them. Empty for fewer than {@code fewest}. */
-  public Optional<PeerIndex.Peers> peersOf(CardStateOrBuilder card, Series series, int fewest) {
-    return peers.of(card, series, fewest);
+  /** The levels of like cards, this one among them. Empty where there are fewer than three. */
+  public Optional<PeerIndex.Peers> peersOf(CardStateOrBuilder card, Series series) {
+    return peers.of(card, series);
   }
 
-  /** The hosts with a finding that blames this culprit, each as often as it has one. */
+  /**
+   * The hosts with a fault that blames this culprit, even if it was accepted or retired; by name.
+   */
+  public Set<String> hostsAtFault(SubjectKey culprit) {
+    return atFault.getOrDefault(culprit, ImmutableSortedMultiset.of()).elementSet();
+  }
+
+  /** The hosts with a finding that blames it, each as often as it has one. */
   public SortedMultiset<String> hostsBlaming(SubjectKey culprit) {
-    return blamingHosts.getOrDefault(culprit, TreeMultiset.create());
+    return blaming.getOrDefault(culprit, ImmutableSortedMultiset.of());
   }
 
-  /** What a card's findings blame that can be fleet-wide. */
-  public static Stream<SubjectKey> culprits(CardState card) {
-    return card.getFindingsList().stream()
-        .filter(finding -> !finding.getCulprit().isEmpty())
-        .map(SubjectKey::culprit);
+  /** All that a card's fault blames. */
+  public List<SubjectKey> culprits() {
+    return atFault.keySet().stream().sorted(SubjectKey.ORDER).toList();
   }
 
-  private Stream<CardState> sample(Set<SubjectKey> keys, Predicate<CardState> wanted) {
-    return cards(keys)
-        .filter(card -> !card.getVacated() && wanted.test(card))
-        .limit(MOST_CARDS_ASKED);
+  private Stream<CardState> onePerHost(Set<SubjectKey> keys, Predicate<CardState> wanted) {
+    Set<String> seen = new HashSet<>();
+    return keys.stream()
+        .filter(key -> !seen.contains(key.name()))
+        .map(key -> get(key).getCard())
+        .filter(card -> isMeasuredHere(card) && wanted.test(card) && seen.add(card.getHost()))
+        .limit(MOST_HOSTS_ASKED);
+  }
+
+  private Stream<CardState> present(Set<SubjectKey> keys) {
+    return cards(keys).filter(Fleet::isMeasuredHere);
+  }
+
+  private static boolean isMeasuredHere(CardState card) {
+    return !card.getVacated() && card.getHistory().getPeriodsCount() > 0;
   }
 
   private Stream<CardState> cards(Set<SubjectKey> keys) {

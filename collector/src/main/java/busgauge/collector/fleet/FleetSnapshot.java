@@ -46,7 +46,7 @@ public final class FleetSnapshot {
       SubjectKey key = change.getKey();
       Subject subject = change.getValue();
       newAside =
-          subject.hasPause() || subject.hasRetiredCard()
+          subject.getPausesCount() > 0 || subject.hasRetiredCard()
               ? newAside.plus(key, subject)
               : newAside.minus(key);
       if (key.kind() == SubjectKey.Kind.FLEET) {
@@ -107,7 +107,7 @@ public final class FleetSnapshot {
   public Optional<Absence> absence(String host, long nowMillis) {
     return Absences.of(
         host(host).agent().orElse(HostState.getDefaultInstance()),
-        aside.getOrDefault(SubjectKey.host(host), Subjects.NONE).getPause(),
+        aside.getOrDefault(SubjectKey.host(host), Subjects.NONE).getPausesList(),
         nowMillis);
   }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import busgauge.model.Likeness;
 import busgauge.state.CardState;
 import busgauge.state.CardStateOrBuilder;
-import busgauge.state.SeriesState;
+import busgauge.state.SeriesLevel;
 import busgauge.v1.Series;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
@@ -67,11 +67,11 @@ public final class PeerIndex {
     }
   }
 
-  /** The card itself is among them. Empty for fewer than {@code fewest}. */
-  Optional<Peers> of(CardStateOrBuilder card, Series series, int fewest) {
+  /** The card itself is among them. Empty for fewer than three. */
+  Optional<Peers> of(CardStateOrBuilder card, Series series) {
     Histograms group = groups.get(new Group(Cards.likeness(card), series));
     int cards = group == null ? 0 : group.now().size();
-    if (group == null || cards < fewest) {
+    if (group == null || cards < 3) {
       return Optional.empty();
     }
     // Never the very best, which may be a wrong figure.
@@ -99,15 +99,12 @@ public final class PeerIndex {
   private static List<Entry> entries(CardState card) {
     List<Entry> entries = new ArrayList<>();
     Likeness likeness = Cards.likeness(card);
-    for (SeriesState series : card.getSeriesList()) {
-      if (series.getBaseline() > 0
-          && !card.getVacated()
-          && !Cards.hasFallen(series)
-          && Cards.bound(card, series).crossesLink()) {
+    for (SeriesLevel series : card.getLevelsList()) {
+      if (series.getForPeers() > 0 && !card.getVacated()) {
         entries.add(
             new Entry(
                 new Group(likeness, series.getSeries()),
-                bucket(series.getBaseline()),
+                bucket(series.getForPeers()),
                 bucket(series.getFirstBaseline())));
       }
     }

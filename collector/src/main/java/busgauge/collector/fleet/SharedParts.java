@@ -1,9 +1,6 @@
 package busgauge.collector.fleet;
 
 import busgauge.state.CardState;
-import busgauge.state.Dips;
-import busgauge.state.SeriesState;
-import busgauge.state.Streak;
 import busgauge.state.Subject;
 import busgauge.v1.Card;
 import busgauge.v1.Link;
@@ -24,7 +21,6 @@ public final class SharedParts {
   private static final Interner<Machine> MACHINES = Interners.newWeakInterner();
   private static final Interner<Link> LINKS = Interners.newWeakInterner();
   private static final Interner<Measurement> WITHOUT_RATES = Interners.newWeakInterner();
-  private static final Interner<Streak> STREAKS = Interners.newWeakInterner();
 
   private SharedParts() {}
 
@@ -69,52 +65,25 @@ public final class SharedParts {
     return shared.hasBytesPerSecond() ? shared : WITHOUT_RATES.intern(shared);
   }
 
-  public static SeriesState in(SeriesState.Builder state) {
-    state.setSeries(SERIES.intern(state.getSeries()));
-    if (state.hasMoved()) {
-      state.setMoved(STREAKS.intern(state.getMoved()));
-    }
-    if (state.hasDips() && state.getDips().equals(Dips.getDefaultInstance())) {
-      state.setDips(Dips.getDefaultInstance());
-    }
-    return state.build();
-  }
-
-  public static CardState in(CardState.Builder card) {
-    if (card.hasFailing()) {
-      card.setFailing(STREAKS.intern(card.getFailing()));
-    }
-    if (card.hasDegradedLink()) {
-      card.setDegradedLink(STREAKS.intern(card.getDegradedLink()));
-    }
-    if (card.hasLinkErrors()) {
-      card.setLinkErrors(STREAKS.intern(card.getLinkErrors()));
-    }
-    if (card.hasCorruption()) {
-      card.setCorruption(STREAKS.intern(card.getCorruption()));
-    }
-    return card.build();
-  }
-
   /** For one that was read from the database, in which nothing is shared. */
   public static Subject in(Subject subject) {
     CardState card = subject.getCard();
     if (!card.hasMeasured()) {
       return subject;
     }
-    Run measured = in(card.getMeasured());
     CardState.Builder shared =
-        card.toBuilder()
-            .setMeasured(measured)
-            .clearSeries()
-            .addAllSeries(
-                card.getSeriesList().stream().map(state -> in(state.toBuilder())).toList());
-    if (card.getLast().equals(measured)) {
-      shared.setLast(measured);
-    }
-    if (card.hasJudged()) {
-      shared.setJudged(in(card.getJudged()));
-    }
-    return subject.toBuilder().setCard(in(shared)).build();
+        card.toBuilder().setMeasured(in(card.getMeasured())).setLast(in(card.getLast()));
+    shared
+        .getLevelsBuilderList()
+        .forEach(level -> level.setSeries(SERIES.intern(level.getSeries())));
+    shared
+        .getHistoryBuilder()
+        .getSeriesBuilderList()
+        .forEach(stored -> stored.setSeries(SERIES.intern(stored.getSeries())));
+    shared
+        .getHistoryBuilder()
+        .getPeriodsBuilderList()
+        .forEach(period -> period.setFacts(in(period.getFacts())));
+    return subject.toBuilder().setCard(shared).build();
   }
 }

@@ -1,5 +1,6 @@
 package busgauge.collector.fleet;
 
+import static busgauge.v1.Cause.CAUSE_UNKNOWN;
 import static java.util.Comparator.comparing;
 
 import busgauge.model.Vocabulary;
@@ -17,6 +18,10 @@ public record SubjectKey(Kind kind, String name, String part) {
 
   public static final Comparator<SubjectKey> ORDER =
       comparing(SubjectKey::kind).thenComparing(SubjectKey::name).thenComparing(SubjectKey::part);
+
+  /** Of the fleet-wide fall that has no known cause. */
+  public static final SubjectKey UNEXPLAINED =
+      culprit(Finding.newBuilder().setCause(CAUSE_UNKNOWN).build());
 
   public static SubjectKey card(String host, String pci) {
     return new SubjectKey(Kind.CARD, host, pci);

@@ -1,5 +1,6 @@
 package busgauge.collector.fleet;
 
+import busgauge.state.CardState;
 import busgauge.state.Subject;
 import busgauge.v1.Finding;
 import java.util.List;
@@ -14,10 +15,22 @@ public final class Subjects {
 
   public static boolean exists(Subject subject) {
     return subject.getKindCase() != Subject.KindCase.KIND_NOT_SET
-        || subject.hasPooled()
-        || subject.hasPause()
+        || subject.hasFleetFault()
+        || subject.getPausesCount() > 0
         || subject.hasRetiredCard()
         || subject.hasRetiredHost();
+  }
+
+  /** Its card, whether that is retired or not; the empty state where it has none. */
+  public static CardState anyCard(Subject subject) {
+    return subject.hasRetiredCard() ? subject.getRetiredCard() : subject.getCard();
+  }
+
+  /** The same, and a retired card has no findings. */
+  public static CardState asShown(Subject subject) {
+    return subject.hasRetiredCard()
+        ? subject.getRetiredCard().toBuilder().clearFindings().build()
+        : subject.getCard();
   }
 
   public static List<Finding> findings(Subject subject) {

@@ -2,6 +2,7 @@ package busgauge.collector.fleet;
 
 import static busgauge.v1.Cause.CAUSE_PEER_LINK;
 import static busgauge.v1.Method.METHOD_ALL_CARDS;
+import static busgauge.v1.Method.METHOD_PEER_COPY;
 
 import busgauge.v1.FindingOrBuilder;
 
@@ -17,7 +18,8 @@ public enum Topic {
   PEERS;
 
   public static Topic of(FindingOrBuilder finding) {
-    if (finding.getCause() == CAUSE_PEER_LINK) {
+    if (finding.getCause() == CAUSE_PEER_LINK
+        || finding.getSeries().getMethod() == METHOD_PEER_COPY) {
       return PEERS;
     }
     return finding.getSeries().getMethod() == METHOD_ALL_CARDS ? TOGETHER : OWN;
@@ -25,7 +27,13 @@ public enum Topic {
 
   /** Whether two findings of one subject are one finding at two times. */
   public static boolean same(FindingOrBuilder a, FindingOrBuilder b) {
-    return of(a) == of(b)
-        && (of(a) != OWN || (a.getKind() == b.getKind() && a.getFault() == b.getFault()));
+    return slot(a).equals(slot(b));
+  }
+
+  /** What tells a finding from the others that its subject has at the same time. */
+  public static String slot(FindingOrBuilder finding) {
+    return of(finding) != OWN
+        ? of(finding).name()
+        : finding.getKindValue() + " " + finding.getFault();
   }
 }

@@ -1,2 +1,2 @@
-/** The state of hosts and cards: the detector's indexed copy, and the readers' snapshots. */
+/** The state of hosts and cards: the judge's indexed copy, and the readers' snapshots. */
 package busgauge.collector.fleet;

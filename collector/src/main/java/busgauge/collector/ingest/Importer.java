@@ -49,7 +49,7 @@ public record Importer(Ledger ledger) {
     if (!known && !future) {
       refuse(
           run,
-          RunCheck.noRoomFor(SubjectKey.card(run.getHost(), pci), transaction.detector().fleet()));
+          RunCheck.noRoomFor(SubjectKey.card(run.getHost(), pci), transaction.judge().fleet()));
     }
     if (!known
         && (future ? transaction.storeUnjudged(run) : transaction.storeAndJudge(run).isPresent())) {

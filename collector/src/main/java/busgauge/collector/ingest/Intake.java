@@ -2,8 +2,9 @@ package busgauge.collector.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import busgauge.collector.detect.Detector;
+import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.judge.Judge;
 import busgauge.collector.ledger.Ledger;
 import busgauge.collector.ledger.Transaction;
 import busgauge.collector.service.Caller;
@@ -119,38 +120,38 @@ public final class Intake {
         && !transaction.stillValid(sender.caller().secretSha256(), sender.host())) {
       throw CredentialService.revoked(sender.host());
     }
-    RunCheck.noRoomFor(SubjectKey.host(sender.host()), transaction.detector().fleet())
+    RunCheck.noRoomFor(SubjectKey.host(sender.host()), transaction.judge().fleet())
         .ifPresent(
             why -> {
               throw new ServiceException(ServiceException.Kind.OVER_LIMIT, why);
             });
     return transaction.record(
-        transaction.detector().contact(sender.host(), heartbeat, transaction.nowMillis()));
+        transaction.judge().contact(sender.host(), heartbeat, transaction.nowMillis()));
   }
 
   private static Receipt store(Transaction transaction, Sender sender, Run sent) {
     contact(transaction, sender, null);
-    Detector detector = transaction.detector();
+    Judge judge = transaction.judge();
     Run run = asStored(transaction, sender, sent);
     if (sender.caller().verified() && !run.getHost().equals(sender.host())) {
       return Receipt.refused(
           "it is " + run.getHost() + "'s, and the credential is " + sender.host() + "'s");
     }
     SubjectKey key = SubjectKey.card(run.getHost(), run.getCard().getPci());
-    Optional<String> noRoom = RunCheck.noRoomFor(key, detector.fleet());
+    Optional<String> noRoom = RunCheck.noRoomFor(key, judge.fleet());
     if (noRoom.isPresent()) {
       return Receipt.refused(noRoom.get());
     }
-    Optional<Detector.Judged> judged = transaction.storeAndJudge(run);
+    Optional<Judge.Judged> judged = transaction.storeAndJudge(run);
     if (judged.isEmpty()) {
       return new Receipt("duplicate", Ack.newBuilder(), Optional.empty());
     }
 
     Ack.Builder ack = Ack.newBuilder();
     boolean fresh = transaction.nowMillis() - run.getTimeUnixMillis() < FRESH.toMillis();
-    CardState card = detector.fleet().get(key).getCard();
+    CardState card = judge.fleet().get(key).getCard();
     if (fresh && card.getMeasured().getId().equals(run.getId())) {
-      ack.setExpectation(detector.expectation(card));
+      ack.setExpectation(Cards.expectation(card));
     }
     MeasureNow again =
         MeasureNow.newBuilder()
@@ -171,7 +172,7 @@ public final class Intake {
   private static Run asStored(Transaction transaction, Sender sender, Run sent) {
     Run run =
         transaction
-                .detector()
+                .judge()
                 .fleet()
                 .get(SubjectKey.host(sender.host()))
                 .getHost()

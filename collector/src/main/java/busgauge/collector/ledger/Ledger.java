@@ -1,13 +1,13 @@
 package busgauge.collector.ledger;
 
 import busgauge.cli.CommandFailure;
-import busgauge.collector.detect.Detector;
-import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.SharedParts;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
+import busgauge.collector.judge.Judge;
+import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.store.Database;
 import busgauge.collector.store.DatabaseException;
 import busgauge.collector.store.Store;
@@ -40,13 +40,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one thread that writes. It runs each task in a {@link Transaction}, and stores what the task
- * added together with what the detector made of it.
+ * added together with what the judge made of it.
  *
  * <p>Invariants:
  *
  * <ul>
  *   <li>A task's future completes only after its commit, so whatever is acknowledged is durable.
- *   <li>A task that throws leaves no trace, in the database or in the detector, and the tasks that
+ *   <li>A task that throws leaves no trace, in the database or in the judge, and the tasks that
  *       shared its transaction are run again without it.
  *   <li>Each transaction first raises the stored revision, which makes collectors that share a
  *       database take turns, and then loads what the others wrote. So it judges the whole fleet.
@@ -85,7 +85,7 @@ public final class Ledger implements AutoCloseable {
   }
 
   private final Database database;
-  private final Detector detector;
+  private final Judge judge;
   private final Clock clock;
   private final BiConsumer<HostState, HostState> hostChanged;
   private final Queue<Task<?>> waiting = new LinkedBlockingQueue<>();
@@ -109,14 +109,14 @@ public final class Ledger implements AutoCloseable {
     this.database = database;
     this.hostChanged = hostChanged;
     this.clock = clock;
-    detector = new Detector(new Fleet(), thresholds);
+    judge = new Judge(new Fleet(), thresholds);
     load();
     writer.scheduleWithFixedDelay(
         this::follow, FOLLOW_MILLIS, FOLLOW_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   public Thresholds thresholds() {
-    return detector.thresholds();
+    return judge.thresholds();
   }
 
   public FleetSnapshot snapshot() {
@@ -195,7 +195,7 @@ public final class Ledger implements AutoCloseable {
   }
 
   private List<FindingEvent> commit(List<Task<?>> batch) {
-    Fleet fleet = detector.fleet();
+    Fleet fleet = judge.fleet();
     Store open = store();
     try {
       List<FindingEvent> events =
@@ -203,7 +203,7 @@ public final class Ledger implements AutoCloseable {
               () -> {
                 long next = open.subjects().nextRevision();
                 catchUp(next - 1);
-                Transaction transaction = new Transaction(open, detector, next, clock.millis());
+                Transaction transaction = new Transaction(open, judge, next, clock.millis());
                 batch.forEach(task -> task.run(transaction));
                 return transaction.finish();
               });
@@ -243,14 +243,14 @@ public final class Ledger implements AutoCloseable {
     Map<SubjectKey, Subject> changes = new HashMap<>();
     if (stored < revision) {
       LOG.warning("the database has gone back to an earlier state, which is now loaded");
-      detector.fleet().keys().forEach(key -> changes.put(key, Subjects.NONE));
+      judge.fleet().keys().forEach(key -> changes.put(key, Subjects.NONE));
     }
     store()
         .subjects()
         .changedAfter(
             stored < revision ? -1 : revision,
             (key, subject) -> changes.put(key, SharedParts.in(subject)));
-    changes.forEach(detector.fleet()::restore);
+    changes.forEach(judge.fleet()::restore);
     publish(changes);
     revision = stored;
   }

@@ -2,16 +2,14 @@ package busgauge.collector.ledger;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
-import busgauge.collector.detect.Detector;
-import busgauge.collector.detect.decisions.Renaming;
-import busgauge.collector.detect.findings.OpenFindings;
-import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.judge.Judge;
+import busgauge.collector.judge.decisions.Renaming;
+import busgauge.collector.judge.findings.OpenFindings;
 import busgauge.collector.store.Arrival;
 import busgauge.collector.store.Credentials;
 import busgauge.collector.store.Expiry;
 import busgauge.collector.store.Store;
-import busgauge.state.AcceptedCard;
 import busgauge.state.Decision;
 import busgauge.state.Subject;
 import busgauge.v1.Action;
@@ -29,7 +27,7 @@ import java.util.Set;
 /** What a task of the {@link Ledger} may do. All of it commits together, or none. */
 public final class Transaction {
   private final Store store;
-  private final Detector detector;
+  private final Judge judge;
   private final long revision;
   private final long nowMillis;
   private final List<FindingEvent> events = new ArrayList<>();
@@ -39,15 +37,15 @@ public final class Transaction {
   private final Set<String> labelNames = new HashSet<>();
   private int place;
 
-  Transaction(Store store, Detector detector, long revision, long nowMillis) {
+  Transaction(Store store, Judge judge, long revision, long nowMillis) {
     this.revision = revision;
     this.store = store;
-    this.detector = detector;
+    this.judge = judge;
     this.nowMillis = nowMillis;
   }
 
-  public Detector detector() {
-    return detector;
+  public Judge judge() {
+    return judge;
   }
 
   public long nowMillis() {
@@ -75,11 +73,11 @@ public final class Transaction {
 
   /** Empty, and nothing happens, for a run whose id is stored already. */
   @CanIgnoreReturnValue
-  public Optional<Detector.Judged> storeAndJudge(Run run) {
+  public Optional<Judge.Judged> storeAndJudge(Run run) {
     if (!add(run, nextArrival())) {
       return Optional.empty();
     }
-    Detector.Judged judged = detector.judge(run);
+    Judge.Judged judged = judge.judge(run);
     record(judged.events());
     return Optional.of(judged);
   }
@@ -108,13 +106,9 @@ public final class Transaction {
    */
   public ActionResult decide(Decision.Builder decision) {
     decision.getActionBuilder().setId(store.actions().nextId()).setTimeUnixMillis(nowMillis);
-    List<FindingEvent> happened = record(detector.apply(decision.build()));
+    List<FindingEvent> happened = record(judge.apply(decision.build()));
     decision.getActionBuilder().addAllClosedFindings(OpenFindings.closedIds(happened));
-    for (AcceptedCard.Builder card : decision.getAcceptedBuilderList()) {
-      card.addAllLevels(
-          Cards.baselines(
-              detector.fleet().get(SubjectKey.card(card.getHost(), card.getPci())).getCard()));
-    }
+
     store.actions().append(decision.build(), nextArrival());
     return ActionResult.newBuilder().setAction(decision.getAction()).addAllEvents(happened).build();
   }
@@ -137,14 +131,14 @@ public final class Transaction {
         .filter(decision -> !renaming.in(decision).equals(decision))
         .forEach(decision -> store.actions().amend(renaming.in(decision)));
     events.replaceAll(renaming::in);
-    record(renaming.apply(detector.fleet(), detector.thresholds(), nowMillis));
+    record(renaming.apply(judge.fleet(), judge.thresholds(), nowMillis));
   }
 
   /** Records a request for a run, which whichever collector has the host's stream passes on. */
   public void requestRun(String host, String pci, boolean wholeMachine) {
-    Subject known = detector.fleet().get(SubjectKey.host(host));
+    Subject known = judge.fleet().get(SubjectKey.host(host));
     if (known.hasHost()) {
-      detector
+      judge
           .fleet()
           .put(
               known.getHost().toBuilder()
@@ -173,7 +167,7 @@ public final class Transaction {
   }
 
   List<FindingEvent> finish() {
-    store.subjects().save(detector.fleet().changes(), revision);
+    store.subjects().save(judge.fleet().changes(), revision);
     store.setups().note(measured);
     store.arrivals().noteLabels(labelNames);
     store.events().append(revision, events);

@@ -11,7 +11,7 @@ import busgauge.model.Bound;
 import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
-import busgauge.state.SeriesState;
+import busgauge.state.SeriesLevel;
 import busgauge.v1.RunStatus;
 import busgauge.v1.Series;
 import com.google.common.collect.Maps;
@@ -39,15 +39,15 @@ final class CardMetrics {
   }
 
   private static void addFigures(CardState card, LabelSet slot, Samples samples) {
-    Map<Series, SeriesState> states =
-        Maps.uniqueIndex(card.getSeriesList(), SeriesState::getSeries);
+    Map<Series, SeriesLevel> states =
+        Maps.uniqueIndex(card.getLevelsList(), SeriesLevel::getSeries);
     RunMetrics.addFigures(
         Cards.figures(card),
         slot,
         samples,
         (measurement, labels) -> {
-          SeriesState state =
-              states.getOrDefault(measurement.getSeries(), SeriesState.getDefaultInstance());
+          SeriesLevel state =
+              states.getOrDefault(measurement.getSeries(), SeriesLevel.getDefaultInstance());
           boolean pinned = SeriesKeys.isPinned(measurement.getSeries());
           // Host-bound figures wander by a third, so a ratio to their baseline would only mislead.
           if (state.getBaseline() > 0
@@ -64,9 +64,7 @@ final class CardMetrics {
                 labels,
                 measurement.getBytesPerSecond() / state.getBaseline());
           }
-          if (pinned
-              && state.getPeerRatio() > 0
-              && state.getLastUnixMillis() == card.getMeasured().getTimeUnixMillis()) {
+          if (pinned && state.getPeerRatio() > 0) {
             samples.add(Metric.PEER_RATIO, labels, state.getPeerRatio());
           }
         });

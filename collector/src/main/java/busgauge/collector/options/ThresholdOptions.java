@@ -1,11 +1,11 @@
 package busgauge.collector.options;
 
 import busgauge.cli.CommandFailure;
-import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.judge.series.Thresholds;
 import java.time.Duration;
 import picocli.CommandLine.Option;
 
-/** The detector's thresholds, which {@code replay} tries out and the collector applies. */
+/** The judge's thresholds, which {@code replay} tries out and the collector applies. */
 public final class ThresholdOptions {
   private static final int MOST_CONFIRM_RUNS = 8;
 

@@ -205,7 +205,7 @@ public final class Collector implements AutoCloseable {
                   listeningSince.set(transaction.nowMillis());
                 }
                 return transaction.record(
-                    transaction.detector().tick(transaction.nowMillis(), listeningSince.get()));
+                    transaction.judge().tick(transaction.nowMillis(), listeningSince.get()));
               });
         });
     periodic.every(

@@ -4,7 +4,7 @@ import busgauge.cli.CommandFailure;
 import busgauge.cli.CommandLineProgram;
 import busgauge.cli.CommonOptions;
 import busgauge.cli.Version;
-import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.options.ThresholdOptions;
 import busgauge.collector.store.Database;
 import busgauge.collector.store.DatabaseException;

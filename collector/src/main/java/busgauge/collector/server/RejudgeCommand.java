@@ -10,7 +10,7 @@ import static java.util.stream.Collectors.groupingBy;
 import busgauge.cli.CommandFailure;
 import busgauge.cli.Output;
 import busgauge.cli.ProgressBar;
-import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.ledger.Rejudge;
 import busgauge.collector.options.ReasonOption;
 import busgauge.collector.options.ThresholdOptions;
@@ -24,7 +24,6 @@ import busgauge.v1.Action;
 import busgauge.v1.EventType;
 import busgauge.v1.FindingEvent;
 import java.time.Clock;
-import java.util.ConcurrentModificationException;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -33,9 +32,8 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "rejudge",
     description =
-        "Judge the stored runs, summaries and operators' decisions again, with these thresholds,"
-            + " and replace the baselines and open findings. Collectors may go on serving. If it is"
-            + " interrupted, nothing changes.")
+        "Judge every card's history again with these thresholds, and open or close findings to"
+            + " match. Collectors may go on serving. If it is interrupted, nothing changes.")
 final class RejudgeCommand implements Callable<Integer> {
   @Mixin DatabaseOptions storage;
   @Mixin ThresholdOptions thresholds;
@@ -48,7 +46,8 @@ final class RejudgeCommand implements Callable<Integer> {
     Thresholds chosen = thresholds.thresholds(Thresholds.DEFAULT.silentAfter());
     Rejudge.Result result;
     try (Database database = storage.openExisting();
-        ProgressBar bar = new ProgressBar("Judging", output.err(), System.console() != null)) {
+        ProgressBar bar =
+            new ProgressBar("Checking histories", output.err(), System.console() != null)) {
       Action action =
           Caller.claiming(System.getProperty("user.name", ""))
               .action(ACTION_KIND_REJUDGE, "fleet", reason.text)
@@ -56,8 +55,7 @@ final class RejudgeCommand implements Callable<Integer> {
       result = new Rejudge(database, chosen, Clock.systemUTC()).run(action, bar::show);
     } catch (ServiceException e) {
       throw CommandFailure.badInput(CommandFailure.reason(e));
-    } catch (ConcurrentModificationException e) {
-      throw CommandFailure.failed(CommandFailure.reason(e));
+
     } catch (DatabaseException e) {
       throw CommandFailure.failed("the database fails: " + e.getMessage());
     }

@@ -3,7 +3,7 @@ package busgauge.collector.server;
 import busgauge.client.Secret;
 import busgauge.collector.access.SecretsFolder;
 import busgauge.collector.access.ServerIdentity;
-import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.notify.NodeConditions;
 import busgauge.collector.notify.Webhook;
 import com.google.common.net.HostAndPort;

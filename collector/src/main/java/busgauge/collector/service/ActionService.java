@@ -8,10 +8,10 @@ import static busgauge.v1.ActionKind.ACTION_KIND_RETIRE;
 import static busgauge.v1.FindingKind.FINDING_KIND_CORRUPT;
 import static java.util.stream.Collectors.joining;
 
-import busgauge.collector.detect.bandwidth.Acceptance;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.HostSnapshot;
 import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.judge.findings.Acceptances;
 import busgauge.collector.ledger.Ledger;
 import busgauge.format.FindingText;
 import busgauge.format.Table;
@@ -100,8 +100,7 @@ public record ActionService(Ledger ledger, StatusService status) {
                     pooled,
                     chosen.cards().stream()
                         .map(
-                            card ->
-                                transaction.detector().fleet().get(SubjectKey.of(card)).getCard()),
+                            card -> transaction.judge().fleet().get(SubjectKey.of(card)).getCard()),
                     wanted)));
   }
 
@@ -109,7 +108,7 @@ public record ActionService(Ledger ledger, StatusService status) {
       Action action, List<Finding> pooled, Stream<CardState> cards, Predicate<Finding> wanted) {
     Decision.Builder decision =
         Decision.newBuilder().setAction(action).addAllAcceptedPooled(pooled);
-    cards.forEach(card -> Acceptance.choose(card, wanted).ifPresent(decision::addAccepted));
+    cards.forEach(card -> Acceptances.choose(card, wanted).ifPresent(decision::addAccepted));
     if (decision.getAcceptedCount() == 0 && pooled.isEmpty()) {
       throw ServiceException.notApplicable(
           "no such drop, outlier, degraded link or change of placement is open there, so there is"
@@ -169,13 +168,7 @@ public record ActionService(Ledger ledger, StatusService status) {
     return ledger.call(
         transaction -> {
           Decision.Builder decision = Decision.newBuilder().setAction(action);
-          hosts.forEach(
-              host ->
-                  decision
-                      .addPausedBuilder()
-                      .setHost(host)
-                      .setBefore(
-                          transaction.detector().fleet().get(SubjectKey.host(host)).getPause()));
+          hosts.forEach(host -> decision.addPausedBuilder().setHost(host));
           return Deciding.decide(transaction, decision);
         });
   }

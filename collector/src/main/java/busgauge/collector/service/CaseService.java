@@ -1,13 +1,13 @@
 package busgauge.collector.service;
 
 import static busgauge.v1.Direction.DIRECTION_HOST_TO_DEVICE;
-import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingDouble;
 
-import busgauge.collector.detect.findings.OpenFindings;
+import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.judge.findings.FallText;
 import busgauge.collector.store.Database;
 import busgauge.collector.store.Store;
 import busgauge.collector.store.Timeline;
@@ -16,7 +16,6 @@ import busgauge.model.Headline;
 import busgauge.model.Likeness;
 import busgauge.state.CardState;
 import busgauge.state.Fall;
-import busgauge.state.SeriesState;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Series;
@@ -187,17 +186,9 @@ public record CaseService(Database database) {
   private static List<Loss> losses(FleetSnapshot fleet, List<Finding> members) {
     Map<Series, List<Fall>> falls = new LinkedHashMap<>();
     for (Finding member : members) {
-      for (SeriesState state :
-          OpenFindings.own(FINDING_KIND_DROP).test(member)
-              ? fleet.card(member.getHost(), member.getPci()).getSeriesList()
-              : List.<SeriesState>of()) {
-        state.getFallsList().stream()
-            .filter(fall -> fall.getFault() == member.getFault())
-            .forEach(
-                fall ->
-                    falls
-                        .computeIfAbsent(state.getSeries(), unused -> new ArrayList<>())
-                        .add(fall));
+      for (Fall fall :
+          FallText.bySeries(Cards.falls(fleet.card(member.getHost(), member.getPci()), member))) {
+        falls.computeIfAbsent(fall.getSeries(), unused -> new ArrayList<>()).add(fall);
       }
     }
     return falls.entrySet().stream()

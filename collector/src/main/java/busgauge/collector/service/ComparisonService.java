@@ -6,8 +6,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.service.compare.Comparer;
-import busgauge.collector.store.Database;
-import busgauge.collector.store.Setups;
+import busgauge.collector.service.compare.Stint;
 import busgauge.model.Fact;
 import busgauge.v1.CompareRequest;
 import busgauge.v1.Comparison;
@@ -15,7 +14,6 @@ import busgauge.v1.Finding;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -23,7 +21,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Says whether one value of a fact, such as a driver, is worse than another. */
-public record ComparisonService(Database database, Supplier<FleetSnapshot> snapshots) {
+public record ComparisonService(Supplier<FleetSnapshot> snapshots) {
   public static final double DEFAULT_TOLERANCE = 0.05;
 
   /** A change of the link or of the card is what a comparison looks for, or rules out. */
@@ -49,7 +47,7 @@ public record ComparisonService(Database database, Supplier<FleetSnapshot> snaps
       throw ServiceException.invalid("the tolerance must be between 0 and 1");
     }
     HostNames hosts = new HostNames(request.getHostsList(), snapshots.get());
-    List<Setups.Setup> setups = setups(setup -> hosts.test(setup.facts().getHost()));
+    List<Stint> setups = Stint.all(snapshots.get(), hosts);
     requireMeasured(setups, fact, request);
     return compare(
         setups,
@@ -63,7 +61,7 @@ public record ComparisonService(Database database, Supplier<FleetSnapshot> snaps
 
   /** The values that each model has ever had of each fact, with their rates and verdicts. */
   public SideBySide sideBySide() {
-    return SideBySide.of(this, setups(setup -> true), snapshots.get());
+    return SideBySide.of(this, Stint.all(snapshots.get(), host -> true), snapshots.get());
   }
 
   /**
@@ -71,8 +69,8 @@ public record ComparisonService(Database database, Supplier<FleetSnapshot> snaps
    * counts}.
    */
   Comparison compare(
-      List<Setups.Setup> setups, Fact fact, CompareRequest request, Predicate<Finding> counts) {
-    Comparison result = database.read(store -> Comparer.compare(store, setups, fact, request));
+      List<Stint> setups, Fact fact, CompareRequest request, Predicate<Finding> counts) {
+    Comparison result = Comparer.compare(setups, fact, request);
     FleetSnapshot fleet = snapshots.get();
     List<Finding> blaming =
         fleet
@@ -100,25 +98,8 @@ public record ComparisonService(Database database, Supplier<FleetSnapshot> snaps
         .build();
   }
 
-  private List<Setups.Setup> setups(Predicate<Setups.Setup> wanted) {
-    return database.read(
-        store -> {
-          List<Setups.Setup> setups = new ArrayList<>();
-          store
-              .setups()
-              .forEach(
-                  setup -> {
-                    if (wanted.test(setup)) {
-                      setups.add(setup);
-                    }
-                  });
-          return setups;
-        });
-  }
-
   /** Refuses a value that was never measured, and names those that were. */
-  private static void requireMeasured(
-      List<Setups.Setup> setups, Fact fact, CompareRequest request) {
+  private static void requireMeasured(List<Stint> setups, Fact fact, CompareRequest request) {
     Set<String> values =
         setups.stream()
             .map(setup -> fact.of(setup.facts()))

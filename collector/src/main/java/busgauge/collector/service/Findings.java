@@ -1,5 +1,6 @@
 package busgauge.collector.service;
 
+import static busgauge.v1.Health.HEALTH_PENDING;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.util.stream.Collectors.toSet;
 
@@ -83,7 +84,9 @@ public final class Findings {
       note.add(ActionText.absence(host.getAbsence()));
     }
     of(host, card).forEach(finding -> note.add(FindingText.brief(finding)));
-    if (card.hasCard() && card.getStatus() != RUN_STATUS_MEASURED) {
+    if (card.getHealth() == HEALTH_PENDING && card.getMeasuredUnixMillis() > 0) {
+      note.add(card.getPendingReason());
+    } else if (card.hasCard() && card.getStatus() != RUN_STATUS_MEASURED) {
       note.add(
           Vocabulary.STATUS.word(card.getStatus())
               + ": "

@@ -1,13 +1,21 @@
 package busgauge.collector.service;
 
+import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.toSet;
+
+import busgauge.collector.fleet.Cards;
+import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.fleet.Subjects;
 import busgauge.collector.ledger.Transaction;
 import busgauge.collector.store.Store;
-import busgauge.collector.store.Timeline;
+import busgauge.collector.store.StoredPast;
+import busgauge.model.Fact;
+import busgauge.state.CardState;
 import busgauge.v1.Run;
-import busgauge.v1.Summary;
-import com.google.common.collect.Streams;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 
 /** Renames a host, also where its agent has begun to report under the new name. */
 final class Renames {
@@ -23,19 +31,35 @@ final class Renames {
     }
     if (store.addresses(from).isEmpty()
         && store.credentials().named(from, true).isEmpty()
-        && !transaction.detector().fleet().get(SubjectKey.host(from)).hasHost()) {
+        && !transaction.judge().fleet().get(SubjectKey.host(from)).hasHost()) {
       throw ServiceException.notFound("no host is called " + from);
     }
+    Fleet fleet = transaction.judge().fleet();
+    List<CardState> former = slots(fleet, from);
+    List<CardState> present = slots(fleet, to);
+    if (holdDifferentCards(former, present)) {
+      throw new ServiceException(
+          ServiceException.Kind.EXISTS,
+          from
+              + " and "
+              + to
+              + " hold different cards, so they are two machines; retire "
+              + from
+              + " if it is gone");
+    }
+    // Runs that were never judged, such as those dated in the future, are only carried along.
     List<Run> newer =
-        Streams.stream(store.entries(all(store, to), false))
-            .map(Summary::getTypical)
+        present.stream()
+            .flatMap(
+                card ->
+                    StoredPast.runs(
+                            store, SubjectKey.of(card), 0, card.getLast().getTimeUnixMillis())
+                        .limit(MOST_RUNS_JOINED + 1))
             .limit(MOST_RUNS_JOINED + 1)
+            .sorted(comparingLong(Run::getTimeUnixMillis))
             .toList();
     long lastMillis =
-        Streams.stream(store.entries(all(store, from), true))
-            .findFirst()
-            .map(entry -> entry.getTypical().getTimeUnixMillis())
-            .orElse(0L);
+        former.stream().mapToLong(card -> card.getLast().getTimeUnixMillis()).max().orElse(0);
     if (!newer.isEmpty() && newer.get(0).getTimeUnixMillis() <= lastMillis) {
       throw new ServiceException(
           ServiceException.Kind.EXISTS,
@@ -52,12 +76,33 @@ final class Renames {
               + " instead");
     }
     transaction.rename(from, to);
-    newer.forEach(run -> transaction.record(transaction.detector().judge(run).events()));
+    newer.forEach(run -> transaction.record(transaction.judge().judge(run).events()));
   }
 
-  private static List<Timeline.Filter> all(Store store, String host) {
-    return store.addresses(host).stream()
-        .map(pci -> new Timeline.Filter(host, pci, 0, Long.MAX_VALUE))
-        .toList();
+  /** With those that are retired. */
+  private static List<CardState> slots(Fleet fleet, String host) {
+    return fleet.slotsOf(host).stream().map(fleet::get).map(Subjects::anyCard).toList();
+  }
+
+  /**
+   * By the surest fact that both names know. One card in common is enough, since others may have
+   * been replaced.
+   */
+  private static boolean holdDifferentCards(List<CardState> former, List<CardState> present) {
+    for (Fact fact : List.of(Fact.SERIAL, Fact.UUID, Fact.PCI_ID, Fact.CARD)) {
+      Set<String> before = values(former, fact);
+      Set<String> now = values(present, fact);
+      if (!before.isEmpty() && !now.isEmpty()) {
+        return Collections.disjoint(before, now);
+      }
+    }
+    return false;
+  }
+
+  private static Set<String> values(List<CardState> cards, Fact fact) {
+    return cards.stream()
+        .map(card -> fact.of(Cards.facts(card)))
+        .filter(value -> !value.isEmpty())
+        .collect(toSet());
   }
 }

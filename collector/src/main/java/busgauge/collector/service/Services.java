@@ -1,6 +1,6 @@
 package busgauge.collector.service;
 
-import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.ledger.Ledger;
 import busgauge.collector.store.Database;
 import java.time.Clock;
@@ -25,7 +25,7 @@ public record Services(
         new HistoryService(database),
         new RecordService(status, database),
         new CaseService(database),
-        new ComparisonService(database, ledger::snapshot),
+        new ComparisonService(ledger::snapshot),
         new ActionService(ledger, status),
         new UndoService(ledger),
         new CredentialService(database, ledger),

@@ -11,7 +11,7 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import busgauge.collector.fleet.FleetSnapshot;
-import busgauge.collector.store.Setups;
+import busgauge.collector.service.compare.Stint;
 import busgauge.model.Fact;
 import busgauge.model.Headline;
 import busgauge.model.Likeness;
@@ -50,9 +50,9 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
 
   public record Users(int hosts, int cards, long findings) {}
 
-  static SideBySide of(ComparisonService service, List<Setups.Setup> setups, FleetSnapshot fleet) {
-    Function<Run, String> models = Likeness.labels(setups.stream().map(Setups.Setup::facts));
-    Map<String, List<Setups.Setup>> byModel =
+  static SideBySide of(ComparisonService service, List<Stint> setups, FleetSnapshot fleet) {
+    Function<Run, String> models = Likeness.labels(setups.stream().map(Stint::facts));
+    Map<String, List<Stint>> byModel =
         setups.stream()
             .collect(groupingBy(setup -> models.apply(setup.facts()), TreeMap::new, toList()));
     Map<String, List<CardState>> cards =
@@ -62,7 +62,7 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
     Map<Fact, Map<String, List<Value>>> all = new TreeMap<>(Ordering.explicit(Fact.SHARED));
     byModel.forEach(
         (model, like) -> {
-          Set<String> hosts = like.stream().map(setup -> setup.facts().getHost()).collect(toSet());
+          Set<String> hosts = like.stream().map(setup -> setup.host()).collect(toSet());
           ValueUsage.of(like, cards.getOrDefault(model, List.of()))
               .forEach(
                   (fact, usage) -> {
@@ -80,7 +80,7 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
   private record ModelValues(
       ComparisonService service,
       Fact fact,
-      List<Setups.Setup> setups,
+      List<Stint> setups,
       Set<String> hosts,
       Map<String, ValueUsage> usage) {
     List<Value> values() {

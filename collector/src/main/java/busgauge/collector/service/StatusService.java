@@ -7,7 +7,7 @@ import static busgauge.v1.Health.HEALTH_PENDING;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
-import busgauge.collector.detect.decisions.Acceptances;
+import busgauge.collector.fleet.Blindness;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.HostSnapshot;
@@ -25,6 +25,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -96,11 +97,13 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
         .build();
   }
 
-  public static CardStatus status(CardState card) {
+  public CardStatus status(CardState card) {
+    Optional<String> blind = Blindness.pendingReason(card, clock.millis());
     return CardStatus.newBuilder()
+        .setPendingReason(blind.orElse(""))
         .setCard(Cards.facts(card).getCard())
         .setHealth(
-            Severity.worst(card.getFindingsList(), card.hasMeasured() ? HEALTH_OK : HEALTH_PENDING))
+            Severity.worst(card.getFindingsList(), blind.isEmpty() ? HEALTH_OK : HEALTH_PENDING))
         .setStatus(card.getLast().getStatus())
         .setDetail(card.getLast().getDetail())
         .setRunUnixMillis(card.getLast().getTimeUnixMillis())
@@ -109,7 +112,7 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
         .setToDevice(level(card, DIRECTION_HOST_TO_DEVICE))
         .setToHost(level(card, DIRECTION_DEVICE_TO_HOST))
         .addAllFindings(card.getFindingsList())
-        .addAllAccepted(Acceptances.inForce(card))
+        .addAllAccepted(Cards.accepted(card))
         .build();
   }
 

@@ -7,8 +7,6 @@ import static busgauge.v1.ActionKind.ACTION_KIND_RENAME;
 import static busgauge.v1.ActionKind.ACTION_KIND_RETIRE;
 import static busgauge.v1.ActionKind.ACTION_KIND_UNDO;
 
-import busgauge.collector.detect.decisions.Acceptances;
-import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.ledger.Ledger;
 import busgauge.collector.ledger.Transaction;
 import busgauge.model.Vocabulary;
@@ -36,7 +34,7 @@ public record UndoService(Ledger ledger) {
                       () ->
                           ServiceException.notFound(
                               "the log has no action " + request.getId() + "; see 'busgauge log'"));
-          requireReversible(transaction, decision);
+          requireReversible(decision);
           if (decision.hasRenamed()) {
             Renames.rename(
                 transaction, decision.getRenamed().getTo(), decision.getRenamed().getFrom());
@@ -45,7 +43,7 @@ public record UndoService(Ledger ledger) {
         });
   }
 
-  private static void requireReversible(Transaction transaction, Decision decision) {
+  private static void requireReversible(Decision decision) {
     Action action = decision.getAction();
     if (!EnumSet.of(ACTION_KIND_ACCEPT, ACTION_KIND_RETIRE, ACTION_KIND_PAUSE, ACTION_KIND_RENAME)
         .contains(action.getKind())) {
@@ -64,23 +62,6 @@ public record UndoService(Ledger ledger) {
       throw ServiceException.notApplicable(
           "it was done under 0.1.0, which kept nothing to go back to");
     }
-    decision.getAcceptedList().stream()
-        .flatMapToLong(
-            card ->
-                Acceptances.superseding(
-                    transaction
-                        .detector()
-                        .fleet()
-                        .get(SubjectKey.card(card.getHost(), card.getPci()))
-                        .getCard(),
-                    action.getId())
-                    .stream())
-        .max()
-        .ifPresent(
-            later -> {
-              throw ServiceException.notApplicable(
-                  "action " + later + " accepted a further fall of the same card; undo that first");
-            });
   }
 
   /** Takes back the acceptances that have run out. */

@@ -2,7 +2,7 @@ package busgauge.collector.service;
 
 import static java.util.Objects.requireNonNull;
 
-import busgauge.collector.store.Setups;
+import busgauge.collector.service.compare.Stint;
 import busgauge.model.Fact;
 import busgauge.model.Headline;
 import busgauge.model.Quantiles;
@@ -26,12 +26,12 @@ final class ValueUsage {
 
   private long findings;
   private int setups;
-  private Setups.@Nullable Setup latest;
+  private @Nullable Stint latest;
 
   /** By fact and value. It reads each card once, since a pass over a large fleet is slow. */
-  static Map<Fact, Map<String, ValueUsage>> of(List<Setups.Setup> setups, List<CardState> cards) {
+  static Map<Fact, Map<String, ValueUsage>> of(List<Stint> setups, List<CardState> cards) {
     Map<Fact, Map<String, ValueUsage>> all = Maps.toMap(Fact.SHARED, fact -> new LinkedHashMap<>());
-    for (Setups.Setup setup : setups) {
+    for (Stint setup : setups) {
       all.forEach((fact, byValue) -> usage(byValue, fact.of(setup.facts())).add(setup));
     }
     for (CardState card : cards) {
@@ -48,7 +48,7 @@ final class ValueUsage {
     return byValue.computeIfAbsent(value, unused -> new ValueUsage());
   }
 
-  private void add(Setups.Setup setup) {
+  private void add(Stint setup) {
     setups++;
     if (latest == null || setup.lastMillis() > latest.lastMillis()) {
       latest = setup;
@@ -66,7 +66,7 @@ final class ValueUsage {
   }
 
   /** The setup that was measured last. There must be one. */
-  Setups.Setup latest() {
+  Stint latest() {
     return requireNonNull(latest);
   }
 

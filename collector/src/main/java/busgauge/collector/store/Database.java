@@ -103,7 +103,7 @@ public final class Database implements AutoCloseable {
       Flyway.configure()
           .dataSource(source)
           .locations("classpath:db")
-          .javaMigrations(new EarlierDecisionsMigration())
+          .javaMigrations(new EarlierDecisionsMigration(), new HistoryMigration())
           .placeholders(dialect.types())
           .ignoreMigrationPatterns("*:pending")
           .load()

@@ -6,8 +6,6 @@ import busgauge.v1.Run;
 import busgauge.v1.Summary;
 import com.google.common.collect.Iterators;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
@@ -115,34 +113,6 @@ public final class Store implements AutoCloseable {
     for (String table : List.of("runs", "summaries", "events")) {
       handle.execute("UPDATE " + table + " SET host = ? WHERE host = ?", to, from);
     }
-  }
-
-  /**
-   * A card's newest or oldest runs, from that end on. A summary counts as the runs it stands for.
-   */
-  public List<Run> runsFromEnd(Timeline.Filter filter, boolean newest, int limit) {
-    List<Run> whole = runs().fromEnd(filter, newest, limit);
-    // A summary is dated by its first run.
-    Timeline.Filter days =
-        new Timeline.Filter(
-            filter.host(),
-            filter.pci(),
-            filter.sinceMillis() - Duration.ofDays(1).toMillis(),
-            filter.untilMillis());
-    List<Summary> summaries = summaries().fromEnd(days, newest, limit);
-    List<Run> all = new ArrayList<>(whole);
-    for (Summary summary : summaries) {
-      if (all.size() < whole.size() + limit) {
-        Summaries.expand(summary).stream()
-            .filter(
-                run ->
-                    run.getTimeUnixMillis() >= filter.sinceMillis()
-                        && run.getTimeUnixMillis() <= filter.untilMillis())
-            .forEach(all::add);
-      }
-    }
-    all.sort(comparingLong(run -> newest ? -run.getTimeUnixMillis() : run.getTimeUnixMillis()));
-    return all.subList(0, Math.min(limit, all.size()));
   }
 
   @Override

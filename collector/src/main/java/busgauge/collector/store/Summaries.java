@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import busgauge.format.FindingText;
 import busgauge.model.Fact;
 import busgauge.model.SeriesKeys;
 import busgauge.model.WholeMachine;
@@ -23,7 +24,8 @@ public final class Summaries {
 
   /**
    * One for each UTC day, status and unbroken stretch of one setup, among runs that are oldest
-   * first.
+   * first. Quiet runs and loaded ones are kept apart, so that a summary's load belongs to its
+   * rates.
    */
   public static List<Summary> of(List<Run> runs) {
     Map<List<Long>, List<Run>> groups = new LinkedHashMap<>();
@@ -39,6 +41,7 @@ public final class Summaries {
               List.of(
                   TimeUnit.MILLISECONDS.toDays(run.getTimeUnixMillis()),
                   (long) run.getStatusValue(),
+                  (long) FindingText.disturbances(run.getConditions()).size(),
                   Setups.fingerprint(run),
                   stretch),
               unused -> new ArrayList<>())

@@ -23,9 +23,10 @@ import busgauge.model.Pcie;
 import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
 import busgauge.model.WholeMachine;
-import busgauge.state.AcceptanceRecord;
 import busgauge.state.CardState;
-import busgauge.state.SeriesState;
+import busgauge.state.Fall;
+import busgauge.state.SeriesLevel;
+import busgauge.v1.CardStatus;
 import busgauge.v1.Finding;
 import busgauge.v1.HostStatus;
 import busgauge.v1.Measurement;
@@ -88,6 +89,8 @@ final class CardPage {
   /** The empty state for a card that has left, or was retired. */
   private final CardState card;
 
+  private final CardStatus cardStatus;
+
   CardPage(FleetSnapshot fleet, StatusService status, CardPast past) {
     this.fleet = fleet;
     this.past = past;
@@ -98,6 +101,7 @@ final class CardPage {
         slot.getVacated() || Fact.UUID.changed(past.last(), slot.getLast())
             ? CardState.getDefaultInstance()
             : slot;
+    cardStatus = status.status(card);
     last = past.last().hasCard() ? past.last() : card.getLast();
     measured =
         past.measured().hasCard()
@@ -112,24 +116,23 @@ final class CardPage {
   static HistoryService.Charted charted(FleetSnapshot fleet, String asked) {
     return (slot, measured, events) -> {
       CardState card = fleet.card(slot.name(), slot.part());
-      Stream<SeriesState> known =
-          Stream.concat(
-                  Stream.of(card),
-                  card.getAcceptancesList().stream().map(AcceptanceRecord::getBefore))
-              .flatMap(state -> state.getSeriesList().stream());
+
       return Streams.concat(
               Stream.concat(
                       Stream.concat(
                               measured.getMeasurementsList().stream(),
                               card.getMachine().getFiguresList().stream())
                           .map(Measurement::getSeries),
-                      card.getSeriesList().stream().map(SeriesState::getSeries))
+                      card.getLevelsList().stream().map(SeriesLevel::getSeries))
                   .filter(series -> !asked.isEmpty() && SeriesNames.name(series).equals(asked)),
               Headline.DIRECTIONS.stream()
                   .map(direction -> Headline.of(measured, direction).getSeries()),
               card.getFindingsList().stream().map(Finding::getSeries),
               events.stream().map(event -> event.getFinding().getSeries()),
-              known.filter(Cards::hasFallen).map(SeriesState::getSeries))
+              card.getFaultsList().stream()
+                  .flatMap(fault -> fault.getFallsList().stream())
+                  .filter(fall -> fall.getPci().isEmpty())
+                  .map(Fall::getSeries))
           .filter(SeriesKeys::known)
           .distinct()
           .limit(MOST_CHARTS)
@@ -185,7 +188,7 @@ final class CardPage {
             FindingText.minute(measured.getTimeUnixMillis()));
     List<FindingView> findings =
         card.hasLast()
-            ? Findings.of(host, StatusService.status(card)).stream().map(FindingView::of).toList()
+            ? Findings.of(host, cardStatus).stream().map(FindingView::of).toList()
             : List.of();
     return Templates.render(
         "card",
@@ -227,9 +230,7 @@ final class CardPage {
         PageLinks.host(past.slot().name()),
         past.slot().part(),
         measured.getCard().getName(),
-        card.hasLast()
-            ? Severity.state(host, StatusService.status(card))
-            : slotInUse ? "removed" : "retired",
+        card.hasLast() ? Severity.state(host, cardStatus) : slotInUse ? "removed" : "retired",
         FindingText.minute(last.getTimeUnixMillis())
             + " UTC ("
             + FindingText.ago(last.getTimeUnixMillis(), now.toEpochMilli())
@@ -240,7 +241,10 @@ final class CardPage {
                 Stream.of(host)
                     .filter(HostStatus::hasAbsence)
                     .map(absent -> ActionText.absence(absent.getAbsence())),
-                StatusService.status(card).getAcceptedList().stream().map(ActionText::accepted))
+                Stream.concat(
+                    Stream.of(cardStatus.getPendingReason())
+                        .filter(reason -> card.hasLast() && !reason.isEmpty()),
+                    cardStatus.getAcceptedList().stream().map(ActionText::accepted)))
             .collect(joining("; ")),
         facts);
   }

@@ -1,5 +1,6 @@
 package busgauge.collector.web;
 
+import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
 import static busgauge.v1.Method.METHOD_LATENCY;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
@@ -92,8 +93,13 @@ record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
       return new Cell(
           Units.seconds(series.getSizeBytes() / row.getBytesPerSecond()), "", "", false);
     }
-    // The mark and its size are those of the detector's confirmed falls.
-    List<Fall> falls = Cards.series(card, series).getFallsList();
+    // The mark and its size are those of the falls behind its open drops.
+    List<Fall> falls =
+        card.getFindingsList().stream()
+            .filter(finding -> finding.getKind() == FINDING_KIND_DROP)
+            .flatMap(finding -> Cards.falls(card, finding).stream())
+            .filter(fall -> fall.getSeries().equals(series) && fall.getPci().isEmpty())
+            .toList();
     double ratio =
         falls.stream()
             .mapToDouble(fall -> fall.getAfter() / fall.getBefore())

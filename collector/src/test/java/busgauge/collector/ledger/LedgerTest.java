@@ -38,7 +38,7 @@ class LedgerTest extends WithCore {
     assertThat(core.storedState().keySet()).extracting(SubjectKey::name).containsExactly("good");
     assertThat(
             core.ledger.<List<CardState>>call(
-                transaction -> transaction.detector().fleet().cardsOf("bad")))
+                transaction -> transaction.judge().fleet().cardsOf("bad")))
         .isEmpty();
     assertThat(core.runs().getRunsList()).extracting(Run::getHost).containsExactly("good");
   }

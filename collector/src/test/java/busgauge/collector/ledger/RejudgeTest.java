@@ -1,64 +1,72 @@
 package busgauge.collector.ledger;
 
-import static busgauge.v1.ActionKind.ACTION_KIND_ACCEPT;
-import static busgauge.v1.ActionKind.ACTION_KIND_RETIRE;
 import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.HostSnapshot;
 import busgauge.collector.fleet.SubjectKey;
-import busgauge.collector.fleet.Subjects;
+import busgauge.collector.judge.series.Thresholds;
+import busgauge.collector.rig.Core;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.WithCore;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.format.FindingText;
+import busgauge.model.SeriesKeys;
 import busgauge.state.Subject;
-import busgauge.v1.Action;
 import busgauge.v1.Finding;
 import busgauge.v1.ListFindingsRequest;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
-import java.util.stream.IntStream;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** On SQLite. {@link RejudgeOnPostgresIT} repeats it on PostgreSQL. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RejudgeTest extends WithCore {
   private static final Thresholds LENIENT =
       new Thresholds(0.4, 0.6, 0.6, 3, 2, 3, Duration.ofMinutes(15), Duration.ofDays(7));
 
-  protected IntStream seeds() {
-    return IntStream.rangeClosed(1, 6);
+  @ParameterizedTest
+  @ValueSource(ints = {0, 4})
+  void aHistoryThatADamagedRowLostIsRebuiltFromTheRuns(int roundsSince) throws Exception {
+    List<SimulatedCard> cards = fleetWithABadDriver();
+    Instant now = core.now;
+    core.close();
+    try (Handle sql = Jdbi.open(core.url)) {
+      sql.execute("UPDATE subjects SET body = ? WHERE name = 'h1'", (Object) new byte[] {10, 99});
+    }
+    core = new Core(core.url);
+    core.now = now;
+    core.rounds(roundsSince, cards);
+    assertThat(core.openFindings()).extracting(Finding::getHost).doesNotContain("h1");
+
+    core.rejudge();
+    assertThat(core.openFindings())
+        .map(finding -> finding.getHost() + " " + FindingText.brief(finding))
+        .contains("h1 drop (driver 575.51.03)");
   }
 
-  @ParameterizedTest
-  @MethodSource("seeds")
-  void givesTheLiveStateAfterAnyMixtureOfRunsAndDecisions(int seed) {
-    new Mixture(core, seed).live(70);
-    Map<SubjectKey, Subject> live = core.storedState();
-    assertThat(core.log())
-        .extracting(Action::getKind)
-        .contains(ACTION_KIND_ACCEPT, ACTION_KIND_RETIRE);
-    // With the state gone, nothing but runs and the log can bring it back, ids included.
-    core.ledger.call(
-        transaction -> {
-          live.keySet().forEach(key -> transaction.detector().fleet().put(key, Subjects.NONE));
-          return live;
-        });
-    assertThat(core.storedState()).isEmpty();
-    core.rejudge();
-    assertThat(core.storedState()).isEqualTo(live);
-    assertThat(core.rejudge().events()).isEmpty();
+  @Test
+  void aStricterThresholdFindsAFallThatBeganLongAgo() {
+    List<SimulatedCard> cards = Lab.cards(1);
+    core.rounds(20, cards);
+    long onset = core.now.plus(Duration.ofMinutes(15)).toEpochMilli();
+    cards.get(0).scale(SeriesKeys::isPinned, 0.93);
+    core.rounds(20, cards);
+    core.expireAll();
+
+    core.rejudge(
+        new Thresholds(0.05, 0.2, 0.3, 3, 2, 3, Duration.ofMinutes(15), Duration.ofDays(7)),
+        (done, all) -> {});
+    assertThat(core.openFindings()).extracting(Finding::getOnsetUnixMillis).containsExactly(onset);
   }
 
   @Test
@@ -70,7 +78,10 @@ class RejudgeTest extends WithCore {
         .allMatch(event -> event.getType() == EVENT_TYPE_CLOSED);
     assertThat(core.openFindings()).isEmpty();
     core.rejudge();
-    assertThat(core.openFindings()).isEqualTo(before);
+    assertThat(core.openFindings())
+        .map(finding -> finding.getId() + FindingText.brief(finding))
+        .isEqualTo(
+            Lists.transform(before, finding -> finding.getId() + FindingText.brief(finding)));
     assertThat(
             core.services
                 .records()

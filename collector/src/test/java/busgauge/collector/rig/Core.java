@@ -4,9 +4,9 @@ import static busgauge.v1.ActionKind.ACTION_KIND_REJUDGE;
 import static java.util.Comparator.comparing;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
+import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.ledger.Ledger;
 import busgauge.collector.ledger.Rejudge;
 import busgauge.collector.service.Caller;
@@ -18,6 +18,8 @@ import busgauge.state.Subject;
 import busgauge.v1.AcceptFindingsRequest;
 import busgauge.v1.Action;
 import busgauge.v1.ActionResult;
+import busgauge.v1.CompareRequest;
+import busgauge.v1.Comparison;
 import busgauge.v1.Finding;
 import busgauge.v1.HostsRequest;
 import busgauge.v1.ListRunsRequest;
@@ -25,6 +27,7 @@ import busgauge.v1.Run;
 import busgauge.v1.RunPage;
 import busgauge.v1.Target;
 import busgauge.v1.UndoRequest;
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.time.Clock;
@@ -45,11 +48,13 @@ public final class Core implements AutoCloseable {
 
   public Instant now = Instant.parse("2026-03-02T08:00:00Z");
   public final Clock clock = ((InstantSource) () -> now).withZone(ZoneOffset.UTC);
+  public final String url;
   public final Database database;
   public final Ledger ledger;
   public final Services services;
 
   public Core(String url) throws IOException {
+    this.url = url;
     database = Database.at(url, null);
     ledger = new Ledger(database, Thresholds.DEFAULT, clock, (before, after) -> {});
     services = Services.of(database, ledger, clock);
@@ -95,6 +100,24 @@ public final class Core implements AutoCloseable {
       now = now.plus(Duration.ofMinutes(15));
       deliver(cards.stream().map(card -> card.run(now, series -> 1)).toList());
     }
+  }
+
+  /** Delivers the runs of a table, and moves the clock to the last of them. */
+  public void load(List<Run> runs) {
+    now = Instant.ofEpochMilli(Iterables.getLast(runs).getTimeUnixMillis());
+    deliver(runs);
+  }
+
+  public Comparison compare(String fact, String base, String candidate) {
+    return services
+        .comparison()
+        .compare(
+            CompareRequest.newBuilder()
+                .setFactName(fact)
+                .setBase(base)
+                .setCandidate(candidate)
+                .setToleranceRatio(0.05)
+                .build());
   }
 
   public void deliver(List<Run> runs) {

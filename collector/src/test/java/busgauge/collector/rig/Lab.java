@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import busgauge.client.Route;
 import busgauge.client.Secret;
 import busgauge.collector.ctl.OperatorMain;
-import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.server.Collector;
 import busgauge.collector.server.ServerSettings;
 import busgauge.collector.simulate.SimulatedCard;

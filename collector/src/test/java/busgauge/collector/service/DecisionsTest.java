@@ -136,6 +136,80 @@ class DecisionsTest extends WithCore {
   }
 
   @Test
+  void anAcceptanceThatRunsOutUnderALaterOneShowsItsOwnFallAgain() {
+    List<SimulatedCard> cards = Lab.cards(1);
+    core.rounds(8, cards);
+    Lab.installBadDriver(cards.get(0));
+    core.rounds(6, cards);
+    String id = core.openFindings().get(0).getId();
+    AcceptFindingsRequest.Builder forADay = Core.findingsOf("h1");
+    forADay.getWhereBuilder().setUntilUnixMillis(core.now.plus(Duration.ofDays(1)).toEpochMilli());
+    core.accept(forADay);
+    halve(cards.get(0));
+    core.rounds(6, cards);
+    core.accept("h1");
+    core.rounds(96, cards);
+    core.services.undoing().expire();
+
+    assertThat(core.openFindings())
+        .map(finding -> finding.getId() + " " + FindingText.headline(finding))
+        .containsExactly(id + " Pinned downloads fell 14%");
+  }
+
+  @Test
+  void pausesCanBeUndoneInAnyOrder() {
+    core.rounds(1, Lab.cards(1));
+    for (int hours : List.of(9, 1)) {
+      core.services
+          .actions()
+          .pause(
+              Core.ADA,
+              Core.hosts("h1")
+                  .setUntilUnixMillis(core.now.plus(Duration.ofHours(hours)).toEpochMilli())
+                  .build());
+    }
+    core.undo(1);
+    assertThat(states(status())).containsExactly("h1 paused");
+    core.undo(2);
+    assertThat(states(status())).containsExactly("h1 ok");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void undoingABulkDecisionGivesTheFleetWideFindingItsIdAgain(boolean accept) {
+    List<SimulatedCard> cards = fleetWithABadDriver();
+    List<String> ids = core.openFindings().stream().map(Finding::getId).toList();
+    core.now = core.now.plusSeconds(60);
+    long id = (accept ? core.accept("h*") : core.retire("h1", "h2", "h3")).getAction().getId();
+    core.rounds(2, cards.subList(3, 4));
+    assertThat(open()).isEmpty();
+    core.undo(id);
+    assertThat(core.openFindings()).map(Finding::getId).isEqualTo(ids);
+  }
+
+  @Test
+  void aRenameOntoAMachineWithOtherCardsIsRefused() {
+    core.rounds(4, List.of(Lab.card("old01")));
+    core.rounds(4, List.of(Lab.card("gpu02")));
+    assertThatThrownBy(() -> rename("old01", "gpu02")).hasMessageContaining("hold different cards");
+  }
+
+  @Test
+  void aRenameDoesNotJudgeARunThatIsDatedInTheFuture() {
+    List<SimulatedCard> cards = Lab.cards(1);
+    core.rounds(8, cards);
+    cards.get(0).facts.setHost("new");
+    core.rounds(1, cards);
+    new Importer(core.ledger)
+        .store(
+            Core.ADA, List.of(cards.get(0).run(core.now.plus(Duration.ofDays(400)), series -> 1)));
+    rename("h1", "new");
+    halve(cards.get(0));
+    core.rounds(3, cards);
+    assertThat(open()).containsExactly("new drop (unknown)");
+  }
+
+  @Test
   void corruptionIsAcceptedOnlyByName() {
     List<SimulatedCard> cards = fleetWithABadDriver();
     cards.get(0).facts.setStatus(RUN_STATUS_CORRUPT);
@@ -257,14 +331,14 @@ class DecisionsTest extends WithCore {
     core.ledger.call(
         transaction ->
             transaction
-                .detector()
+                .judge()
                 .contact(
                     "h1",
                     Heartbeat.newBuilder().setEverySeconds(900).setOffForSeconds(7200).build(),
                     transaction.nowMillis()));
     for (String expected : List.of("h1 off", "h1 warning")) {
       core.now = core.now.plus(Duration.ofMinutes(70));
-      core.ledger.call(transaction -> transaction.detector().tick(transaction.nowMillis(), 0));
+      core.ledger.call(transaction -> transaction.judge().tick(transaction.nowMillis(), 0));
       assertThat(states(status())).containsExactly(expected);
     }
   }

@@ -4,12 +4,12 @@ import static busgauge.v1.Verdict.VERDICT_NO_REGRESSION;
 import static busgauge.v1.Verdict.VERDICT_REGRESSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.collector.detect.Replayed;
+import busgauge.collector.judge.Replayed;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.WithCore;
 import busgauge.collector.service.compare.Comparer;
+import busgauge.collector.service.compare.Stint;
 import busgauge.collector.simulate.SimulatedCard;
-import busgauge.collector.store.Setups;
 import busgauge.model.Fact;
 import busgauge.model.SeriesKeys;
 import busgauge.v1.CompareRequest;
@@ -20,7 +20,6 @@ import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -30,9 +29,7 @@ import org.junit.jupiter.api.Test;
 /** What the services say of rollouts: comparisons, the side-by-side view, and pooled findings. */
 class VerdictsTest extends WithCore {
   private void load(String name) throws IOException {
-    List<Run> runs = Replayed.read("cases/" + name + ".csv.gz");
-    core.now = Instant.ofEpochMilli(Iterables.getLast(runs).getTimeUnixMillis());
-    core.deliver(runs);
+    core.load(Replayed.read("cases/" + name + ".csv.gz"));
   }
 
   private static CompareRequest request(String fact, String base, String candidate) {
@@ -44,19 +41,12 @@ class VerdictsTest extends WithCore {
         .build();
   }
 
-  private Comparison compare(String fact, String base, String candidate) {
-    return core.services.comparison().compare(request(fact, base, candidate));
-  }
-
   /** With no finding to lean on. */
   private Comparison byFiguresAlone(String fact, String base, String candidate) {
-    return core.database.read(
-        store -> {
-          List<Setups.Setup> setups = new ArrayList<>();
-          store.setups().forEach(setups::add);
-          return Comparer.compare(
-              store, setups, Fact.named(fact).orElseThrow(), request(fact, base, candidate));
-        });
+    return Comparer.compare(
+        Stint.all(core.ledger.snapshot(), host -> true),
+        Fact.named(fact).orElseThrow(),
+        request(fact, base, candidate));
   }
 
   private static void assertRegression(Comparison result, String note) {
@@ -71,15 +61,38 @@ class VerdictsTest extends WithCore {
     assertRegression(byFiguresAlone("driver", "570", "572"), "very slow");
     assertRegression(byFiguresAlone("driver", "570", "576"), "on 1 host");
     assertRegression(byFiguresAlone("bios", "2.4", "3.1"), "link became slower on 6 hosts");
-    Comparison innocent = compare("driver", "570", "573");
+    Comparison innocent = core.compare("driver", "570", "573");
     assertThat(innocent.getVerdict()).as(innocent.toString()).isNotEqualTo(VERDICT_REGRESSION);
     assertThat(innocent.getNotesList()).anyMatch(note -> note.contains("changed nothing"));
   }
 
   @Test
+  void runsThatAreImportedBehindNewerOnesCanBeCompared() {
+    List<SimulatedCard> cards = Lab.cards(3);
+    Instant start = core.now;
+    List<Run> earlier =
+        IntStream.range(1, 9)
+            .boxed()
+            .flatMap(
+                hour ->
+                    cards.stream()
+                        .map(
+                            card ->
+                                card.run(start.minus(Duration.ofHours(20 - hour)), series -> 1)))
+            .toList();
+    cards.forEach(Lab::installBadDriver);
+    core.rounds(8, cards);
+    core.deliver(earlier);
+
+    assertThat(core.compare("driver", "570.86.15", "575.51.03").getVerdict())
+        .isEqualTo(VERDICT_REGRESSION);
+    assertThat(core.rejudge().events()).isEmpty();
+  }
+
+  @Test
   void aHarmedModelIsNamed() throws IOException {
     load("compare-one-model-harmed");
-    Comparison result = compare("driver", "560.1", "565.2");
+    Comparison result = core.compare("driver", "560.1", "565.2");
     assertThat(result.getVerdict()).isNotEqualTo(VERDICT_NO_REGRESSION);
     assertThat(result.getNotesList())
         .anyMatch(
@@ -92,7 +105,8 @@ class VerdictsTest extends WithCore {
     for (int pass = 0; pass < 2; pass++) {
       assertThat(byFiguresAlone("driver", "570.1", "575.2").getVerdict())
           .isEqualTo(VERDICT_REGRESSION);
-      assertThat(compare("driver", "570.1", "580.3").getVerdict()).isEqualTo(VERDICT_NO_REGRESSION);
+      assertThat(core.compare("driver", "570.1", "580.3").getVerdict())
+          .isEqualTo(VERDICT_NO_REGRESSION);
       core.expireAll();
     }
   }
@@ -174,7 +188,7 @@ class VerdictsTest extends WithCore {
     assertThat(pooled.getEvidence()).contains("8 hosts", "lost 2.5%");
     assertThat(core.services.status().of(List.of("h3")).getFleetFindingsList())
         .containsExactly(pooled);
-    assertRegression(compare("driver", old, "600"), pooled.getId());
+    assertRegression(core.compare("driver", old, "600"), pooled.getId());
     core.accept(pooled.getId());
     days(6, cards);
     core.rejudge();

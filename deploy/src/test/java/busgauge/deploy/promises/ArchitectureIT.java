@@ -65,22 +65,23 @@ class ArchitectureIT {
   /** Each package of the collector, and all others of it that it may use. */
   @ParameterizedTest
   @CsvSource({
-    "fleet, ''",
+    "history, ''",
+    "fleet, history",
     "simulate, ''",
-    "detect, fleet",
-    "store, fleet",
+    "judge, history fleet",
+    "store, history fleet",
     "metrics, fleet",
-    "options, detect",
-    "ledger, fleet detect store",
+    "options, judge",
+    "ledger, fleet judge store",
     "access, store ledger",
-    "service, fleet detect store ledger",
-    "ingest, fleet detect store ledger service",
+    "service, history fleet judge store ledger",
+    "ingest, fleet judge store ledger service",
     "runtable, ingest",
-    "grpc, fleet detect store ingest service",
+    "grpc, fleet judge store ingest service",
     "web, fleet store service metrics simulate",
     "notify, fleet store ledger service",
-    "ctl, fleet detect store service runtable simulate options",
-    "server, fleet detect store ledger service ingest access grpc web metrics notify options"
+    "ctl, fleet judge store service runtable simulate options",
+    "server, fleet judge store ledger service ingest access grpc web metrics notify options"
   })
   void eachPartOfTheCollectorUsesOnlyThoseBelowIt(String part, String below) {
     String[] allowed =
@@ -127,20 +128,20 @@ class ArchitectureIT {
   }
 
   @Test
-  void noClassesOfTheDetectorDependOnEachOther() {
+  void noClassesOfTheJudgeDependOnEachOther() {
     slices()
         .assignedFrom(
             new SliceAssignment() {
               @Override
               public SliceIdentifier getIdentifierOf(JavaClass type) {
-                return type.getPackageName().startsWith("busgauge.collector.detect")
+                return type.getPackageName().startsWith("busgauge.collector.judge")
                     ? SliceIdentifier.of(type.getName().replaceFirst("\\$.*", ""))
                     : SliceIdentifier.ignore();
               }
 
               @Override
               public String getDescription() {
-                return "the detector's classes";
+                return "the judge's classes";
               }
             })
         .should()
@@ -172,21 +173,24 @@ class ArchitectureIT {
   }
 
   @Test
-  void theDetectorDoesNoInputOrOutputAndReadsNoClock() {
+  void theJudgeDoesNoInputOrOutputAndReadsNoClock() {
     classes()
         .that()
-        .resideInAnyPackage("..detect..", "..fleet")
+        .resideInAnyPackage("..judge..", "..fleet", "..history")
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
-            "..detect..",
+            "..judge..",
+            "..history",
             "..fleet",
             "busgauge.v1",
             "busgauge.state",
             "busgauge.model",
             "busgauge.format",
             "java.lang..",
+            "java.nio",
             "java.nio.charset",
+            "com.google.common.math",
             "java.util",
             "java.util.function",
             "java.util.stream",
@@ -202,7 +206,7 @@ class ArchitectureIT {
         .check(CODE);
     noClasses()
         .that()
-        .resideInAnyPackage("..detect..", "..fleet")
+        .resideInAnyPackage("..judge..", "..fleet", "..history")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(Clock.class, InstantSource.class)

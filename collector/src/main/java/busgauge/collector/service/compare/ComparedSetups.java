@@ -1,78 +1,102 @@
 package busgauge.collector.service.compare;
 
-import static java.util.Comparator.comparingInt;
-import static java.util.Comparator.comparingLong;
+import static java.util.Comparator.comparing;
 
-import busgauge.collector.store.Setups;
+import busgauge.collector.history.Block;
+import busgauge.collector.history.CardHistory;
+import busgauge.collector.history.Effect;
+import busgauge.collector.history.Periods;
+import busgauge.collector.history.SeriesId;
+import busgauge.model.Bound;
 import busgauge.model.Fact;
+import busgauge.v1.Run;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The setups that have either of two values of a fact, and the cards that have had both. */
+/** The stints that have either of two values of a fact, and the cards that have had both. */
 final class ComparedSetups {
-  /** Figures on either side of such a change say nothing about the compared fact. */
-  private static final Set<Fact> DISQUALIFYING = EnumSet.of(Fact.UUID, Fact.METHOD_VERSION);
-
-  record Pair(Setups.Setup base, Setups.Setup candidate) {
+  record Pair(Stint base, Stint candidate) {
     boolean candidateCameLater() {
       return candidate.firstMillis() >= base.firstMillis();
     }
 
-    long changeMillis() {
-      return Math.max(base.firstMillis(), candidate.firstMillis());
+    /**
+     * The levels nearest to the change, so that what happened long before or after is no part; net
+     * of what the controls did meanwhile. The base is the side before, whichever came first.
+     */
+    Effect effect(SeriesId id, Supplier<Stream<CardHistory>> controls) {
+      Block from = base.level(id, candidateCameLater());
+      Block to = candidate.level(id, !candidateCameLater());
+      Effect plain = new Effect(from, to, 1);
+      if (!plain.tells() || id.isJoint() || base.bound(id, from) == Bound.HOST) {
+        return plain;
+      }
+      return candidateCameLater()
+          ? plain.netOf(controls.get(), id)
+          : new Effect(from, to, 1 / new Effect(to, from, 1).netOf(controls.get(), id).shift());
     }
   }
 
-  /** Each slot's setups, by host and address. */
-  private final Map<List<String>, List<Setups.Setup>> slots = new LinkedHashMap<>();
+  /** Each slot's stints, by host and address. */
+  private final Map<List<String>, List<Stint>> slots = new LinkedHashMap<>();
 
   private final Fact fact;
   private final String base;
   private final String candidate;
 
-  ComparedSetups(List<Setups.Setup> all, Fact fact, String base, String candidate) {
+  ComparedSetups(List<Stint> all, Fact fact, String base, String candidate) {
     this.fact = fact;
     this.base = base;
     this.candidate = candidate;
-    for (Setups.Setup setup : all) {
-      if (List.of(base, candidate).contains(fact.of(setup.facts()))) {
+    for (Stint stint : all) {
+      if (List.of(base, candidate).contains(fact.of(stint.facts()))) {
         slots
-            .computeIfAbsent(
-                List.of(setup.facts().getHost(), setup.facts().getCard().getPci()),
-                unused -> new ArrayList<>())
-            .add(setup);
+            .computeIfAbsent(List.of(stint.host(), stint.pci()), unused -> new ArrayList<>())
+            .add(stint);
       }
     }
   }
 
-  /** For each card, its two setups that differ least otherwise, and then lie closest in time. */
+  /**
+   * For each card, the two stints that say most. They are long enough and differ in nothing else,
+   * if any are. Otherwise the candidate gets its best one: if it has run at full speed once, it is
+   * not the reason why it was slow beside another change.
+   */
   List<Pair> pairs() {
     return slots.values().stream()
         .flatMap(
-            setups ->
-                with(setups, base)
+            stints ->
+                with(stints, base)
                     .flatMap(
-                        before -> with(setups, candidate).map(after -> new Pair(before, after)))
+                        before -> with(stints, candidate).map(after -> new Pair(before, after)))
                     .filter(this::isOneCard)
                     .min(
-                        comparingInt((Pair pair) -> otherChanges(pair).size())
-                            .thenComparing(pair -> linkChanged(pair) && briefest(pair) == 0)
+                        comparing((Pair pair) -> fewestRuns(pair) < Block.FEWEST_RUNS)
+                            .thenComparing(pair -> !otherChanges(pair).isEmpty())
+                            .thenComparingDouble(
+                                pair ->
+                                    otherChanges(pair).isEmpty() ? 0 : -pair.candidate().speed())
+                            .thenComparingInt(pair -> otherChanges(pair).size())
                             .thenComparingLong(ComparedSetups::gap)
-                            .thenComparingLong(pair -> -briefest(pair)))
+                            .thenComparingInt(pair -> -fewestRuns(pair)))
                     .stream())
         .toList();
   }
 
-  /** Each slot's latest setup with the value. */
-  List<Setups.Setup> latest(String value) {
+  /** Each slot's latest stint with the value, of those that are long enough if any is. */
+  List<Stint> latest(String value) {
     return slots.values().stream()
         .flatMap(
-            setups -> with(setups, value).max(comparingLong(Setups.Setup::lastMillis)).stream())
+            stints ->
+                with(stints, value)
+                    .max(
+                        comparing((Stint stint) -> stint.period().getRuns() >= Block.FEWEST_RUNS)
+                            .thenComparingLong(Stint::lastMillis))
+                    .stream())
         .toList();
   }
 
@@ -80,37 +104,33 @@ final class ComparedSetups {
   List<Fact> otherChanges(Pair pair) {
     return Fact.CAUSES.stream()
         .filter(
-            other -> other != fact && other.role() != Fact.Role.LINK_CAUSE && changed(other, pair))
+            other ->
+                other != fact
+                    && other.role() != Fact.Role.LINK_CAUSE
+                    && other.changed(pair.base().facts(), pair.candidate().facts()))
         .toList();
   }
 
-  /** A driver may rename a card, which its UUID then shows to be the same. */
+  /** Figures of two cards, or of two methods of measuring, say nothing about the compared fact. */
   private boolean isOneCard(Pair pair) {
-    return DISQUALIFYING.stream().noneMatch(other -> other != fact && changed(other, pair))
-        && !(changed(Fact.CARD, pair) && pair.base().facts().getCard().getUuid().isEmpty());
+    Run a = pair.base().facts();
+    Run b = pair.candidate().facts();
+    return !Fact.UUID.changed(a, b)
+        && !Fact.METHOD_VERSION.changed(a, b)
+        && Periods.sameModel(a, b);
   }
 
-  private static boolean linkChanged(Pair pair) {
-    return changed(Fact.LINK_WIDTH, pair) || changed(Fact.LINK_GEN, pair);
-  }
-
-  private static boolean changed(Fact fact, Pair pair) {
-    return fact.changed(pair.base().facts(), pair.candidate().facts());
-  }
-
-  /** The time between the two; zero where they overlap. */
+  /** The time between the two. */
   private static long gap(Pair pair) {
-    return Math.max(
-        0, pair.changeMillis() - Math.min(pair.base().lastMillis(), pair.candidate().lastMillis()));
+    return Math.max(pair.base().firstMillis(), pair.candidate().firstMillis())
+        - Math.min(pair.base().lastMillis(), pair.candidate().lastMillis());
   }
 
-  private static long briefest(Pair pair) {
-    return Math.min(
-        pair.base().lastMillis() - pair.base().firstMillis(),
-        pair.candidate().lastMillis() - pair.candidate().firstMillis());
+  private static int fewestRuns(Pair pair) {
+    return Math.min(pair.base().period().getRuns(), pair.candidate().period().getRuns());
   }
 
-  private Stream<Setups.Setup> with(List<Setups.Setup> setups, String value) {
-    return setups.stream().filter(setup -> fact.of(setup.facts()).equals(value));
+  private Stream<Stint> with(List<Stint> stints, String value) {
+    return stints.stream().filter(stint -> fact.of(stint.facts()).equals(value));
   }
 }

@@ -2,20 +2,23 @@ package busgauge.collector.service.compare;
 
 import static busgauge.v1.Verdict.VERDICT_REGRESSION;
 import static busgauge.v1.Verdict.VERDICT_TOO_THIN;
+import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
-import busgauge.collector.store.Setups;
-import busgauge.collector.store.Store;
+import busgauge.collector.history.Block;
+import busgauge.collector.history.CardHistory;
+import busgauge.collector.history.Effect;
+import busgauge.collector.history.SeriesId;
 import busgauge.format.Units;
+import busgauge.model.Bound;
 import busgauge.model.Fact;
 import busgauge.model.Likeness;
 import busgauge.model.Pcie;
 import busgauge.v1.CompareRequest;
 import busgauge.v1.Comparison;
 import busgauge.v1.Run;
-import busgauge.v1.Series;
 import busgauge.v1.Verdict;
 import com.google.common.collect.Lists;
 import java.util.Collection;
@@ -32,34 +35,35 @@ public final class Comparer {
   /** Of each model and chipset. More would narrow no interval that matters, and take longer. */
   private static final int MOST_CARDS = 400;
 
-  private final Store store;
-  private final List<Setups.Setup> all;
+  /** The like hosts among which those that changed nothing are looked for. */
+  private static final int CONTROLS_ASKED = 64;
+
+  private final List<Stint> all;
   private final CompareRequest request;
   private final ComparedSetups compared;
   private final Harms harms;
   private final Function<Run, String> models;
   private final Set<String> modelsTried = new HashSet<>();
   private final Comparison.Builder result = Comparison.newBuilder();
+  private double largestSiteLoss;
 
-  private Comparer(Store store, List<Setups.Setup> all, Fact fact, CompareRequest request) {
-    this.store = store;
+  private Comparer(List<Stint> all, Fact fact, CompareRequest request) {
     this.all = all;
     this.request = request;
     compared = new ComparedSetups(all, fact, request.getBase(), request.getCandidate());
-    models = Likeness.labels(all.stream().map(Setups.Setup::facts));
+    models = Likeness.labels(all.stream().map(Stint::facts));
     harms = new Harms(request.getToleranceRatio());
   }
 
-  /** {@code all} are the setups of the hosts that count, whatever their value of the fact. */
-  public static Comparison compare(
-      Store store, List<Setups.Setup> all, Fact fact, CompareRequest request) {
-    return new Comparer(store, all, fact, request).compare();
+  /** {@code all} are the stints of the hosts that count, whatever their value of the fact. */
+  public static Comparison compare(List<Stint> all, Fact fact, CompareRequest request) {
+    return new Comparer(all, fact, request).compare();
   }
 
   private Comparison compare() {
     List<ComparedSetups.Pair> pairs = compared.pairs();
-    List<Setups.Setup> bases = compared.latest(request.getBase());
-    List<Setups.Setup> candidates = compared.latest(request.getCandidate());
+    List<Stint> bases = compared.latest(request.getBase());
+    List<Stint> candidates = compared.latest(request.getCandidate());
     result.setPaired(
         hosts(Lists.transform(pairs, ComparedSetups.Pair::base))
             >= Math.min(Rows.ENOUGH_HOSTS, Math.min(hosts(bases), hosts(candidates))));
@@ -77,7 +81,7 @@ public final class Comparer {
     result.addAllNotes(harm).setVerdict(harm.isEmpty() ? verdict : VERDICT_REGRESSION);
     String leftOut =
         bases.stream()
-            .map(setup -> setup.facts().getCard().getName())
+            .map(stint -> stint.facts().getCard().getName())
             .filter(model -> !modelsTried.contains(model))
             .distinct()
             .sorted()
@@ -91,7 +95,7 @@ public final class Comparer {
           "A decision takes about "
               + Rows.ENOUGH_HOSTS
               + " hosts, or more where they are noisy, with at least "
-              + SetupRates.FEWEST_RUNS
+              + Block.FEWEST_RUNS
               + " runs of like cards on each side, made while the host was quiet.");
     }
     return result.build();
@@ -99,7 +103,6 @@ public final class Comparer {
 
   /** Cards on which something else changed too count only where too few like ones are without. */
   private void comparePairs(List<ComparedSetups.Pair> pairs, Rows rows) {
-    Controls controls = new Controls(store, all, models);
     Set<Fact> mixedIn = EnumSet.noneOf(Fact.class);
     Set<Fact> leftOut = EnumSet.noneOf(Fact.class);
     for (List<ComparedSetups.Pair> like : alike(pairs, ComparedSetups.Pair::base)) {
@@ -108,6 +111,7 @@ public final class Comparer {
       boolean enough =
           hosts(Lists.transform(clean, ComparedSetups.Pair::base)) >= Rows.ENOUGH_HOSTS;
       like.forEach(pair -> (enough ? leftOut : mixedIn).addAll(compared.otherChanges(pair)));
+      List<CardHistory> controls = controls(like);
       sample(enough ? clean : like).forEach(pair -> compareCard(pair, controls, rows));
     }
     mixedIn.forEach(
@@ -122,68 +126,75 @@ public final class Comparer {
                 "Cards on which "
                     + other.word()
                     + " changed too were left out, where enough like ones remained."));
-    if (controls.largestLoss() > 0) {
+    if (largestSiteLoss > 0) {
       result.addNotes(
           "Like hosts that changed nothing lost up to "
-              + Units.percent(controls.largestLoss())
+              + Units.percent(largestSiteLoss)
               + " in the same days, which is not counted against the candidate.");
     }
   }
 
   /**
-   * Reads the runs nearest to the change, so that what happened long before or after is no part.
+   * One like card of each host, those with the longest stints first, since they have the most to
+   * say.
    */
-  private void compareCard(ComparedSetups.Pair pair, Controls controls, Rows rows) {
-    SetupRates base = SetupRates.read(store, pair.base(), pair.candidateCameLater());
-    SetupRates candidate = SetupRates.read(store, pair.candidate(), !pair.candidateCameLater());
-    if (!harms.compareLinks(base, candidate)) {
-      modelsTried.add(base.facts().getCard().getName());
+  private List<CardHistory> controls(List<ComparedSetups.Pair> like) {
+    String model = models.apply(like.get(0).base().facts());
+    Set<String> seen = new HashSet<>();
+    return all.stream()
+        .filter(stint -> models.apply(stint.facts()).equals(model))
+        .sorted(comparingLong(stint -> stint.firstMillis() - stint.lastMillis()))
+        .filter(stint -> seen.add(stint.host()))
+        .limit(CONTROLS_ASKED)
+        .map(Stint::history)
+        .toList();
+  }
+
+  private void compareCard(ComparedSetups.Pair pair, List<CardHistory> controls, Rows rows) {
+    String model = pair.base().facts().getCard().getName();
+    if (!harms.compareLinks(pair)) {
+      modelsTried.add(model);
       return;
     }
-    for (Series series : base.rates().keySet()) {
-      // The upper quartile of more runs is higher, so both sides get the same number.
-      int runs = Math.min(base.runs(series), candidate.runs(series));
-      if (runs >= SetupRates.FEWEST_RUNS) {
-        modelsTried.add(base.facts().getCard().getName());
-        double expected = base.level(series, runs) * controls.shift(pair, series);
-        harms.compareRates(base, candidate, series, expected);
+    for (SeriesId id : pair.base().rates()) {
+      Effect effect = pair.effect(id, controls::stream);
+      if (effect.tells()) {
+        Bound bound = pair.base().bound(id, effect.before());
+        modelsTried.add(model);
+        largestSiteLoss = Math.max(largestSiteLoss, bound == Bound.PINNED ? 1 - effect.shift() : 0);
+        harms.compareRates(pair, id, bound, effect);
         if (result.getPaired()) {
-          rows.add(false, base.facts(), base, series, expected);
-          rows.add(true, base.facts(), candidate, series, candidate.level(series, runs));
+          rows.add(false, pair.base(), id.series(), bound, effect.expected());
+          rows.add(true, pair.base(), id.series(), bound, effect.reached());
         }
       }
     }
   }
 
-  private void tally(boolean isCandidate, List<Setups.Setup> setups, Rows rows) {
-    for (Setups.Setup setup :
-        alike(setups, Function.identity()).stream().flatMap(Comparer::sample).toList()) {
-      SetupRates figures = SetupRates.read(store, setup, true);
-      for (Series series : figures.rates().keySet()) {
-        if (figures.runs(series) >= SetupRates.FEWEST_RUNS
-            && !Pcie.degraded(setup.facts().getLink())) {
-          rows.add(
-              isCandidate,
-              setup.facts(),
-              figures,
-              series,
-              figures.level(series, figures.runs(series)));
-          harms.countSlowRuns(isCandidate, figures, series);
+  private void tally(boolean isCandidate, List<Stint> stints, Rows rows) {
+    for (Stint stint :
+        alike(stints, Function.identity()).stream().flatMap(Comparer::sample).toList()) {
+      for (SeriesId id :
+          Pcie.degraded(stint.facts().getLink()) ? List.<SeriesId>of() : stint.rates()) {
+        Block level = stint.level(id, true);
+        if (level.quietRuns() >= Block.FEWEST_RUNS) {
+          rows.add(isCandidate, stint, id.series(), stint.bound(id, level), level.upper());
+          harms.countSlowRuns(isCandidate, id, stint.bound(id, level), level);
           if (isCandidate) {
-            modelsTried.add(setup.facts().getCard().getName());
+            modelsTried.add(stint.facts().getCard().getName());
           }
         }
       }
     }
   }
 
-  private <T> Collection<List<T>> alike(List<T> items, Function<T, Setups.Setup> setup) {
+  private <T> Collection<List<T>> alike(List<T> items, Function<T, Stint> stint) {
     return items.stream()
         .collect(
             groupingBy(
                 item ->
-                    models.apply(setup.apply(item).facts())
-                        + Fact.CHIPSET.of(setup.apply(item).facts()),
+                    models.apply(stint.apply(item).facts())
+                        + Fact.CHIPSET.of(stint.apply(item).facts()),
                 TreeMap::new,
                 toList()))
         .values();
@@ -195,7 +206,7 @@ public final class Comparer {
         .map(part -> part.get(0));
   }
 
-  private static long hosts(List<Setups.Setup> setups) {
-    return setups.stream().map(setup -> setup.facts().getHost()).distinct().count();
+  private static long hosts(List<Stint> stints) {
+    return stints.stream().map(Stint::host).distinct().count();
   }
 }

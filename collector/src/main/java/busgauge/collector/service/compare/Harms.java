@@ -4,13 +4,14 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import busgauge.collector.history.Block;
+import busgauge.collector.history.Effect;
+import busgauge.collector.history.SeriesId;
 import busgauge.format.Units;
 import busgauge.model.Bound;
 import busgauge.model.Pcie;
-import busgauge.model.Slowness;
-import busgauge.v1.Series;
+import busgauge.v1.Link;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,10 @@ final class Harms {
   private static final int HOSTS_NAMED = 5;
 
   private record Count(int slow, int runs) {
+    static Count of(Block level) {
+      return new Count(level.slowRuns(), Math.max(1, level.quietRuns()));
+    }
+
     Count plus(Count other) {
       return new Count(slow + other.slow, runs + other.runs);
     }
@@ -44,63 +49,50 @@ final class Harms {
   private final Map<String, String> lostLinks = new TreeMap<>();
   private final Map<String, String> fallen = new TreeMap<>();
   private final Map<String, String> flickering = new TreeMap<>();
-  private final Map<Series, Count> slowBefore = new HashMap<>();
-  private final Map<Series, Count> slowAfter = new HashMap<>();
+  private final Map<SeriesId, Count> slowBefore = new HashMap<>();
+  private final Map<SeriesId, Count> slowAfter = new HashMap<>();
 
   Harms(double tolerance) {
     clearLoss = Math.max(CLEAR_LOSS, tolerance);
   }
 
   /** Returns whether the link is the same on both sides, so that the figures can be compared. */
-  boolean compareLinks(SetupRates base, SetupRates candidate) {
-    if (candidate.ceiling() < base.ceiling()) {
+  boolean compareLinks(ComparedSetups.Pair pair) {
+    Link base = pair.base().facts().getLink();
+    Link candidate = pair.candidate().facts().getLink();
+    boolean slower = Pcie.slower(Pcie.ceiling(candidate), Pcie.ceiling(base));
+    if (slower && pair.candidate().period().getRuns() >= Block.FEWEST_RUNS) {
       lostLinks.put(
-          candidate.facts().getHost(),
-          Pcie.describe(base.facts().getLink())
-              + " to "
-              + Pcie.describe(candidate.facts().getLink()));
+          pair.candidate().host(), Pcie.describe(base) + " to " + Pcie.describe(candidate));
     }
-    return !(candidate.ceiling() < base.ceiling() || candidate.ceiling() > base.ceiling());
+    return !slower && !Pcie.slower(Pcie.ceiling(base), Pcie.ceiling(candidate));
   }
 
-  /** {@code expected} is the level that the candidate's runs should have. */
-  void compareRates(SetupRates base, SetupRates candidate, Series series, double expected) {
-    Bound bound = candidate.bound(series);
+  void compareRates(ComparedSetups.Pair pair, SeriesId id, Bound bound, Effect effect) {
     if (bound != Bound.PINNED && bound != Bound.LINK_ALONE) {
       return;
     }
-    double loss = 1 - Collections.max(candidate.rates().get(series)) / expected;
+    String host = pair.candidate().host();
+    double loss = 1 - effect.after().top() / effect.expected();
     if (loss >= clearLoss) {
       fallen.putIfAbsent(
-          candidate.facts().getHost(),
-          base.facts().getCard().getName() + ", " + Units.percent(loss));
+          host, pair.base().facts().getCard().getName() + ", " + Units.percent(loss));
       return;
     }
-    Count before = count(base, series, base.level(series, base.runs(series)));
-    Count after = count(candidate, series, expected);
-    slowBefore.merge(series, before, Count::plus);
-    slowAfter.merge(series, after, Count::plus);
+    Count before = Count.of(effect.before());
+    Count after = Count.of(effect.after());
+    slowBefore.merge(id, before, Count::plus);
+    slowAfter.merge(id, after, Count::plus);
     if (after.worseThan(before)) {
-      flickering.putIfAbsent(candidate.facts().getHost(), after.slow() + " of " + after.runs());
+      flickering.putIfAbsent(host, after.slow() + " of " + after.runs());
     }
   }
 
   /** For cards of different hosts: counts each one's slow runs against its own best. */
-  void countSlowRuns(boolean isCandidate, SetupRates figures, Series series) {
-    if (figures.bound(series) == Bound.PINNED) {
-      (isCandidate ? slowAfter : slowBefore)
-          .merge(
-              series,
-              count(figures, series, figures.level(series, figures.runs(series))),
-              Count::plus);
+  void countSlowRuns(boolean isCandidate, SeriesId id, Bound bound, Block level) {
+    if (bound == Bound.PINNED) {
+      (isCandidate ? slowAfter : slowBefore).merge(id, Count.of(level), Count::plus);
     }
-  }
-
-  private Count count(SetupRates figures, Series series, double level) {
-    double limit = Math.min(Slowness.DEEP_RATIO, 1 - clearLoss) * level;
-    return new Count(
-        (int) figures.rates().get(series).stream().filter(rate -> rate < limit).count(),
-        figures.runs(series));
   }
 
   /** A sentence for each kind of harm; none where there is none. */

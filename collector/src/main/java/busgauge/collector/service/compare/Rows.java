@@ -27,8 +27,15 @@ import java.util.function.Function;
 final class Rows {
   static final int ENOUGH_HOSTS = 3;
 
-  /** {@code cards} is empty where all are taken together. */
-  private record Group(String cards, int methodVersion, Series series) {}
+  /**
+   * {@code cards} is empty where all are taken together, and {@code source} but for a copy between
+   * cards.
+   */
+  private record Group(String cards, int methodVersion, Series series, String source) {
+    String title() {
+      return source.isEmpty() ? cards : (cards + " from " + source).strip();
+    }
+  }
 
   private final Map<Group, SeriesTally> tallies = new LinkedHashMap<>();
   private final boolean paired;
@@ -40,8 +47,11 @@ final class Rows {
     this.paired = paired;
   }
 
-  /** {@code like} decides the groups, since a driver may rename the card. */
-  void add(boolean isCandidate, Run like, SetupRates figures, Series series, double level) {
+  /** The base's stint decides the groups, since a driver may rename the card. */
+  void add(boolean isCandidate, Stint stint, Series series, Bound bound, double level) {
+    Run like = stint.facts();
+    // Copies to one card from two others take different paths, so they are not averaged.
+    String source = series.getPeerPci().isEmpty() ? "" : stint.pci();
     String model = models.apply(like);
     String chipset = Fact.CHIPSET.shown(like);
     List<String> groups =
@@ -53,9 +63,9 @@ final class Rows {
     for (String cards : groups) {
       tallies
           .computeIfAbsent(
-              new Group(cards, paired ? 0 : like.getMethodVersion(), series),
+              new Group(cards, paired ? 0 : like.getMethodVersion(), series, source),
               unused -> new SeriesTally())
-          .add(isCandidate, figures, series, level);
+          .add(isCandidate, stint.host(), bound, level);
     }
   }
 
@@ -80,7 +90,7 @@ final class Rows {
       boolean whole = group.cards().isEmpty() || !paired;
       boolean bad = looksBad || row.getVerdict() == VERDICT_REGRESSION;
       if (whole || bad || tally.hosts() >= ENOUGH_HOSTS) {
-        result.addRows(row.setCard(group.cards()).setSeries(group.series()));
+        result.addRows(row.setCard(group.title()).setSeries(group.series()));
       }
       if (bad || (whole && tally.bound() == steadiest)) {
         verdicts.add(row.getVerdict());
@@ -101,6 +111,7 @@ final class Rows {
             .anyMatch(
                 other ->
                     other.getKey().series().equals(group.series())
+                        && other.getKey().source().equals(group.source())
                         && (other.getKey().cards().isEmpty()
                             ? !group.cards().isEmpty()
                             : group.cards().startsWith(other.getKey().cards() + ", chipset"))

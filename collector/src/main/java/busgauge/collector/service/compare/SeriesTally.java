@@ -3,7 +3,6 @@ package busgauge.collector.service.compare;
 import static java.util.Objects.requireNonNull;
 
 import busgauge.model.Bound;
-import busgauge.v1.Series;
 import busgauge.v1.SeriesComparison;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Comparators;
@@ -18,9 +17,9 @@ final class SeriesTally {
   private final ListMultimap<String, Double> candidate = ArrayListMultimap.create();
   private Bound bound = Bound.PINNED;
 
-  void add(boolean isCandidate, SetupRates figures, Series series, double level) {
-    (isCandidate ? candidate : base).put(figures.facts().getHost(), Math.log(level));
-    bound = Comparators.max(bound, figures.bounds().getOrDefault(series, bound));
+  void add(boolean isCandidate, String host, Bound its, double level) {
+    (isCandidate ? candidate : base).put(host, Math.log(level));
+    bound = Comparators.max(bound, its);
   }
 
   /** Hosts on the side that has fewer. */

@@ -55,6 +55,7 @@ public final class CardJson {
                         level.getBaselineBytesPerSecond() > 0,
                         Math.round(level.getBaselineBytesPerSecond())));
     json.put("state", Severity.state(host, card))
+        .put("pending_reason", card.getPendingReason())
         .put("serial", card.getCard().getSerial())
         .put("labels", new TreeMap<>(host.getLabelsMap()))
         .put(

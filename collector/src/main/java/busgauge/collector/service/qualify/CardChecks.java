@@ -163,7 +163,7 @@ record CardChecks(Standard standard) {
         : Optional.empty();
   }
 
-  /** What the detector holds against the card, so that the two never disagree. */
+  /** What the judge holds against the card, so that the two never disagree. */
   private static Stream<String> errors(CardState card) {
     return card.getFindingsList().stream()
         .filter(

@@ -3,8 +3,8 @@ package busgauge.collector.service.qualify;
 import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
 import static java.util.stream.Collectors.joining;
 
-import busgauge.collector.detect.rule.Thresholds;
 import busgauge.collector.fleet.FleetSnapshot;
+import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.service.HostNames;
 import busgauge.collector.service.ServiceException;
 import busgauge.format.Units;

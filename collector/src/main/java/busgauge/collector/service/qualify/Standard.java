@@ -2,7 +2,7 @@ package busgauge.collector.service.qualify;
 
 import static java.util.Comparator.naturalOrder;
 
-import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.judge.series.Thresholds;
 import busgauge.format.FindingText;
 import busgauge.v1.QualifyRequest;
 import busgauge.v1.Run;

@@ -4,7 +4,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.collector.detect.rule.Thresholds;
+import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.WithCore;
 import busgauge.collector.simulate.SimulatedCard;

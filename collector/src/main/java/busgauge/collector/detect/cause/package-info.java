@@ -1,2 +1,0 @@
-/** Decides which change or shared trait is to blame for a finding. */
-package busgauge.collector.detect.cause;

@@ -1,2 +1,0 @@
-/** What operators' decisions do to the state, and how each is taken back. */
-package busgauge.collector.detect.decisions;

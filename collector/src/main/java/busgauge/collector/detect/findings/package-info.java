@@ -1,2 +1,0 @@
-/** Opens, updates and closes findings, and words what to check next. */
-package busgauge.collector.detect.findings;

@@ -1,2 +1,0 @@
-/** The rules about everything but rates: links, failures, corruption and absence. */
-package busgauge.collector.detect.health;

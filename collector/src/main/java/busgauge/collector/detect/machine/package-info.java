@@ -1,2 +1,0 @@
-/** Findings about a host's cards together: shared uplinks, and the links between cards. */
-package busgauge.collector.detect.machine;

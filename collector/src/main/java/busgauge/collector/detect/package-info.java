@@ -1,2 +1,0 @@
-/** Turns runs into findings, with no I/O and no clock. */
-package busgauge.collector.detect;

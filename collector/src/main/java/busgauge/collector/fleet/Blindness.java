@@ -1,0 +1,63 @@
+package busgauge.collector.fleet;
+
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+
+import busgauge.format.FindingText;
+import busgauge.format.Units;
+import busgauge.model.Quantiles;
+import busgauge.model.Vocabulary;
+import busgauge.state.CardState;
+import busgauge.state.CardStateOrBuilder;
+import busgauge.v1.Run;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Says why a card with no finding may not be called "ok": nothing recent shows that it is well. */
+public final class Blindness {
+  private static final Duration AT_LEAST = Duration.ofDays(1);
+  private static final int INTERVALS = 3;
+
+  private Blindness() {}
+
+  /**
+   * Empty for a card that has had a usable figure within a day, or three of its usual intervals.
+   */
+  public static Optional<String> pendingReason(CardState card, long nowMillis) {
+    if (!card.hasMeasured()) {
+      return Optional.of("it has not been measured yet; " + why(card));
+    }
+    long millis = nowMillis - card.getUsableUnixMillis();
+    return millis > AT_LEAST.toMillis() && millis > INTERVALS * usualIntervalMillis(card)
+        ? Optional.of(
+            "it has had no usable figure for "
+                + Units.duration(Duration.ofMillis(millis).truncatedTo(ChronoUnit.HOURS))
+                + "; "
+                + why(card))
+        : Optional.of(card.getDoubt()).filter(doubt -> !doubt.isEmpty());
+  }
+
+  /** Why there has been no usable figure since the last one. */
+  public static String why(CardStateOrBuilder card) {
+    Run last = card.getLast();
+    if (!card.getUnusableReason().isEmpty()) {
+      return card.getUnusableReason();
+    }
+    return last.getStatus() == RUN_STATUS_MEASURED
+        ? "no run has come since"
+        : "its latest run is "
+            + Vocabulary.STATUS.word(last.getStatus())
+            + FindingText.detail(last);
+  }
+
+  /** Runs that were asked for come sooner than the schedule's, so it is the upper quartile. */
+  private static double usualIntervalMillis(CardState card) {
+    List<Long> gaps =
+        IntStream.range(1, card.getRunUnixMillisCount())
+            .mapToObj(i -> card.getRunUnixMillis(i) - card.getRunUnixMillis(i - 1))
+            .toList();
+    return gaps.isEmpty() ? 0 : Quantiles.percentile(gaps, 75);
+  }
+}

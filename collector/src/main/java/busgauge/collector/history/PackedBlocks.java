@@ -1,0 +1,91 @@
+package busgauge.collector.history;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import java.nio.ByteBuffer;
+import java.util.AbstractList;
+import java.util.List;
+import java.util.RandomAccess;
+
+/**
+ * Blocks as they are stored, read in place. Each takes 32 bytes, all big-endian:
+ *
+ * <ul>
+ *   <li>44 bits for the first time, and 20 for the runs
+ *   <li>44 bits for the last time, and 20 for the quiet runs
+ *   <li>20 bits each for the near and the slow runs; 10 each for the trough over the top and for
+ *       the scatter, in thousandths; and 4 for the placement
+ *   <li>the top and the upper quartile, as floats
+ * </ul>
+ */
+final class PackedBlocks extends AbstractList<Block> implements RandomAccess {
+  private static final int BYTES = 32;
+  private static final int MOST_RUNS = (1 << 20) - 1;
+
+  private final ByteString stored;
+  private final ByteBuffer buffer;
+
+  PackedBlocks(ByteString stored) {
+    this.stored = stored;
+    buffer = stored.asReadOnlyByteBuffer().slice();
+  }
+
+  static PackedBlocks of(List<Block> blocks) {
+    if (blocks instanceof PackedBlocks packed) {
+      return packed;
+    }
+    ByteBuffer bytes = ByteBuffer.allocate(BYTES * blocks.size());
+    for (Block block : blocks) {
+      bytes
+          .putLong(block.firstMillis() << 20 | count(block.runs()))
+          .putLong(block.lastMillis() << 20 | count(block.quietRuns()))
+          .putLong(
+              count(block.nearRuns()) << 44
+                  | count(block.slowRuns()) << 24
+                  | thousandths(block.trough() / block.top()) << 14
+                  | thousandths(block.scatter()) << 4
+                  | block.placement().getNumber())
+          .putFloat((float) block.top())
+          .putFloat((float) block.upper());
+    }
+    return new PackedBlocks(UnsafeByteOperations.unsafeWrap(bytes.array()));
+  }
+
+  private static long count(int runs) {
+    return Math.min(runs, MOST_RUNS);
+  }
+
+  private static long thousandths(double share) {
+    return Math.min(1000, Math.round(1000 * share));
+  }
+
+  ByteString stored() {
+    return stored;
+  }
+
+  @Override
+  public Block get(int index) {
+    int at = BYTES * index;
+    long first = buffer.getLong(at);
+    long last = buffer.getLong(at + 8);
+    long rest = buffer.getLong(at + 16);
+    double top = buffer.getFloat(at + 24);
+    return new Block(
+        first >>> 20,
+        last >>> 20,
+        (int) first & MOST_RUNS,
+        (int) last & MOST_RUNS,
+        (int) (rest >>> 44),
+        (int) (rest >>> 24) & MOST_RUNS,
+        top,
+        buffer.getFloat(at + 28),
+        top * ((rest >>> 14) & 0x3ff) / 1000,
+        ((rest >>> 4) & 0x3ff) / 1000.0,
+        PackedSamples.placement(rest));
+  }
+
+  @Override
+  public int size() {
+    return buffer.capacity() / BYTES;
+  }
+}

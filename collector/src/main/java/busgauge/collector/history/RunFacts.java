@@ -1,0 +1,60 @@
+package busgauge.collector.history;
+
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+
+import busgauge.model.Fact;
+import busgauge.model.Pcie;
+import busgauge.v1.Hop;
+import busgauge.v1.Link;
+import busgauge.v1.Run;
+
+/** Takes from a run the facts that its period keeps. */
+final class RunFacts {
+  private RunFacts() {}
+
+  /**
+   * A fact that the run leaves out stays as it was {@code before}, so a later change of it is seen.
+   */
+  static Run of(Run run, Run before) {
+    Link.Builder link =
+        run.getLink().toBuilder()
+            .clearCorrectableErrors()
+            .clearUncorrectableErrors()
+            .clearTotals()
+            .clearFallenOff()
+            .clearNvlinksActive()
+            .clearNvlinkErrors()
+            .clearHops();
+    if (showsLink(run)) {
+      run.getLink().getHopsList().stream().filter(Hop::getLimiting).forEach(link::addHops);
+    } else {
+      link.clearGeneration().clearWidth().addAllHops(before.getLink().getHopsList());
+    }
+    Run.Builder facts =
+        Run.newBuilder()
+            .setCard(run.getCard())
+            .setMachine(run.getMachine())
+            .setLink(link)
+            .setMethodVersion(run.getMethodVersion());
+    Run given = facts.build();
+    if (given.equals(before)) {
+      return before;
+    }
+    for (Fact fact : Fact.STEADY) {
+      if (fact.of(given).isEmpty() && !fact.of(before).isEmpty()) {
+        fact.set(facts, fact.of(before));
+      }
+    }
+    return facts.build().equals(before) ? before : facts.build();
+  }
+
+  /** An idle link drops to Gen1, so only a reading that fits the run's transfers counts. */
+  static boolean showsLink(Run run) {
+    return run.getStatus() == RUN_STATUS_MEASURED
+        && Pcie.carriesTheData(run.getLink(), run.getMeasurementsList());
+  }
+
+  static boolean sameSetup(Run a, Run b) {
+    return a.equals(b) || Fact.OF_SETUP.stream().noneMatch(fact -> fact.changed(a, b));
+  }
+}

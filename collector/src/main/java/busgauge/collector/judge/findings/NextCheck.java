@@ -1,0 +1,109 @@
+package busgauge.collector.judge.findings;
+
+import static busgauge.v1.Cause.CAUSE_UNKNOWN;
+import static busgauge.v1.FindingKind.FINDING_KIND_LINK_DEGRADED;
+import static busgauge.v1.FindingKind.FINDING_KIND_LINK_ERRORS;
+import static busgauge.v1.FindingKind.FINDING_KIND_OUTLIER;
+import static busgauge.v1.FindingKind.FINDING_KIND_PLACEMENT_CHANGED;
+
+import busgauge.format.FindingText;
+import busgauge.v1.Cause;
+import busgauge.v1.FindingOrBuilder;
+
+/** What a person should look at next. docs/runbook.md has the longer form. */
+final class NextCheck {
+  private NextCheck() {}
+
+  static String of(FindingOrBuilder finding) {
+    if (FindingText.hasSuspects(finding)) {
+      return "These changes came together. Undo just one of them on one host, or make just one on"
+          + " another: its next three runs will tell them apart.";
+    }
+    if (finding.getPooledHostsCount() > 0 && finding.getCause() == CAUSE_UNKNOWN) {
+      return "Look for what these hosts share: the room's temperature, a power cap, or a setting or"
+          + " daemon that was rolled out.";
+    }
+    return switch (finding.getFollows()) {
+      case FOLLOWS_CARD -> "The fault came with this card from another slot, so replace the card.";
+      case FOLLOWS_SLOT ->
+          "The fault stayed in this slot when its card was changed, so check the riser, the slot"
+              + " and the host.";
+      case FOLLOWS_UNSPECIFIED, UNRECOGNIZED ->
+          switch (finding.getKind()) {
+            case FINDING_KIND_CORRUPT ->
+                "Drain the card, since jobs may get wrong results, and reseat or replace its"
+                    + " riser.";
+            case FINDING_KIND_VANISHED ->
+                "Run 'busgauge-agent doctor' on the host and read dmesg; if the card was removed,"
+                    + " retire it.";
+            case FINDING_KIND_FAILING ->
+                "Run 'busgauge-agent doctor' on the host and read dmesg; a stuck probe needs a"
+                    + " reboot.";
+            case FINDING_KIND_UNMEASURED ->
+                "Give the agent a gap between jobs, or change what makes it skip the card.";
+            case FINDING_KIND_SILENT ->
+                "Check that the host is up and its agent can reach the collector; if it is gone for"
+                    + " good, retire it.";
+            case FINDING_KIND_NAME_CLASH ->
+                "Give one of the machines another --host, and a state folder that is no copy of the"
+                    + " other's.";
+            case FINDING_KIND_DROP,
+                FINDING_KIND_OUTLIER,
+                FINDING_KIND_LINK_DEGRADED,
+                FINDING_KIND_LINK_ERRORS,
+                FINDING_KIND_PLACEMENT_CHANGED,
+                FINDING_KIND_UNSPECIFIED,
+                UNRECOGNIZED ->
+                byCause(finding.getCause());
+          };
+    };
+  }
+
+  private static String byCause(Cause cause) {
+    return switch (cause) {
+      case CAUSE_DRIVER -> "Try another driver on one host, and halt this one's rollout meanwhile.";
+      case CAUSE_KERNEL ->
+          "Boot another kernel on one host, and compare their command lines for iommu and"
+              + " pcie_aspm.";
+      case CAUSE_BIOS ->
+          "Check whether the update reset PCIe, ACS, IOMMU or power settings, or flash the earlier"
+              + " BIOS.";
+      case CAUSE_CHIPSET ->
+          "Move the card to a slot wired to the processor or to another board, or accept the"
+              + " level.";
+      case CAUSE_LINK_WIDTH ->
+          "Reseat the card and its riser, and check the slot's wiring and bifurcation.";
+      case CAUSE_LINK_SPEED ->
+          "Check the BIOS for a forced PCIe generation, then the riser or cable.";
+      case CAUSE_LINK_ERRORS ->
+          "Find the hop in dmesg's AER lines, and reseat or replace its riser or cable.";
+      case CAUSE_NUMA ->
+          "Check the BIOS's nodes per socket, and that the agent may run on the card's node.";
+      case CAUSE_IOMMU ->
+          "Compare iommu= on the kernel's command line with before; passthrough is fastest.";
+      case CAUSE_PLACEMENT ->
+          "Run 'busgauge-agent advise' there, since the best flags for your programs may have"
+              + " changed.";
+      case CAUSE_VBIOS ->
+          "Flash the earlier VBIOS on one card, and halt this one's rollout meanwhile.";
+      case CAUSE_BAR -> "Check Resizable BAR and Above 4G Decoding in the BIOS.";
+      case CAUSE_HOST_MEMORY ->
+          "The link is well, so check the host's memory: failed or missing modules, its speed, and"
+              + " in a virtual machine the other guests.";
+      case CAUSE_THROTTLE -> "Check the card's cooling and power supply.";
+      case CAUSE_SHARED_UPLINK ->
+          "Compare 'busgauge-agent topology' with a like host's, and check the switch's mode, its"
+              + " cables and which slots the cards are in.";
+      case CAUSE_PEER_LINK ->
+          "Run 'busgauge-agent topology' and 'nvidia-smi nvlink -s' there; reseat the bridge, or"
+              + " check the fabric manager, ACS and the IOMMU.";
+      case CAUSE_PCIE_SETTINGS ->
+          "Compare 'busgauge-agent link' with a like host's, and look at the BIOS and at pci= and"
+              + " pcie_aspm= on the kernel's command line.";
+      case CAUSE_CARD_SWAP -> "Reseat the new card, and try it in another slot.";
+      case CAUSE_UNKNOWN, CAUSE_UNSPECIFIED, UNRECOGNIZED ->
+          "Look for other load on the host's memory and for heat, then swap the card with a healthy"
+              + " one.";
+    };
+  }
+}

@@ -1,0 +1,82 @@
+package busgauge.collector.judge.findings;
+
+import static busgauge.state.Shape.SHAPE_SHORTFALL;
+
+import busgauge.collector.history.Periods;
+import busgauge.collector.history.SeriesId;
+import busgauge.collector.judge.series.SeriesCase;
+import busgauge.collector.judge.series.Staircase;
+import busgauge.model.Fact;
+import busgauge.state.Fall;
+import busgauge.state.Fault;
+import busgauge.v1.Finding;
+import busgauge.v1.Run;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * Carries a card's open falls from one review to the next, and says why a fault that has none
+ * ended.
+ */
+public final class OpenFalls {
+  private OpenFalls() {}
+
+  /** {@code known} has the open falls of any of the card's series, oldest first. */
+  public static Staircase follow(Review review, SeriesCase series, List<Fall> known) {
+    List<Fall> open = new ArrayList<>();
+    for (Fall fall : known) {
+      if (!SeriesId.of(fall).equals(series.id)
+          || fall.getShape() == SHAPE_SHORTFALL
+          || (series.id.isRate() && otherModel(review, fall))) {
+        continue;
+      }
+      if (!review.rejudgingOtherThan(fall.getThresholds())) {
+        open.add(fall);
+      } else if (Staircase.holds(review.evidence(), series, fall)) {
+        open.add(fall.toBuilder().setThresholds(review.thresholds.fingerprint()).build());
+      }
+    }
+    return Staircase.follow(
+        review.evidence(), series, open, review.card.getMeasured().getConditions().getThrottle());
+  }
+
+  /**
+   * Closes a fault none of whose falls is left. {@code recovery} is the reason if its series are
+   * well.
+   */
+  public static void close(Review review, Fault fault, String recovery) {
+    Predicate<Finding> which = finding -> finding.getId().equals(fault.getFinding().getId());
+    ending(review, fault.getFallsList())
+        .ifPresentOrElse(
+            reason -> review.close(which, reason), () -> review.recovered(which, recovery));
+  }
+
+  /** Why these falls of the card are gone, unless their series are well. */
+  public static Optional<String> ending(Review review, List<Fall> falls) {
+    if (review.rejudging) {
+      return Optional.of("not found when the past was judged again");
+    }
+    for (Fall fall : falls) {
+      if (otherModel(review, fall)) {
+        return Optional.of(
+            Fact.PARTITION.changed(atOnset(review, fall), review.facts())
+                ? "the card was partitioned anew"
+                : "a card of another model took the slot");
+      }
+      if (!review.evidence().stillMeasured(SeriesId.of(fall))) {
+        return Optional.of("the series is no longer measured");
+      }
+    }
+    return Optional.empty();
+  }
+
+  public static boolean otherModel(Review review, Fall fall) {
+    return !Periods.sameModel(atOnset(review, fall), review.facts());
+  }
+
+  private static Run atOnset(Review review, Fall fall) {
+    return review.evidence().periods.at(fall.getOnsetUnixMillis()).getFacts();
+  }
+}

@@ -1,0 +1,2 @@
+/** Opens, updates and closes findings, and words what to check next. */
+package busgauge.collector.judge.findings;

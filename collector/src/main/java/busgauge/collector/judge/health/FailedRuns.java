@@ -1,0 +1,77 @@
+package busgauge.collector.judge.health;
+
+import static busgauge.state.Signal.SIGNAL_SUCCESS;
+import static busgauge.v1.Cause.CAUSE_UNKNOWN;
+import static busgauge.v1.FindingKind.FINDING_KIND_FAILING;
+
+import busgauge.collector.history.Sample;
+import busgauge.collector.history.SeriesId;
+import busgauge.collector.judge.cause.Blame;
+import busgauge.collector.judge.cause.Inquiry;
+import busgauge.collector.judge.findings.OpenFalls;
+import busgauge.collector.judge.findings.OpenFindings;
+import busgauge.collector.judge.findings.Review;
+import busgauge.collector.judge.series.SeriesCase;
+import busgauge.collector.judge.series.Staircase;
+import busgauge.format.FindingText;
+import busgauge.model.Pcie;
+import busgauge.model.Vocabulary;
+import busgauge.state.Fall;
+import busgauge.state.Fault;
+import busgauge.v1.Run;
+import java.util.List;
+import java.util.Optional;
+
+/** Opens {@code failing}. Success is a series like any other, so it can step down or flicker. */
+final class FailedRuns {
+  private FailedRuns() {}
+
+  static void apply(Review review) {
+    Optional<Fault> open = review.fault(FINDING_KIND_FAILING);
+    SeriesCase success = review.evidence().of(SeriesId.of(SIGNAL_SUCCESS));
+    Staircase stairs =
+        OpenFalls.follow(review, success, open.map(Fault::getFallsList).orElse(List.of()));
+    if (stairs.falls().isEmpty()) {
+      review.recovered(FINDING_KIND_FAILING, "runs succeed again");
+      review.unconfirmed(stairs.lowRuns(), "its latest attempt gave no figures");
+    } else if (!toldByCards(review)) {
+      Fall fall = stairs.falls().get(0);
+      Inquiry inquiry = Inquiry.into(review, fall);
+      review.raise(
+          Blame.among(inquiry, inquiry.suspects())
+              .applyTo(
+                  OpenFindings.draft(
+                      FINDING_KIND_FAILING,
+                      CAUSE_UNKNOWN,
+                      fall.getOnsetUnixMillis(),
+                      evidence(review, success, fall)))
+              .setRecovering(fall.getRecovering()),
+          stairs.falls());
+    }
+  }
+
+  private static String evidence(Review review, SeriesCase success, Fall fall) {
+    List<Sample> runs =
+        success.history.during(millis -> millis >= fall.getOnsetUnixMillis()).recent();
+    long failed = runs.stream().filter(run -> run.value() == 0).count();
+    Run last = review.card.getLast();
+    return (failed == runs.size() ? "The last " : failed + " of the last ")
+        + runs.size()
+        + " runs gave no figures"
+        + (success.latest().value() == 0
+            ? "; the latest is "
+                + Vocabulary.STATUS.word(last.getStatus())
+                + FindingText.detail(last)
+            : "")
+        + ".";
+  }
+
+  /** Where a host has lost all its cards, each has a {@code vanished} finding, which is enough. */
+  private static boolean toldByCards(Review review) {
+    return review.card.getPci().equals(Pcie.NO_CARD)
+        && (review.rejudging
+            ? review.fault(FINDING_KIND_FAILING).isEmpty()
+            : review.fleet.cardsOf(review.card.getHost()).stream()
+                .anyMatch(card -> !card.getPci().equals(Pcie.NO_CARD)));
+  }
+}

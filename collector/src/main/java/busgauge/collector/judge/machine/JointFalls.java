@@ -1,0 +1,176 @@
+package busgauge.collector.judge.machine;
+
+import static busgauge.state.Shape.SHAPE_SHORTFALL;
+import static busgauge.state.Shape.SHAPE_STEP;
+import static busgauge.state.Signal.SIGNAL_NVLINKS;
+import static busgauge.state.Signal.SIGNAL_NVLINK_ERRORS;
+import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
+import static busgauge.v1.Method.METHOD_ALL_CARDS;
+import static java.util.Comparator.comparing;
+
+import busgauge.collector.history.Block;
+import busgauge.collector.history.Sample;
+import busgauge.collector.history.SeriesHistory;
+import busgauge.collector.history.SeriesId;
+import busgauge.collector.judge.findings.OpenFalls;
+import busgauge.collector.judge.findings.Review;
+import busgauge.collector.judge.series.SeriesCase;
+import busgauge.collector.judge.series.Shortfall;
+import busgauge.collector.judge.series.Staircase;
+import busgauge.format.SeriesNames;
+import busgauge.state.Fall;
+import busgauge.state.SeriesLevel;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Follows the falls of a card's series that involve other cards: copies to them, its rate while all
+ * transfer, and its NVLinks. The rules are those of its own series. {@link MachineRound} then tells
+ * the falls of all the host's cards as a few findings.
+ */
+public final class JointFalls {
+  /**
+   * A healthy NVLink has some errors. A burst is this many, and this many times the card's usual
+   * number.
+   */
+  private static final int FEWEST_ERRORS = 100;
+
+  private static final int TIMES_USUAL = 10;
+
+  private JointFalls() {}
+
+  /** Holds each series against its own past. */
+  public static void followPast(Review review) {
+    if (!hasAny(review)) {
+      return;
+    }
+    List<Fall> known = review.card.getJointFallsList();
+    review.card.clearJointFalls();
+    boolean unsettled = false;
+    for (SeriesCase series : review.evidence().levelled()) {
+      // A processor's figures say nothing of a bus.
+      if (!series.id.isJoint() || review.facts().getCard().getType() == DEVICE_TYPE_CPU) {
+        continue;
+      }
+      Staircase stairs = OpenFalls.follow(review, series, known);
+      stairs.falls().forEach(fall -> add(review, fall));
+      if (stairs.falls().isEmpty()) {
+        known.stream()
+            .filter(
+                fall -> fall.getShape() == SHAPE_SHORTFALL && SeriesId.of(fall).equals(series.id))
+            .forEach(review.card::addJointFalls);
+      }
+      if (series.id.isRate()) {
+        unsettled |= stairs.lowRuns() > 0 || stairs.falls().stream().anyMatch(Fall::getRecovering);
+      } else {
+        review.unconfirmed(
+            stairs.lowRuns(), "it has lost NVLinks lately, which is not confirmed yet");
+      }
+    }
+    followErrors(
+        review,
+        known.stream().filter(fall -> fall.getSignal() == SIGNAL_NVLINK_ERRORS).findFirst());
+    if (review.card.hasMachine()) {
+      review.card.getMachineBuilder().setUnsettled(unsettled);
+    }
+  }
+
+  /** Holds each series that has not fallen against what others reach. */
+  public static void followOthers(Review review) {
+    if (!hasAny(review)) {
+      return;
+    }
+    for (SeriesLevel level : review.card.getLevelsList()) {
+      SeriesId id =
+          level.getSeries().getSizeBytes() > 0
+              ? SeriesId.of(level.getSeries())
+              : SeriesId.of(SIGNAL_NVLINKS);
+      int place =
+          !id.isJoint()
+              ? -1
+              : Iterables.indexOf(
+                  review.card.getJointFallsList(), fall -> SeriesId.of(fall).equals(id));
+      Optional<Fall> known =
+          place < 0 ? Optional.empty() : Optional.of(review.card.getJointFalls(place));
+      boolean enough =
+          level.getOfOthers() > 0
+              && (id.series().getMethod() != METHOD_ALL_CARDS
+                  || level.getOthers() >= review.thresholds.minPeers());
+      if (!id.isJoint()
+          || review.facts().getCard().getType() == DEVICE_TYPE_CPU
+          || (known.isPresent() ? known.get().getShape() != SHAPE_SHORTFALL : !enough)) {
+        continue;
+      }
+      SeriesCase series = review.evidence().of(id);
+      // Any NVLink that is missing counts.
+      Shortfall shortfall =
+          Shortfall.of(
+              series,
+              enough ? level.getOfOthers() : known.orElseThrow().getBefore(),
+              id.isRate() ? series.allowance() : Double.MIN_NORMAL);
+      boolean stays =
+          known.filter(fall -> !review.rejudgingOtherThan(fall.getThresholds())).isPresent();
+      if (place >= 0) {
+        review.card.removeJointFalls(place);
+      }
+      if (stays
+          ? shortfall.size() >= Shortfall.ENDS_AT
+          : shortfall.size() >= 1 && shortfall.proven(review.thresholds.confirmRuns())) {
+        review.card.addJointFalls(
+            place >= 0 ? place : review.card.getJointFallsCount(),
+            shortfall
+                .fall()
+                .setPci(review.card.getPci())
+                .setConfirmedUnixMillis(
+                    known.map(Fall::getConfirmedUnixMillis).orElse(review.nowMillis)));
+      } else if (shortfall.size() >= 1 && id.isRate() && !series.latest().loaded()) {
+        review.card.getMachineBuilder().setUnsettled(true);
+      }
+    }
+    List<Fall> ordered =
+        ImmutableList.sortedCopyOf(
+            comparing((Fall fall) -> fall.getSignal() + SeriesNames.name(fall.getSeries())),
+            review.card.getJointFallsList());
+    review.card.clearJointFalls().addAllJointFalls(ordered);
+  }
+
+  private static void followErrors(Review review, Optional<Fall> known) {
+    SeriesHistory errors = review.evidence().of(SeriesId.of(SIGNAL_NVLINK_ERRORS)).history;
+    List<Sample> latest = errors.last(review.thresholds.confirmRuns());
+    if (known.isPresent()) {
+      known
+          .filter(fall -> latest.stream().anyMatch(run -> run.value() > fall.getBefore()))
+          .ifPresent(review.card::addJointFalls);
+    } else if (!latest.isEmpty() && latest.stream().allMatch(run -> run.value() > FEWEST_ERRORS)) {
+      long onsetMillis = latest.get(0).millis();
+      Block usual = Block.of(errors.during(millis -> millis < onsetMillis).recent());
+      double allowed = Math.max(FEWEST_ERRORS, TIMES_USUAL * usual.upper());
+      if (usual.runs() >= Block.FEWEST_RUNS
+          && latest.stream().allMatch(run -> run.value() > allowed)) {
+        add(
+            review,
+            SeriesId.of(SIGNAL_NVLINK_ERRORS)
+                .fall()
+                .setShape(SHAPE_STEP)
+                .setOnsetUnixMillis(onsetMillis)
+                .setConfirmedUnixMillis(errors.lastMillis())
+                .setBefore(allowed)
+                .setAfter(latest.get(latest.size() - 1).value())
+                .build());
+      }
+    }
+  }
+
+  private static boolean hasAny(Review review) {
+    return review.card.hasMachine()
+        || review.card.getJointFallsCount() > 0
+        || review.card.getMeasured().getLink().hasNvlinksActive()
+        || review.card.getHistory().hasNvlinkErrorTotal();
+  }
+
+  private static void add(Review review, Fall fall) {
+    review.card.addJointFalls(fall.toBuilder().setPci(review.card.getPci()));
+  }
+}

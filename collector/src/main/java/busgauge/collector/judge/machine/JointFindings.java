@@ -1,0 +1,133 @@
+package busgauge.collector.judge.machine;
+
+import static busgauge.state.Shape.SHAPE_SHORTFALL;
+import static busgauge.v1.Cause.CAUSE_UNKNOWN;
+import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
+import static busgauge.v1.FindingKind.FINDING_KIND_OUTLIER;
+
+import busgauge.collector.fleet.Topic;
+import busgauge.collector.history.Periods;
+import busgauge.collector.history.SeriesId;
+import busgauge.collector.judge.cause.Blame;
+import busgauge.collector.judge.cause.Inquiry;
+import busgauge.collector.judge.findings.OpenFalls;
+import busgauge.collector.judge.findings.OpenFindings;
+import busgauge.collector.judge.findings.Review;
+import busgauge.format.Units;
+import busgauge.state.Fall;
+import busgauge.state.Fault;
+import busgauge.v1.Cause;
+import busgauge.v1.Finding;
+import java.util.List;
+import java.util.Optional;
+
+/** What the findings about several cards have in common. Each stands under one of its cards. */
+final class JointFindings {
+  private JointFindings() {}
+
+  static Optional<Fault> held(Review review, Topic topic) {
+    return review.faults().stream()
+        .filter(fault -> Topic.of(fault.getFinding()) == topic)
+        .findFirst();
+  }
+
+  /** A change that came with the worst fall is the cause, and otherwise {@code fallback} is. */
+  static void raise(
+      Review holder,
+      List<Review> cards,
+      Fall worst,
+      List<Fall> falls,
+      Cause fallback,
+      String evidence) {
+    boolean byOthers = worst.getShape() == SHAPE_SHORTFALL;
+    Finding.Builder draft =
+        OpenFindings.draft(
+                byOthers ? FINDING_KIND_OUTLIER : FINDING_KIND_DROP,
+                fallback,
+                worst.getOnsetUnixMillis(),
+                evidence)
+            .setRecovering(falls.stream().allMatch(Fall::getRecovering));
+    if (worst.hasSeries()) {
+      draft
+          .setSeries(worst.getSeries())
+          .setBeforeBytesPerSecond(worst.getBefore())
+          .setAfterBytesPerSecond(worst.getAfter());
+    }
+    if (worst.hasSeries() && !byOthers) {
+
+      Inquiry inquiry = Inquiry.into(card(cards, worst.getPci()), worst);
+      Blame blame = Blame.among(inquiry, inquiry.suspects());
+      (blame.cause() == CAUSE_UNKNOWN && blame.culprit().isEmpty()
+              ? new Blame(fallback, "", blame.clause())
+              : blame)
+          .applyTo(draft);
+    }
+    holder.raise(draft, falls);
+  }
+
+  /**
+   * Closes the card's finding on the topic, if it has one. {@code left} are the host's open falls.
+   */
+  static void close(
+      Review holder, List<Review> cards, Topic topic, List<Fall> left, String recovery) {
+    held(holder, topic)
+        .ifPresent(
+            fault -> {
+              boolean goesOn =
+                  fault.getFallsList().stream()
+                      .anyMatch(
+                          fall ->
+                              left.stream()
+                                  .anyMatch(
+                                      other ->
+                                          other.getPci().equals(fall.getPci())
+                                              && SeriesId.of(other).equals(SeriesId.of(fall))));
+              String reason =
+                  goesOn
+                      ? "it is part of another card's finding"
+                      : fault.getFallsList().stream()
+                          .flatMap(fall -> ending(cards, fall).stream())
+                          .findFirst()
+                          .orElse(recovery);
+              holder.close(finding -> Topic.of(finding) == topic, reason);
+            });
+  }
+
+  private static Optional<String> ending(List<Review> cards, Fall fall) {
+    for (String pci : ends(fall)) {
+      Optional<Periods> periods =
+          cards.stream()
+              .filter(review -> review.card.getPci().equals(pci))
+              .findFirst()
+              .map(review -> review.evidence().periods);
+      if (periods
+          .filter(its -> Periods.sameCard(its.at(fall.getOnsetUnixMillis()), its.latest()))
+          .isEmpty()) {
+        return Optional.of("the card " + pci + " has left");
+      }
+    }
+    return OpenFalls.ending(card(cards, fall.getPci()), List.of(fall));
+  }
+
+  static Review card(List<Review> cards, String pci) {
+    return cards.stream()
+        .filter(review -> review.card.getPci().equals(pci))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Such as {@code 13.10 GB/s, against 52.40 before}. */
+  static String rates(Fall fall, String others) {
+    return Units.gigabytes(fall.getAfter())
+        + " GB/s, against "
+        + Units.gigabytes(fall.getBefore())
+        + (fall.getShape() == SHAPE_SHORTFALL ? " " + others : " before");
+  }
+
+  /** The cards that may be at fault. */
+  static List<String> ends(Fall fall) {
+    return fall.getSeries().getPeerPci().isEmpty()
+        ? List.of(fall.getPci())
+        : List.of(fall.getPci(), fall.getSeries().getPeerPci());
+  }
+}

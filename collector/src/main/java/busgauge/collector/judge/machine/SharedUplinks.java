@@ -1,0 +1,135 @@
+package busgauge.collector.judge.machine;
+
+import static busgauge.v1.Cause.CAUSE_HOST_MEMORY;
+import static busgauge.v1.Cause.CAUSE_SHARED_UPLINK;
+import static busgauge.v1.Method.METHOD_ALL_CARDS;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import busgauge.collector.fleet.Topic;
+import busgauge.collector.judge.findings.FallText;
+import busgauge.collector.judge.findings.Review;
+import busgauge.format.SeriesNames;
+import busgauge.format.Units;
+import busgauge.model.Pcie;
+import busgauge.model.Slowness;
+import busgauge.state.Fall;
+import busgauge.v1.Hop;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Tells the cards that slow each other as one finding for each switch. */
+final class SharedUplinks {
+  private SharedUplinks() {}
+
+  static void report(List<Review> cards) {
+    List<Review> slow = cards.stream().filter(review -> !falls(review).isEmpty()).toList();
+    Map<String, List<Review>> groups =
+        slow.stream()
+            .collect(
+                groupingBy(
+                    review -> sharedUplink(toldWith(review, cards), cards),
+                    TreeMap::new,
+                    toList()));
+    boolean visible = slow.stream().noneMatch(review -> uplink(review).isEmpty());
+    boolean memory =
+        visible
+            && slow.size() == cards.size()
+            && groups.size() > 1
+            && groups.values().stream().noneMatch(SharedUplinks::fillsUplink);
+    Set<Review> holders = new HashSet<>();
+    (memory ? Map.of("", slow) : groups)
+        .forEach(
+            (uplink, group) -> {
+              Review holder =
+                  group.stream()
+                      .filter(review -> JointFindings.held(review, Topic.TOGETHER).isPresent())
+                      .findFirst()
+                      .orElse(group.get(0));
+              holders.add(holder);
+              raise(holder, group, uplink, uplink.isEmpty() && visible);
+            });
+    cards.stream()
+        .filter(review -> !holders.contains(review))
+        .forEach(
+            review ->
+                JointFindings.close(
+                    review,
+                    cards,
+                    Topic.TOGETHER,
+                    falls(slow),
+                    "the cards no longer slow each other"));
+  }
+
+  private static void raise(Review holder, List<Review> group, String uplink, boolean memory) {
+    Fall worst = FallText.worst(falls(group));
+    JointFindings.raise(
+        holder,
+        group,
+        worst,
+        falls(group),
+        memory ? CAUSE_HOST_MEMORY : CAUSE_SHARED_UPLINK,
+        SeriesNames.heading(worst.getSeries())
+            + " reach "
+            + JointFindings.rates(worst, "on like hosts")
+            + ", on "
+            + Units.count(group.size(), "card")
+            + " ("
+            + group.stream().map(review -> review.card.getPci()).collect(joining(", "))
+            + ")"
+            + (memory
+                ? ", though no uplink is full."
+                : uplink.isEmpty()
+                    ? ", whose switch is not visible."
+                    : " behind the switch " + uplink + "."));
+  }
+
+  private static boolean fillsUplink(List<Review> group) {
+    Hop top = group.get(0).card.getMeasured().getLink().getHops(0);
+    return group.stream()
+            .mapToDouble(
+                review -> falls(review).stream().mapToDouble(Fall::getAfter).min().orElseThrow())
+            .sum()
+        >= (1 - group.get(0).thresholds.outlier())
+            * Slowness.HEALTHY_SHARE_OF_LINK
+            * Pcie.ceiling(top.getGeneration(), top.getWidth());
+  }
+
+  /** Empty for a card that shares none, as far as can be seen. */
+  private static String sharedUplink(Review review, List<Review> cards) {
+    return cards.stream().anyMatch(other -> other != review && uplink(other).equals(uplink(review)))
+        ? uplink(review)
+        : "";
+  }
+
+  private static String uplink(Review review) {
+    return Pcie.uplink(review.card.getMeasured().getLink());
+  }
+
+  private static List<Fall> falls(Review review) {
+    return review.card.getJointFallsList().stream()
+        .filter(fall -> fall.getSeries().getMethod() == METHOD_ALL_CARDS)
+        .toList();
+  }
+
+  private static List<Fall> falls(List<Review> group) {
+    return group.stream().flatMap(review -> falls(review).stream()).toList();
+  }
+
+  /** A card that a repair has moved to another switch stays with its finding until that closes. */
+  private static Review toldWith(Review review, List<Review> cards) {
+    return cards.stream()
+        .filter(
+            holder ->
+                falls(review).stream().allMatch(Fall::getRecovering)
+                    && JointFindings.held(holder, Topic.TOGETHER).stream()
+                        .flatMap(fault -> fault.getFallsList().stream())
+                        .anyMatch(fall -> fall.getPci().equals(review.card.getPci())))
+        .findFirst()
+        .orElse(review);
+  }
+}

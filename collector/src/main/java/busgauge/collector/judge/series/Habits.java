@@ -1,0 +1,74 @@
+package busgauge.collector.judge.series;
+
+import busgauge.collector.history.Block;
+import busgauge.collector.history.Periods;
+import busgauge.collector.history.SeriesHistory;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * How a series behaves while it is well. It is learnt from the last blocks whose top came near the
+ * baseline; what has come since the last of those is no habit yet.
+ *
+ * @param dip the depth of the dips that end by themselves, as a share of the baseline
+ * @param scatter the relative deviation from run to run
+ * @param nearShare the share of its runs that come near the baseline
+ */
+record Habits(double dip, double scatter, double nearShare) {
+  private static final int HEALTHY_BLOCKS = 16;
+
+  /** A series with no more healthy blocks than this is young. */
+  private static final int YOUNG_BLOCKS = 5;
+
+  /** {@code near} is the share of the baseline that the top of a healthy block may lack. */
+  static Habits of(SeriesHistory history, Periods periods, double baseline, double near) {
+    List<Block> blocks = new ArrayList<>(history.blocks());
+    blocks.add(Block.of(history.open()));
+    blocks.removeIf(block -> block.runs() < Block.FEWEST_RUNS);
+    double[] dips = new double[HEALTHY_BLOCKS];
+    int healthy = 0;
+    double scatter = 0;
+    double runs = 0;
+    double nearRuns = 0;
+    Block next = Block.EMPTY;
+    boolean rose = false;
+    for (int i = blocks.size() - 1; i >= 0 && healthy < HEALTHY_BLOCKS; i--) {
+      Block block = blocks.get(i);
+      if (block.top() >= (1 - near) * baseline) {
+        dips[healthy++] = 1 - block.trough() / Math.max(1, Math.min(block.top(), baseline));
+        scatter += block.scatter();
+        nearRuns += block.nearRuns();
+        next = block;
+        rose = false;
+      } else if (healthy > 0 && block.quietRuns() >= Block.FEWEST_RUNS) {
+        dips[healthy - 1] =
+            endedByItself(block, next, periods)
+                ? Math.max(dips[healthy - 1], 1 - block.trough() / baseline)
+                : 0;
+        rose = true;
+      }
+      runs += healthy > 0 ? block.runs() : 0;
+    }
+    if (healthy == 0) {
+      return new Habits(0, 0, 0);
+    }
+    if (rose) {
+      // The lower figures before the first healthy block were the level before a gain, and no dip.
+      dips[healthy - 1] = 0;
+    }
+    Arrays.sort(dips, 0, healthy);
+    // One dip is an event and two are a habit, but a young series gets the benefit of the doubt.
+    return new Habits(
+        dips[healthy - (healthy <= YOUNG_BLOCKS ? 1 : 2)], scatter / healthy, nearRuns / runs);
+  }
+
+  /**
+   * A low spell that lasted for days, or that a change ended, was a fault and no habit of the
+   * host's.
+   */
+  private static boolean endedByItself(Block low, Block healthy, Periods periods) {
+    return healthy.firstMillis() - low.firstMillis() < SeriesHistory.LONG_ENOUGH.toMillis()
+        && periods.at(healthy.firstMillis()).getFirstUnixMillis() <= low.firstMillis();
+  }
+}

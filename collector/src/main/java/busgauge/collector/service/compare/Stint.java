@@ -1,0 +1,71 @@
+package busgauge.collector.service.compare;
+
+import busgauge.collector.fleet.FleetSnapshot;
+import busgauge.collector.history.Block;
+import busgauge.collector.history.CardHistory;
+import busgauge.collector.history.Effect;
+import busgauge.collector.history.SeriesId;
+import busgauge.model.Bound;
+import busgauge.model.Pcie;
+import busgauge.state.Period;
+import busgauge.v1.Run;
+import com.google.common.collect.Lists;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** One period of one slot: the runs that a card made with one setup. For one thread. */
+public record Stint(String host, String pci, CardHistory history, Period period) {
+
+  /** Of every card that the fleet has or has had, on the wanted hosts. */
+  public static List<Stint> all(FleetSnapshot fleet, Predicate<String> hosts) {
+    return Stream.concat(
+            fleet.hosts().stream().flatMap(host -> host.slots().values().stream()),
+            fleet.retiredCards().stream())
+        .filter(card -> hosts.test(card.getHost()) && !card.getPci().equals(Pcie.NO_CARD))
+        .flatMap(
+            card ->
+                Stream.concat(
+                        Lists.reverse(card.getEarlierList()).stream(), Stream.of(card.getHistory()))
+                    .map(CardHistory::new)
+                    .flatMap(
+                        history ->
+                            history.periods().all().stream()
+                                .map(
+                                    period ->
+                                        new Stint(card.getHost(), card.getPci(), history, period))))
+        .toList();
+  }
+
+  public Run facts() {
+    return period.getFacts();
+  }
+
+  public long firstMillis() {
+    return period.getFirstUnixMillis();
+  }
+
+  public long lastMillis() {
+    return period.getLastUnixMillis();
+  }
+
+  /** Its level at its end, or at its beginning. */
+  Block level(SeriesId id, boolean atEnd) {
+    return atEnd
+        ? Effect.endOf(history.series(id), period)
+        : Effect.beginningOf(history.series(id), period);
+  }
+
+  List<SeriesId> rates() {
+    return history.ids().stream().filter(SeriesId::isRate).toList();
+  }
+
+  Bound bound(SeriesId id, Block level) {
+    return Bound.of(facts().getCard(), id.series(), level.placement());
+  }
+
+  /** The sum of its pinned levels, by which two stints of one card can be ranked. */
+  double speed() {
+    return history.pinned().stream().mapToDouble(id -> level(id, false).upper()).sum();
+  }
+}

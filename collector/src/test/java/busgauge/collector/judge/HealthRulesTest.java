@@ -1,0 +1,144 @@
+package busgauge.collector.judge;
+
+import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
+import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+import static busgauge.v1.RunStatus.RUN_STATUS_TIMED_OUT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import busgauge.collector.simulate.SimulatedCard;
+import busgauge.v1.ErrorTotals;
+import busgauge.v1.Heartbeat;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class HealthRulesTest {
+  private static final long MINUTE = 60_000;
+
+  private final Script script = new Script();
+  private final SimulatedCard card = Script.card("h0");
+
+  @BeforeEach
+  void settle() {
+    script.rounds(10, card);
+  }
+
+  @Test
+  void anAcceptedLinkCoversNoNarrowerOne() {
+    card.facts.getLinkBuilder().setWidth(8);
+    script.rounds(3, card);
+    script.accept(card);
+    script.rounds(20, card);
+    assertThat(script.news())
+        .containsExactly(
+            "opened h0 link_degraded link_width", "closed h0 link_degraded link_width");
+    card.facts.getLinkBuilder().setWidth(4);
+    script.rounds(3, card);
+    assertThat(script.news()).containsExactly("opened h0 link_degraded link_width");
+  }
+
+  @Test
+  void correctableErrorsCountOnlyWhenTheyKeepComing() {
+    card.facts.getLinkBuilder().setCorrectableErrors(4);
+    script.rounds(20, card);
+    card.facts.getLinkBuilder().setCorrectableErrors(400);
+    script.rounds(2, card);
+    assertThat(script.news()).isEmpty();
+    script.rounds(1, card);
+    card.facts.getLinkBuilder().setCorrectableErrors(0);
+    script.rounds(5, card);
+    assertThat(script.news())
+        .containsExactly("opened h0 link_errors link_errors", "closed h0 link_errors link_errors");
+  }
+
+  @Test
+  void oneWrongByteIsEnoughAndIsNotSoonForgotten() {
+    card.facts.setStatus(RUN_STATUS_CORRUPT);
+    script.rounds(1, card);
+    card.facts.setStatus(RUN_STATUS_MEASURED);
+    script.rounds(23, card);
+    assertThat(script.news()).containsExactly("opened h0 corrupt unknown");
+    script.rounds(1, card);
+    assertThat(script.news()).containsExactly("closed h0 corrupt unknown");
+  }
+
+  @Test
+  void failuresThatBeganWithADriverBlameIt() {
+    card.facts.setStatus(RUN_STATUS_TIMED_OUT).getCardBuilder().setDriver("575.51.03");
+    script.rounds(3, card);
+    card.facts.setStatus(RUN_STATUS_MEASURED);
+    script.rounds(3, card);
+    assertThat(script.news())
+        .containsExactly("opened h0 failing driver", "closed h0 failing driver");
+  }
+
+  @Test
+  void aCardThatItsHostNoLongerListsHasVanished() {
+    SimulatedCard other = Script.card("h0", "0000:ca:00.0");
+    other.facts.addHostCards("0000:ca:00.0");
+    script.rounds(3, other);
+    script.rounds(1, card, other);
+    assertThat(script.news())
+        .containsExactly("opened h0 vanished unknown", "closed h0 vanished unknown");
+  }
+
+  @Test
+  void aCardThatIsBusyForAWeekIsUnmeasured() {
+    card.facts.setStatus(RUN_STATUS_BUSY);
+    script.rounds(7 * 96, card);
+    assertThat(script.news()).isEmpty();
+    script.rounds(1, card);
+    card.facts.setStatus(RUN_STATUS_MEASURED);
+    script.rounds(1, card);
+    assertThat(script.news())
+        .containsExactly("opened h0 unmeasured unknown", "closed h0 unmeasured unknown");
+  }
+
+  @Test
+  void anAgentIsSilentOnlyAfterTheCollectorHasListenedLongEnough() {
+    beat("a", 0);
+    assertThat(script.judge.tick(60 * MINUTE, 50 * MINUTE)).isEmpty();
+    script.events.addAll(script.judge.tick(66 * MINUTE, 50 * MINUTE));
+    beat("a", 67);
+    assertThat(script.news())
+        .containsExactly("opened h0 silent unknown", "closed h0 silent unknown");
+  }
+
+  @Test
+  void twoAgentsUnderOneNameAreReportedButRestartsAreNot() {
+    beat("a", 0);
+    beat("b", 1);
+    beat("c", 2);
+    assertThat(script.news()).isEmpty();
+    beat("b", 3);
+    assertThat(script.news()).containsExactly("opened h0 name_clash unknown");
+    beat("b", 20);
+    assertThat(script.news()).containsExactly("closed h0 name_clash unknown");
+  }
+
+  private void beat(String instance, int minute) {
+    script.events.addAll(
+        script.judge.contact(
+            "h0",
+            Heartbeat.newBuilder().setHost("h0").setEverySeconds(900).setInstance(instance).build(),
+            minute * MINUTE));
+  }
+
+  @Test
+  void anUncorrectableErrorDuringAJobIsFoundButWhatABootCountedIsNot() {
+    ErrorTotals.Builder totals =
+        card.facts.getLinkBuilder().getTotalsBuilder().setBootId("a").setUncorrectable(3);
+    script.rounds(2, card);
+    totals.setBootId("b").setUncorrectable(5);
+    script.rounds(2, card);
+    assertThat(script.news()).isEmpty();
+    totals.setUncorrectable(6);
+    card.facts.setStatus(RUN_STATUS_BUSY);
+    script.rounds(1, card);
+    assertThat(script.events.get(0).getFinding().getEvidence()).contains("1 uncorrectable error.");
+    card.facts.setStatus(RUN_STATUS_MEASURED);
+    script.rounds(5, card);
+    assertThat(script.news())
+        .containsExactly("opened h0 link_errors link_errors", "closed h0 link_errors link_errors");
+  }
+}

@@ -1,0 +1,78 @@
+package busgauge.collector.judge;
+
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import busgauge.format.FindingText;
+import busgauge.model.Bound;
+import busgauge.v1.Measurement;
+import busgauge.v1.Run;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The real agent on real, healthy cards, while jobs on the host's processors come and go. */
+class RecordingsTest {
+  private static final List<String> WITH_PING_PONG =
+      List.of("h100-loads.csv.gz", "h200-loads.csv.gz");
+
+  static Stream<String> withPingPong() {
+    return WITH_PING_PONG.stream();
+  }
+
+  static Stream<String> all() {
+    return Stream.concat(withPingPong(), Stream.of("h100-host-load.csv.gz"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("all")
+  void loadIsNoFindingWhereverTheRecordBeginsAndHoweverFarApartItsRunsAre(String file)
+      throws IOException {
+    List<Run> runs = Replayed.read(file);
+    for (int first = 0; first < runs.size(); first += 7) {
+      for (Duration apart : List.of(Duration.ofSeconds(5), Duration.ofMinutes(15))) {
+        List<Run> spaced = new ArrayList<>();
+        for (int i = first; i < runs.size(); i++) {
+          spaced.add(
+              runs.get(i).toBuilder()
+                  .setTimeUnixMillis(SimulatedLab.START.plus(apart.multipliedBy(i)).toEpochMilli())
+                  .build());
+        }
+        assertThat(Replayed.judge(spaced).events)
+            .as("from run %d, %s apart", first, apart)
+            .map(FindingText::line)
+            .isEmpty();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("withPingPong")
+  void aLossOfFivePercentOnTheLinkIsFoundInThreeRunsWheneverItBegins(String file)
+      throws IOException {
+    List<Run> runs =
+        Replayed.read(file).stream().filter(run -> run.getStatus() == RUN_STATUS_MEASURED).toList();
+    for (int onset = 12; onset + 3 <= runs.size(); onset += 3) {
+      Script script = Replayed.judge(runs.subList(0, onset));
+      runs.subList(onset, onset + 3).forEach(run -> script.judge(slower(run)));
+      assertThat(script.news())
+          .as("from run %d", onset)
+          .containsExactly("opened recorded drop unknown");
+    }
+  }
+
+  private static Run slower(Run run) {
+    Run.Builder slower = run.toBuilder();
+    for (Measurement.Builder row : slower.getMeasurementsBuilderList()) {
+      if (row.hasBytesPerSecond()
+          && Bound.of(run.getCard(), row.getSeries(), row.getPlacement()).crossesLink()) {
+        row.setBytesPerSecond(0.95 * row.getBytesPerSecond());
+      }
+    }
+    return slower.build();
+  }
+}
