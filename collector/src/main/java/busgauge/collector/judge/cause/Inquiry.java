@@ -51,8 +51,7 @@ public record Inquiry(
       Effect effect = net(transition.effect());
       if (fall.getShape() == SHAPE_FLICKER || !id().isRate()) {
         suspects = beginsWith(transition, effect) ? transition.changes() : suspects;
-      } else if ((fall.getShape() != SHAPE_STEP
-              || runsBeforeOnset(effect) <= MOST_RUNS_BEFORE_ONSET)
+      } else if (!isLaterEvent(effect)
           && harm(effect) > worst
           && (1 - harm(effect)) * Math.max(effect.before().top(), effect.expected())
               < (1 - LEAST_SHARE * size()) * fall.getBefore()) {
@@ -71,6 +70,15 @@ public record Inquiry(
                 each.millis() >= fall.getOnsetUnixMillis() - each.series().spanMillis()
                     && each.millis() <= fall.getConfirmedUnixMillis())
         .toList();
+  }
+
+  /**
+   * A step long after a change is an event of its own, unless it is no fall without that change.
+   */
+  private boolean isLaterEvent(Effect effect) {
+    return fall.getShape() == SHAPE_STEP
+        && runsBeforeOnset(effect) > MOST_RUNS_BEFORE_ONSET
+        && fall.getAfter() < (1 - thresholds.drop()) * effect.after().top();
   }
 
   private boolean beginsWith(Transition transition, Effect effect) {
