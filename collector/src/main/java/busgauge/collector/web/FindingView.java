@@ -34,8 +34,12 @@ record FindingView(
             : finding.getPci().isEmpty() || Topic.of(finding) != Topic.OWN
                 ? PageLinks.host(finding.getHost())
                 : PageLinks.card(finding.getHost(), finding.getPci()),
-        (Vocabulary.CAUSE.word(finding.getCause()).replace('_', ' ') + " " + finding.getCulprit())
-            .strip(),
+        FindingText.hasSuspects(finding)
+            ? finding.getCulprit()
+            : (Vocabulary.CAUSE.word(finding.getCause()).replace('_', ' ')
+                    + " "
+                    + finding.getCulprit())
+                .strip(),
         FindingText.minute(finding.getOnsetUnixMillis()),
         finding.getEvidence(),
         finding.getNextCheck());

@@ -133,7 +133,10 @@ class NotifierIT extends WithCore {
     Lab.installBadDriver(cards.get(0));
     cards.get(0).facts.getMachineBuilder().setKernel("6.9");
     core.rounds(3, cards);
-    assertThat(told()).singleElement().asString().contains("Cause: unknown");
+    assertThat(told())
+        .singleElement()
+        .asString()
+        .contains("Cause: driver 575.51.03 or kernel 6.9.");
     cards.get(1).facts.getMachineBuilder().setKernel("6.9");
     core.rounds(5, cards);
     assertThat(told())
