@@ -76,9 +76,10 @@ public record Inquiry(
    * A step long after a change is an event of its own, unless it is no fall without that change.
    */
   private boolean isLaterEvent(Effect effect) {
+    double further = 1 - fall.getAfter() / effect.after().top();
     return fall.getShape() == SHAPE_STEP
         && runsBeforeOnset(effect) > MOST_RUNS_BEFORE_ONSET
-        && fall.getAfter() < (1 - thresholds.drop()) * effect.after().top();
+        && (further < 0 || further > thresholds.drop());
   }
 
   private boolean beginsWith(Transition transition, Effect effect) {
