@@ -2,10 +2,12 @@ package busgauge.collector.history;
 
 import static java.util.Comparator.comparingInt;
 
+import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.DoublePredicate;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -237,5 +239,15 @@ public record SeriesHistory(List<Block> blocks, List<Sample> recent) {
     return before.placement() == block.placement()
         && periodStarts.stream()
             .noneMatch(start -> start > before.lastMillis() && start <= block.firstMillis());
+  }
+
+  /** The latest samples, newest first, as far back as they all pass the test. */
+  public List<Sample> streak(DoublePredicate test) {
+    List<Sample> newestFirst = Lists.reverse(recent());
+    int length = 0;
+    while (length < newestFirst.size() && test.test(newestFirst.get(length).value())) {
+      length++;
+    }
+    return newestFirst.subList(0, length);
   }
 }

@@ -7,7 +7,6 @@ import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
 import busgauge.collector.judge.cards.Levels;
-import busgauge.collector.judge.findings.Acceptances;
 import busgauge.collector.judge.findings.FleetWide;
 import busgauge.collector.judge.findings.OpenFindings;
 import busgauge.collector.judge.findings.Review;
@@ -64,9 +63,7 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
           changeCard(
               card,
               action,
-              review ->
-                  card.getFindingsList()
-                      .forEach(finding -> Acceptances.mark(review, finding, action)),
+              review -> card.getFindingsList().forEach(finding -> review.accept(finding, action)),
               "",
               accepted));
     }

@@ -68,16 +68,16 @@ public final class Acceptances {
   }
 
   /** Puts a marker on what is shown of a finding. */
-  public static void mark(Review review, Finding finding, Action action) {
-    for (Fault fault : review.faults()) {
+  static void mark(CardState.Builder card, List<Fault> faults, Finding finding, Action action) {
+    for (Fault fault : faults) {
       if (Topic.same(fault.getFinding(), finding)) {
-        review.card.addAcceptances(
+        card.addAcceptances(
             Acceptance.newBuilder()
                 .setAction(action)
                 .setFinding(finding)
                 .setFaultId(fault.getFinding().getId())
-                .addAllFalls(uncovered(fault, review.card.getAcceptancesList()))
-                .setAsOfUnixMillis(review.card.getLast().getTimeUnixMillis()));
+                .addAllFalls(uncovered(fault, card.getAcceptancesList()))
+                .setAsOfUnixMillis(card.getLast().getTimeUnixMillis()));
       }
     }
   }

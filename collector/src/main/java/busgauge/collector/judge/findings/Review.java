@@ -17,6 +17,7 @@ import busgauge.state.CardState;
 import busgauge.state.Fall;
 import busgauge.state.Fault;
 import busgauge.state.Subject;
+import busgauge.v1.Action;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.FindingKind;
@@ -211,6 +212,11 @@ public final class Review {
   /** Notes that the slot's card has left, and whether it had a fault. */
   public void cardLeft() {
     card.setFormer(CardMoves.asFormer(card, Lists.transform(faults, Fault::getFinding)));
+  }
+
+  /** Puts an operator's marker on what is shown of a finding. */
+  public void accept(Finding finding, Action action) {
+    Acceptances.mark(card, faults, finding, action);
   }
 
   /** Brings the acceptances up to date with the faults. */

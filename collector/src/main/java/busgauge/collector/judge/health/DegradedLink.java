@@ -46,8 +46,7 @@ final class DegradedLink {
     }
     Link link = review.card.getMeasured().getLink();
     Link expected = expected(review);
-    List<Sample> low =
-        HealthRules.streak(ceilings, ceiling -> Pcie.slower(ceiling, Pcie.ceiling(expected)));
+    List<Sample> low = ceilings.streak(ceiling -> Pcie.slower(ceiling, Pcie.ceiling(expected)));
     int confirmRuns = review.thresholds.confirmRuns();
     Optional<Fault> open = review.fault(FINDING_KIND_LINK_DEGRADED);
     if (low.size() >= confirmRuns && link.hasGeneration()) {
@@ -67,9 +66,7 @@ final class DegradedLink {
           fall.setBefore(Pcie.ceiling(expected))
               .setAfter(Block.of(low.subList(0, confirmRuns)).top())
               .build());
-    } else if (HealthRules.streak(
-                    ceilings, ceiling -> !Pcie.slower(ceiling, Pcie.ceiling(expected)))
-                .size()
+    } else if (ceilings.streak(ceiling -> !Pcie.slower(ceiling, Pcie.ceiling(expected))).size()
             >= confirmRuns
         && low.isEmpty()) {
       review.recovered(

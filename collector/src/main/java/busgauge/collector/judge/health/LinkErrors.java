@@ -33,7 +33,7 @@ final class LinkErrors {
     CardHistory history = review.evidence().history;
     SeriesHistory corrected = history.series(SIGNAL_CORRECTABLE_ERRORS);
     SeriesHistory uncorrected = history.series(SIGNAL_UNCORRECTABLE_ERRORS);
-    List<Sample> many = HealthRules.streak(corrected, errors -> errors >= MANY_CORRECTABLE);
+    List<Sample> many = corrected.streak(errors -> errors >= MANY_CORRECTABLE);
     if (uncorrected.lastMillis() == review.nowMillis) {
       raise(
           review,

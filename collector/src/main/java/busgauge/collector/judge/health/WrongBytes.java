@@ -37,8 +37,7 @@ final class WrongBytes {
                   .setConfirmedUnixMillis(millis)
                   .build()));
     } else if (review.fault(FINDING_KIND_CORRUPT).isPresent()
-        && HealthRules.streak(review.evidence().history.series(SIGNAL_INTACT), intact -> intact > 0)
-                .size()
+        && review.evidence().history.series(SIGNAL_INTACT).streak(intact -> intact > 0).size()
             >= CLEAN_RUNS) {
       review.recovered(FINDING_KIND_CORRUPT, CLEAN_RUNS + " runs in a row were clean");
     }
