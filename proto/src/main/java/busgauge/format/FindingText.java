@@ -48,6 +48,11 @@ public final class FindingText {
     return String.join(" or ", changes);
   }
 
+  /** The changes that such a culprit names. */
+  public static List<String> suspects(Finding finding) {
+    return List.of(finding.getCulprit().split(" or ", -1));
+  }
+
   public static boolean hasSuspects(FindingOrBuilder finding) {
     return finding.getCause() == CAUSE_UNKNOWN && !finding.getCulprit().isEmpty();
   }

@@ -1,27 +1,25 @@
 package busgauge.collector.service;
 
-import static busgauge.v1.Verdict.VERDICT_REGRESSION;
-import static busgauge.v1.Verdict.VERDICT_TOO_THIN;
+import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 import static java.util.stream.Collectors.toCollection;
 
 import busgauge.collector.fleet.FleetSnapshot;
-import busgauge.collector.service.compare.Comparer;
 import busgauge.collector.service.compare.Stint;
+import busgauge.collector.service.compare.TrialGate;
+import busgauge.collector.service.compare.Trouble;
+import busgauge.collector.store.Database;
 import busgauge.model.Fact;
 import busgauge.v1.CompareRequest;
 import busgauge.v1.Comparison;
-import busgauge.v1.Finding;
-import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Says whether one value of a fact, such as a driver, is worse than another. */
-public record ComparisonService(Supplier<FleetSnapshot> snapshots) {
+public record ComparisonService(Supplier<FleetSnapshot> snapshots, Database database) {
   public static final double DEFAULT_TOLERANCE = 0.05;
 
   /** A change of the link or of the card is what a comparison looks for, or rules out. */
@@ -46,56 +44,33 @@ public record ComparisonService(Supplier<FleetSnapshot> snapshots) {
     if (!(request.getToleranceRatio() > 0 && request.getToleranceRatio() < 1)) {
       throw ServiceException.invalid("the tolerance must be between 0 and 1");
     }
-    HostNames hosts = new HostNames(request.getHostsList(), snapshots.get());
-    List<Stint> setups = Stint.all(snapshots.get(), hosts);
-    requireMeasured(setups, fact, request);
-    return compare(
-        setups,
-        fact,
-        request,
-        finding ->
-            finding.getHost().isEmpty()
-                ? finding.getPooledHostsList().stream().anyMatch(hosts)
-                : hosts.test(finding.getHost()));
+    FleetSnapshot fleet = snapshots.get();
+    HostNames hosts = new HostNames(request.getHostsList(), fleet);
+    List<Stint> stints = Stint.all(fleet, hosts);
+    requireMeasured(stints, fact, request);
+    return gate(fleet).compare(stints, hosts, fact, request);
   }
 
   /** The values that each model has ever had of each fact, with their rates and verdicts. */
   public SideBySide sideBySide() {
-    return SideBySide.of(this, Stint.all(snapshots.get(), host -> true), snapshots.get());
+    FleetSnapshot fleet = snapshots.get();
+    return SideBySide.of(gate(fleet), Stint.all(fleet, host -> true), fleet);
   }
 
-  /**
-   * A value that an open finding blames never passes, and is a regression if the finding {@code
-   * counts}.
-   */
-  Comparison compare(
-      List<Stint> setups, Fact fact, CompareRequest request, Predicate<Finding> counts) {
-    Comparison result = Comparer.compare(setups, fact, request);
-    FleetSnapshot fleet = snapshots.get();
-    List<Finding> blaming =
-        fleet
-            .allFindings()
-            .filter(
-                finding ->
-                    finding.getCause() == fact.cause()
-                        && finding.getCulprit().equals(request.getCandidate()))
-            .toList();
-    if (blaming.isEmpty()) {
-      return result;
-    }
-    Finding first = blaming.get(0);
-    return result.toBuilder()
-        .setVerdict(
-            Comparators.max(
-                result.getVerdict(),
-                blaming.stream().anyMatch(counts) ? VERDICT_REGRESSION : VERDICT_TOO_THIN))
-        .addNotes(
-            "The open finding "
-                + first.getId()
-                + (first.getHost().isEmpty() ? "" : " of " + first.getHost())
-                + " blames it: "
-                + first.getEvidence())
-        .build();
+  private TrialGate gate(FleetSnapshot fleet) {
+    return new TrialGate(
+        fleet,
+        Trouble.all(
+            fleet,
+            database.read(
+                store ->
+                    store
+                        .events()
+                        .scan(
+                            events ->
+                                events
+                                    .filter(event -> event.getType() == EVENT_TYPE_CLOSED)
+                                    .toList()))));
   }
 
   /** Refuses a value that was never measured, and names those that were. */

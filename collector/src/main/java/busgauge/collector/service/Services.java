@@ -25,7 +25,7 @@ public record Services(
         new HistoryService(database),
         new RecordService(status, database),
         new CaseService(database),
-        new ComparisonService(ledger::snapshot),
+        new ComparisonService(ledger::snapshot, database),
         new ActionService(ledger, status),
         new UndoService(ledger),
         new CredentialService(database, ledger),

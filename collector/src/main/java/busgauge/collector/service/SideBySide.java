@@ -1,7 +1,6 @@
 package busgauge.collector.service;
 
 import static busgauge.v1.Verdict.VERDICT_REGRESSION;
-import static busgauge.v1.Verdict.VERDICT_UNSPECIFIED;
 import static java.util.Comparator.comparingDouble;
 import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
@@ -12,6 +11,7 @@ import static java.util.stream.Collectors.toSet;
 
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.service.compare.Stint;
+import busgauge.collector.service.compare.TrialGate;
 import busgauge.model.Fact;
 import busgauge.model.Headline;
 import busgauge.model.Likeness;
@@ -25,8 +25,6 @@ import busgauge.v1.SeriesComparison;
 import busgauge.v1.Verdict;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Ordering;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,7 +32,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** For each shared fact and each model, every value that was measured, compared with the best. */
+/**
+ * For each shared fact and each model, every value that was measured, compared with the one that
+ * most hosts came from. Values that no host came to, such as chipsets, are compared with the best
+ * of them.
+ */
 public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
   /** Those measured most recently. */
   private static final int MOST_VALUES = 12;
@@ -45,12 +47,14 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
    * @param users the cards that have it now
    * @param rates by direction, scaled so that they differ as the comparison says; empty if too few
    *     runs
+   * @param base the value that the verdict is against; empty where there is none
    */
-  public record Value(String name, Users users, Map<Direction, Double> rates, Verdict verdict) {}
+  public record Value(
+      String name, Users users, Map<Direction, Double> rates, Verdict verdict, String base) {}
 
   public record Users(int hosts, int cards, long findings) {}
 
-  static SideBySide of(ComparisonService service, List<Stint> setups, FleetSnapshot fleet) {
+  static SideBySide of(TrialGate gate, List<Stint> setups, FleetSnapshot fleet) {
     Function<Run, String> models = Likeness.labels(setups.stream().map(Stint::facts));
     Map<String, List<Stint>> byModel =
         setups.stream()
@@ -66,8 +70,7 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
           ValueUsage.of(like, cards.getOrDefault(model, List.of()))
               .forEach(
                   (fact, usage) -> {
-                    List<Value> values =
-                        new ModelValues(service, fact, like, hosts, usage).values();
+                    List<Value> values = new ModelValues(gate, fact, like, hosts, usage).values();
                     if (!values.isEmpty()) {
                       all.computeIfAbsent(fact, unused -> new TreeMap<>()).put(model, values);
                     }
@@ -78,7 +81,7 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
 
   /** One fact on one model. */
   private record ModelValues(
-      ComparisonService service,
+      TrialGate gate,
       Fact fact,
       List<Stint> setups,
       Set<String> hosts,
@@ -94,38 +97,18 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
       if (values.isEmpty()) {
         return List.of();
       }
-      // The value that most cards have had has the most pairs. One that is clearly faster replaces
-      // it.
-      String commonest = Collections.max(values, comparingInt(value -> usage(value).setups()));
-      Map<String, Comparison> first = against(commonest, values);
+      Map<String, String> bases = Stint.predecessors(setups, fact);
       String reference =
-          first.entrySet().stream()
-              .filter(
-                  each ->
-                      each.getValue().getVerdict() != VERDICT_REGRESSION
-                          && gain(each.getValue()) >= ComparisonService.DEFAULT_TOLERANCE)
-              .max(comparingDouble(each -> gain(each.getValue())))
-              .map(Map.Entry::getKey)
-              .orElse(commonest);
-      Map<String, Comparison> results =
-          reference.equals(commonest) ? first : against(reference, values);
-      Map<Direction, Double> level =
-          Maps.toMap(
-              Headline.DIRECTIONS, direction -> level(reference, results.values(), direction));
+          reference(values.stream().filter(value -> !bases.containsKey(value)).toList());
+      Map<String, Comparison> results = new TreeMap<>();
+      for (String value : values) {
+        if (!value.equals(reference)) {
+          results.put(value, compare(bases.computeIfAbsent(value, unused -> reference), value));
+        }
+      }
       return values.stream()
           .map(
               value -> {
-                Comparison result = results.get(value);
-                Map<Direction, Double> rates =
-                    Maps.toMap(
-                        Headline.DIRECTIONS,
-                        direction ->
-                            requireNonNull(level.get(direction))
-                                * (result == null
-                                    ? 1
-                                    : pinned(result, direction)
-                                        .map(row -> 1 + row.getChangeRatio())
-                                        .orElse(0.0)));
                 String name =
                     value
                         + (fact == Fact.CHIPSET
@@ -134,43 +117,70 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
                 return new Value(
                     name.strip(),
                     usage(value).users(),
-                    rates,
-                    result == null ? VERDICT_UNSPECIFIED : result.getVerdict());
+                    Maps.toMap(
+                        Headline.DIRECTIONS, direction -> rate(value, direction, bases, results)),
+                    results.getOrDefault(value, Comparison.getDefaultInstance()).getVerdict(),
+                    bases.getOrDefault(value, ""));
               })
           .toList();
     }
 
-    private Map<String, Comparison> against(String reference, List<String> values) {
+    /** The one that most cards have had, unless another is clearly faster. Empty for none. */
+    private String reference(List<String> origins) {
+      String commonest =
+          origins.stream().max(comparingInt(value -> usage(value).setups())).orElse("");
+      return origins.stream()
+          .filter(value -> !value.equals(commonest))
+          .map(value -> Map.entry(value, compare(commonest, value)))
+          .filter(
+              each ->
+                  each.getValue().getVerdict() != VERDICT_REGRESSION
+                      && gain(each.getValue()) >= ComparisonService.DEFAULT_TOLERANCE)
+          .max(comparingDouble(each -> gain(each.getValue())))
+          .map(Map.Entry::getKey)
+          .orElse(commonest);
+    }
 
-      return Maps.toMap(
-          values.stream().filter(value -> !value.equals(reference)).toList(),
-          value ->
-              service.compare(
-                  setups,
-                  fact,
-                  CompareRequest.newBuilder()
-                      .setBase(reference)
-                      .setCandidate(value)
-                      .setToleranceRatio(ComparisonService.DEFAULT_TOLERANCE)
-                      .build(),
-                  finding ->
-                      hosts.contains(finding.getHost())
-                          || !Collections.disjoint(hosts, finding.getPooledHostsList())));
+    private Comparison compare(String base, String candidate) {
+      return gate.compare(
+          setups,
+          hosts::contains,
+          fact,
+          CompareRequest.newBuilder()
+              .setBase(base)
+              .setCandidate(candidate)
+              .setToleranceRatio(ComparisonService.DEFAULT_TOLERANCE)
+              .build());
+    }
+
+    /**
+     * Its base's rate, changed as the comparison says. Without a base, its own in a comparison or
+     * lately.
+     */
+    private double rate(
+        String value,
+        Direction direction,
+        Map<String, String> bases,
+        Map<String, Comparison> results) {
+      Comparison result = results.get(value);
+      if (result == null) {
+        return results.entrySet().stream()
+            .filter(each -> value.equals(bases.get(each.getKey())))
+            .flatMap(each -> pinned(each.getValue(), direction).stream())
+            .max(comparingInt(SeriesComparison::getBaseHosts))
+            .map(SeriesComparison::getBaseBytesPerSecond)
+            .orElseGet(() -> usage(value).medianRate(direction));
+      }
+      double base = rate(requireNonNull(bases.get(value)), direction, bases, results);
+      return pinned(result, direction)
+          .map(
+              row ->
+                  base > 0 ? base * (1 + row.getChangeRatio()) : row.getCandidateBytesPerSecond())
+          .orElse(0.0);
     }
 
     private ValueUsage usage(String value) {
       return requireNonNull(usage.get(value));
-    }
-
-    /**
-     * The reference's rate: from a comparison, or with no other value from its cards' latest runs.
-     */
-    private double level(String reference, Collection<Comparison> results, Direction direction) {
-      return results.stream()
-          .flatMap(result -> pinned(result, direction).stream())
-          .max(comparingInt(SeriesComparison::getBaseHosts))
-          .map(SeriesComparison::getBaseBytesPerSecond)
-          .orElseGet(() -> usage(reference).medianRate(direction));
     }
   }
 

@@ -27,7 +27,14 @@ final class SideBySidePage {
 
   record Bar(String name, String figure, long percent, String shortfall, boolean behind) {}
 
-  record Row(String value, long hosts, int cards, long findings, List<Bar> bars, String verdict) {}
+  record Row(
+      String value,
+      long hosts,
+      int cards,
+      long findings,
+      List<Bar> bars,
+      String verdict,
+      String base) {}
 
   record Model(String model, List<Row> rows) {}
 
@@ -86,7 +93,8 @@ final class SideBySidePage {
                     Headline.DIRECTIONS.stream()
                         .map(direction -> bar(value, values, direction))
                         .toList(),
-                    Vocabulary.VERDICT.word(value.verdict()).replace('_', ' ')))
+                    Vocabulary.VERDICT.word(value.verdict()).replace('_', ' '),
+                    value.base()))
         .toList();
   }
 

@@ -6,6 +6,7 @@ import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import busgauge.collector.history.Block;
 import busgauge.collector.history.CardHistory;
@@ -89,6 +90,11 @@ public final class Comparer {
     if (!leftOut.isEmpty() && !modelsTried.isEmpty()) {
       result.addNotes(
           "The trial left out these models, so it says nothing about them: " + leftOut + ".");
+    }
+    if (result.getVerdict() == VERDICT_TOO_THIN && !methods(bases).equals(methods(candidates))) {
+      result.addNotes(
+          "The method_version changed too, and figures of two methods are never compared. Measure"
+              + " both values with one release of the agent.");
     }
     if (result.getVerdict() == VERDICT_TOO_THIN) {
       result.addNotes(
@@ -204,6 +210,10 @@ public final class Comparer {
   private static <T> Stream<T> sample(List<T> like) {
     return Lists.partition(like, (like.size() + MOST_CARDS - 1) / MOST_CARDS).stream()
         .map(part -> part.get(0));
+  }
+
+  private static Set<Integer> methods(List<Stint> stints) {
+    return stints.stream().map(stint -> stint.facts().getMethodVersion()).collect(toSet());
   }
 
   private static long hosts(List<Stint> stints) {

@@ -1,16 +1,26 @@
 package busgauge.collector.service.compare;
 
+import static java.util.Comparator.comparingInt;
+import static java.util.stream.Collectors.toMap;
+
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.history.Block;
 import busgauge.collector.history.CardHistory;
 import busgauge.collector.history.Effect;
 import busgauge.collector.history.SeriesId;
 import busgauge.model.Bound;
+import busgauge.model.Fact;
 import busgauge.model.Pcie;
 import busgauge.state.Period;
 import busgauge.v1.Run;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -35,6 +45,33 @@ public record Stint(String host, String pci, CardHistory history, Period period)
                                     period ->
                                         new Stint(card.getHost(), card.getPci(), history, period))))
         .toList();
+  }
+
+  /**
+   * For each value that cards changed to, the one that most of them came from. A change to a value
+   * that the fleet had sooner is a rollback, and does not count. {@code stints} are in the order of
+   * {@link #all}.
+   */
+  public static Map<String, String> predecessors(List<Stint> stints, Fact fact) {
+    Map<String, Long> firstSeen =
+        stints.stream()
+            .collect(toMap(stint -> fact.of(stint.facts()), Stint::firstMillis, Math::min));
+    Map<String, Multiset<String>> cameFrom = new HashMap<>();
+    for (int i = 1; i < stints.size(); i++) {
+      Stint before = stints.get(i - 1);
+      Stint after = stints.get(i);
+      String from = fact.of(before.facts());
+      String to = fact.of(after.facts());
+      if (before.host().equals(after.host())
+          && before.pci().equals(after.pci())
+          && !from.isEmpty()
+          && firstSeen.getOrDefault(from, 0L) < firstSeen.getOrDefault(to, 0L)) {
+        cameFrom.computeIfAbsent(to, unused -> TreeMultiset.create()).add(from);
+      }
+    }
+    return new HashMap<>(
+        Maps.transformValues(
+            cameFrom, from -> Collections.max(from.elementSet(), comparingInt(from::count))));
   }
 
   public Run facts() {
