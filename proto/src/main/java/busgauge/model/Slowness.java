@@ -68,8 +68,12 @@ public final class Slowness {
     return conditions.hasHostLoadRatio() ? HostLoad.busy(conditions) : memoryWasSlow;
   }
 
-  /** The same for a whole run, given each series' usual rate, or zero where there is none. */
-  public static boolean otherWorkExplains(Run run, ToDoubleFunction<Series> usual) {
+  /**
+   * The same for a whole run, given each series' usual rate, or zero where there is none. Slow
+   * memory on a host that looks quiet may be a neighbour's job, unless the loss is known to have
+   * {@code lasted}.
+   */
+  public static boolean otherWorkExplains(Run run, ToDoubleFunction<Series> usual, boolean lasted) {
     double pinned = 1;
     double memcpy = 1;
     for (Measurement row : run.getMeasurementsList()) {
@@ -82,6 +86,7 @@ public final class Slowness {
         memcpy = row.getBytesPerSecond() / level;
       }
     }
-    return otherWorkExplains(run.getConditions(), memoryWasSlow(memcpy, pinned), pinned);
+    boolean slowMemory = memoryWasSlow(memcpy, pinned);
+    return otherWorkExplains(run.getConditions(), slowMemory, pinned) || (slowMemory && !lasted);
   }
 }

@@ -2,6 +2,7 @@ package busgauge.agent.check;
 
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
+import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
 import static busgauge.v1.RunStatus.RUN_STATUS_STUCK;
 import static busgauge.v1.RunStatus.RUN_STATUS_TIMED_OUT;
 import static java.util.Comparator.comparing;
@@ -27,8 +28,30 @@ public final class CardCheck {
   private static final int CONFIRM_RUNS = 3;
   private static final int LONGEST_LINE = 200;
 
-  /** A card's last run, and what every one of its runs showed to be wrong. */
-  public record Result(Run run, boolean hadBaseline, Optional<String> fault) {}
+  /**
+   * A card's last run, what every one of its runs showed to be wrong, and a loss that other work
+   * may explain.
+   */
+  public record Result(
+      Run run, boolean hadBaseline, Optional<String> fault, Optional<String> doubt) {
+    /** For a card that the machine should have. */
+    public static Result missing(String name) {
+      return new Result(
+          Run.newBuilder()
+              .setCard(Card.newBuilder().setPci(name))
+              .setStatus(RUN_STATUS_FAILED)
+              .build(),
+          false,
+          Optional.of(
+              "is missing; if it was removed on purpose, run check --forget-missing or change"
+                  + " --cards"),
+          Optional.empty());
+    }
+
+    public boolean undecided() {
+      return doubt.isPresent() || run.getStatus() == RUN_STATUS_BUSY;
+    }
+  }
 
   private CardCheck() {}
 
@@ -49,7 +72,8 @@ public final class CardCheck {
             new Result(
                 run,
                 !RunFaults.baselines(run, expected).isEmpty(),
-                RunFaults.fault(run, expected)));
+                RunFaults.fault(run, expected),
+                RunFaults.doubt(run, expected)));
       }
       // One wrong byte needs no confirming, and a probe that hung would only hang again.
       Set<String> doubtful =
@@ -85,6 +109,15 @@ public final class CardCheck {
               + " "
               + bad.get(0).fault().orElseThrow();
       return Ascii.truncate(reason.replaceAll("[\"'`$\\\\]", ""), LONGEST_LINE, "...");
+    }
+    for (Result result : results) {
+      if (result.doubt().isPresent()) {
+        return "busgauge: undecided, "
+            + result.run().getCard().getPci()
+            + " "
+            + result.doubt().get()
+            + ", but other work was using the host";
+      }
     }
     List<Run> busy =
         results.stream()

@@ -67,7 +67,11 @@ public record PassedCards(Path state, Path root, Clock clock) {
       } else {
         times.put(
             pci,
-            RunFaults.fault(run, expectations.apply(pci)).isEmpty() ? run.getTimeUnixMillis() : 0);
+            RunFaults.fault(run, expectations.apply(pci))
+                    .or(() -> RunFaults.doubt(run, expectations.apply(pci)))
+                    .isEmpty()
+                ? run.getTimeUnixMillis()
+                : 0);
       }
     }
     try {

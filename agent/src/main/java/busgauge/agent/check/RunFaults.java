@@ -6,6 +6,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import busgauge.format.Units;
 import busgauge.model.Headline;
 import busgauge.model.Pcie;
+import busgauge.model.SeriesKeys;
 import busgauge.model.Slowness;
 import busgauge.model.Vocabulary;
 import busgauge.v1.Baseline;
@@ -32,23 +33,41 @@ public final class RunFaults {
     if (run.getStatus() != RUN_STATUS_MEASURED) {
       return Optional.of(Vocabulary.STATUS.word(run.getStatus()) + ": " + run.getDetail());
     }
-    List<Baseline> baselines = baselines(run, expected);
-    boolean excused =
-        Slowness.otherWorkExplains(
-            run,
-            series ->
-                baselines.stream()
-                    .filter(baseline -> baseline.getSeries().equals(series))
-                    .mapToDouble(Baseline::getBytesPerSecond)
-                    .sum());
     return ofLink(run, expected)
+        .or(() -> slowness(run, expected).filter(unused -> !excused(run, expected)));
+  }
+
+  /** A loss that other work may explain, so that the run shows the card neither bad nor well. */
+  public static Optional<String> doubt(Run run, Expectation expected) {
+    return run.getStatus() == RUN_STATUS_MEASURED && fault(run, expected).isEmpty()
+        ? slowness(run, expected)
+        : Optional.empty();
+  }
+
+  /** Without a baseline, a pinned transfer is held against what any healthy card reaches. */
+  private static boolean excused(Run run, Expectation expected) {
+    List<Baseline> baselines = baselines(run, expected);
+    return Slowness.otherWorkExplains(
+        run,
+        series ->
+            baselines.stream()
+                .filter(baseline -> baseline.getSeries().equals(series))
+                .mapToDouble(Baseline::getBytesPerSecond)
+                .findFirst()
+                .orElse(
+                    SeriesKeys.isPinned(series)
+                        ? Slowness.HEALTHY_SHARE_OF_LINK * Pcie.ceiling(run.getLink())
+                        : 0),
+        expected.getFallen());
+  }
+
+  private static Optional<String> slowness(Run run, Expectation expected) {
+    return shortOfLink(run, expected)
         .or(
             () ->
-                excused
-                    ? Optional.empty()
-                    : baselines.stream()
-                        .flatMap(baseline -> below(run, baseline).stream())
-                        .findFirst());
+                baselines(run, expected).stream()
+                    .flatMap(baseline -> below(run, baseline).stream())
+                    .findFirst());
   }
 
   /** Those of this very card, for what this run measured and how. */
@@ -80,13 +99,17 @@ public final class RunFaults {
               + ", can do "
               + Pcie.describe(link.getCapableGeneration(), link.getCapableWidth()));
     }
+    return Optional.empty();
+  }
+
+  private static Optional<String> shortOfLink(Run run, Expectation expected) {
+    Link link = run.getLink();
     return Headline.DIRECTIONS.stream()
         .map(direction -> Headline.of(run, direction))
         .filter(
             row ->
                 Slowness.shareOfLink(run, row.getSeries(), row.getBytesPerSecond())
                         < Slowness.LEAST_SHARE_OF_LINK
-                    && run.getConditions().getOtherCardsActive() == 0
                     && !isUsual(row, run, expected))
         .findFirst()
         .map(

@@ -1,9 +1,9 @@
 package busgauge.agent.cli;
 
-import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_UNSUPPORTED;
 
 import busgauge.agent.check.CardCheck;
+import busgauge.agent.check.KnownCards;
 import busgauge.agent.check.PassedCards;
 import busgauge.agent.idle.QuietMoment;
 import busgauge.agent.idle.UsageCheck;
@@ -22,6 +22,7 @@ import busgauge.format.Units;
 import busgauge.io.KernelFiles;
 import busgauge.model.Pcie;
 import busgauge.model.Vocabulary;
+import busgauge.v1.Card;
 import busgauge.v1.Run;
 import com.google.common.collect.Lists;
 import java.io.IOException;
@@ -29,9 +30,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -68,8 +73,14 @@ final class CheckCommand implements Callable<Integer> {
   @Option(
       names = "--detailed-exit",
       description =
-          "Exit with 4 if no card is bad but one was skipped, or if OpenCL lists no card.")
+          "Exit with 4 if no card is bad but one was skipped or undecided, or if the host has"
+              + " never listed a card.")
   boolean detailedExit;
+
+  @Option(
+      names = "--forget-missing",
+      description = "A card was removed on purpose: expect only those that are there now.")
+  boolean forgetMissing;
 
   @Mixin HostOptions name;
   @Mixin SizeOptions sizes;
@@ -85,61 +96,80 @@ final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Plan plan = sizes.plan(Profile.QUICK);
+    Plan plan = sizes.plan(Profile.QUICK).andHostCopy();
     UnaryOperator<Run> stamp = name.stamp();
     PassedCards passed = new PassedCards(state, KernelFiles.ROOT, Clock.systemUTC());
     Map<String, Boolean> fresh = passed.within(age);
-    if (!fresh.isEmpty() && !fresh.containsValue(false)) {
-      if (output.json()) {
-        fresh
-            .keySet()
-            .forEach(
-                pci ->
-                    output.print(
-                        new JsonObject().put("pci", pci).put("ok", true).put("status", "recent")));
-      } else {
-        output.line(
-            "busgauge: ok, "
-                + Units.count(fresh.size(), "card")
-                + " passed within "
-                + Units.duration(age));
-      }
-      return 0;
-    }
+
     probes.setDeadline(cards.timeout);
     UsageCheck usage = cards.usage(probes);
     MeasuringRound measuring =
         new MeasuringRound(
             probes, unattended.gate(usage, cards), usage, RoundObserver.NONE, Clock.systemUTC());
-    List<CardCheck.Result> results;
+    List<CardCheck.Result> results = new ArrayList<>();
+    Set<Card> listed = new LinkedHashSet<>();
+    List<String> missing;
     Expectations expectations = new Expectations(state);
     quiet.await(host, output::remark);
     try (HostLock unused = cards.lock(output::remark)) {
-      results =
+      // A card that has fallen off the bus has no name, and an earlier pass no longer counts.
+      Predicate<Card> due =
+          card -> {
+            listed.add(card);
+            return !fresh.getOrDefault(card.getPci(), false) || card.getName().isEmpty();
+          };
+      results.addAll(
           CardCheck.of(
               wanted ->
                   measuring.collect(
-                      cards.selection(),
-                      wanted.and(card -> !fresh.getOrDefault(card.getPci(), false)),
-                      plan,
-                      run -> handOver(stamp.apply(run))),
-              expectations::orNone);
+                      cards.selection(), due.and(wanted), plan, run -> handOver(stamp.apply(run))),
+              expectations::orNone));
       passed.note(Lists.transform(results, CardCheck.Result::run), expectations::orNone);
+      KnownCards known = new KnownCards(state, cards.selection());
+      if (forgetMissing) {
+        known.forget();
+      }
+      missing = known.holdAgainst(listed);
     }
+    if (!listed.isEmpty()) {
+      missing.forEach(name -> results.add(CardCheck.Result.missing(name)));
+    }
+    List<String> recent =
+        listed.stream()
+            .map(Card::getPci)
+            .filter(
+                pci ->
+                    results.stream()
+                        .noneMatch(result -> result.run().getCard().getPci().equals(pci)))
+            .toList();
+    print(results, recent);
+    return exitStatus(results, !missing.isEmpty());
+  }
+
+  private void print(List<CardCheck.Result> results, List<String> recent) {
+    String passed = Units.count(recent.size(), "card") + " passed within " + Units.duration(age);
     if (output.json()) {
+      recent.forEach(
+          pci ->
+              output.print(
+                  new JsonObject().put("pci", pci).put("ok", true).put("status", "recent")));
       results.forEach(
           result ->
               output.print(
                   RunView.json(result.run().getCard())
                       .put("ok", result.fault().isEmpty())
                       .put("fault", result.fault().orElse(""))
+                      .put("undecided", result.doubt().orElse(""))
                       .put("status", Vocabulary.STATUS.word(result.run().getStatus()))
                       .put("detail", result.run().getDetail())
                       .put("baseline", result.hadBaseline())));
+    } else if (results.isEmpty()) {
+      output.line("busgauge: ok, " + passed);
     } else {
-      output.line(CardCheck.line(results));
+      boolean allWell =
+          results.stream().noneMatch(result -> result.fault().isPresent() || result.undecided());
+      output.line(CardCheck.line(results) + (allWell && !recent.isEmpty() ? ", " + passed : ""));
     }
-    return exitStatus(results);
   }
 
   /** A host with no card at all is no news for the collector. */
@@ -154,10 +184,10 @@ final class CheckCommand implements Callable<Integer> {
     }
   }
 
-  private int exitStatus(List<CardCheck.Result> results) {
-    // A driver that hangs, and a named card that is missing, are faults.
+  private int exitStatus(List<CardCheck.Result> results, boolean anyMissing) {
+    // A driver that hangs, and a card that is missing, are faults.
     boolean nothingListed =
-        cards.cards.isEmpty()
+        !anyMissing
             && results.stream()
                 .map(CardCheck.Result::run)
                 .anyMatch(
@@ -167,8 +197,7 @@ final class CheckCommand implements Callable<Integer> {
     if (results.stream().anyMatch(result -> result.fault().isPresent())) {
       return detailedExit && nothingListed ? CommandFailure.NO_ANSWER : 1;
     }
-    return detailedExit
-            && results.stream().anyMatch(result -> result.run().getStatus() == RUN_STATUS_BUSY)
+    return detailedExit && results.stream().anyMatch(CardCheck.Result::undecided)
         ? CommandFailure.NO_ANSWER
         : 0;
   }

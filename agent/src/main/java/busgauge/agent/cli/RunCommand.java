@@ -3,6 +3,7 @@ package busgauge.agent.cli;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
+import busgauge.agent.check.KnownCards;
 import busgauge.agent.check.PassedCards;
 import busgauge.agent.idle.Gate;
 import busgauge.agent.idle.TimeWindow;
@@ -31,6 +32,7 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -221,11 +223,16 @@ final class RunCommand implements Callable<Integer> {
       Consumer<Run> keep)
       throws IOException {
     try (HostLock unused = cards.lock(LOG::info)) {
+      List<Card> listed = new ArrayList<>();
       List<Run> runs =
           measuring.collect(
-              cards.selection(), wanted, turn.due() ? plan.andWholeMachine() : plan, keep);
+              cards.selection(),
+              card -> listed.add(card) && wanted.test(card),
+              turn.due() ? plan.andWholeMachine() : plan,
+              keep);
       turn.note(runs);
       if (destination.state != null) {
+        new KnownCards(destination.state, cards.selection()).holdAgainst(listed);
         new PassedCards(destination.state, KernelFiles.ROOT, Clock.systemUTC())
             .note(runs, new Expectations(destination.state)::orNone);
       }

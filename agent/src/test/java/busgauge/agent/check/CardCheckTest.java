@@ -1,7 +1,10 @@
 package busgauge.agent.check;
 
 import static busgauge.v1.Direction.DIRECTION_HOST_TO_DEVICE;
+import static busgauge.v1.Direction.DIRECTION_HOST_TO_HOST;
 import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
+import static busgauge.v1.MemoryFlag.MEMORY_FLAG_NONE;
+import static busgauge.v1.Method.METHOD_HOST_MEMCPY;
 import static busgauge.v1.Method.METHOD_READ_WRITE;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
@@ -96,10 +99,29 @@ class CardCheckTest {
   }
 
   @Test
-  void aLossThatTheHostsLoadExplainsDrainsNothing() {
+  void aLossThatTheHostsLoadExplainsDrainsNothingAndPassesNothing() {
     Run.Builder loaded =
         run(40, 16)
             .setConditions(Conditions.newBuilder().setHostLoadRatio(0.8).setHostProcessors(16));
-    assertThat(line(USUAL, loaded)).isEqualTo("busgauge: ok, 1 card measured");
+    assertThat(line(USUAL, loaded))
+        .startsWith("busgauge: undecided, 0000:17:00.0 host_to_device 40.00");
+    Run.Builder deep = run(29, 16).setConditions(loaded.getConditions());
+    assertThat(line(USUAL, deep, deep, deep)).endsWith("47% below its baseline 55.00");
+  }
+
+  @Test
+  void slowHostMemoryExcusesALossUntilTheCollectorHasSeenItLast() {
+    Series copy =
+        SeriesKeys.of(METHOD_HOST_MEMCPY, MEMORY_FLAG_NONE, DIRECTION_HOST_TO_HOST, 64 * Units.MIB);
+    Expectation.Builder usual =
+        USUAL.toBuilder()
+            .addBaselines(Baseline.newBuilder().setSeries(copy).setBytesPerSecond(10e9));
+    Run.Builder slow =
+        run(44, 16)
+            .setConditions(Conditions.newBuilder().setHostLoadRatio(0).setHostProcessors(16))
+            .addMeasurements(Measurement.newBuilder().setSeries(copy).setBytesPerSecond(5e9));
+    assertThat(line(usual.build(), slow)).contains("undecided");
+    assertThat(line(usual.setFallen(true).build(), slow, slow, slow))
+        .endsWith("20% below its baseline 55.00");
   }
 }

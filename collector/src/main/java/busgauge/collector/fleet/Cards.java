@@ -1,9 +1,13 @@
 package busgauge.collector.fleet;
 
+import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
 import static busgauge.v1.FindingKind.FINDING_KIND_LINK_DEGRADED;
+import static busgauge.v1.Method.METHOD_HOST_MEMCPY;
 import static busgauge.v1.Placement.PLACEMENT_UNSPECIFIED;
 
+import busgauge.collector.history.CardHistory;
 import busgauge.collector.history.Periods;
+import busgauge.collector.history.SeriesId;
 import busgauge.model.Bound;
 import busgauge.model.Likeness;
 import busgauge.model.Pcie;
@@ -159,9 +163,21 @@ public final class Cards {
             .setSeries(level.getSeries())
             .setBytesPerSecond(level.getBaseline())
             .setFloorBytesPerSecond((1 - level.getAllowance()) * level.getBaseline());
+      } else if (level.getBaseline() > 0 && level.getSeries().getMethod() == METHOD_HOST_MEMCPY) {
+        expectation
+            .addBaselinesBuilder()
+            .setSeries(level.getSeries())
+            .setBytesPerSecond(
+                new CardHistory(card.getHistory()).series(SeriesId.of(level.getSeries())).usual());
       }
     }
-    return expectation.build();
+    return expectation
+        .setFallen(
+            card.getFindingsList().stream()
+                .anyMatch(
+                    finding ->
+                        finding.getKind() == FINDING_KIND_DROP && Topic.of(finding) == Topic.OWN))
+        .build();
   }
 
   /** Without the slots whose card has moved elsewhere, and the entry that stands for no card. */

@@ -14,8 +14,6 @@ import busgauge.v1.Conditions;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
-import com.google.common.collect.Lists;
-import java.util.Arrays;
 
 /**
  * Works out what was going on during a run, from what it reports and from how its host used to be.
@@ -23,9 +21,6 @@ import java.util.Arrays;
 final class RunCircumstances {
   /** Pinned transfers below this share of their usual level are slow. */
   private static final double PINNED_SLOW_RATIO = 0.9;
-
-  /** The undisturbed figures whose median is a series' usual level. */
-  private static final int USUAL_RUNS = 16;
 
   private final Run run;
   private final Siblings siblings;
@@ -80,23 +75,7 @@ final class RunCircumstances {
 
   /** The figure over its series' usual level; NaN where that has none. */
   private static double ratio(Measurement row, CardHistory before) {
-    SeriesHistory series = before.series(SeriesId.of(row.getSeries()));
-    double[] figures = new double[USUAL_RUNS];
-    int count = 0;
-    for (Sample sample : Lists.reverse(series.recent())) {
-      if (count == USUAL_RUNS) {
-        break;
-      }
-      if (sample.undisturbed()) {
-        figures[count++] = sample.value();
-      }
-    }
-    Arrays.sort(figures, 0, count);
-    double usual =
-        count > 0
-            ? figures[count / 2]
-            : series.blocks().stream().mapToDouble(Block::upper).max().orElse(Double.NaN);
-    return row.getBytesPerSecond() / usual;
+    return row.getBytesPerSecond() / before.series(SeriesId.of(row.getSeries())).usual();
   }
 
   private static int bit(Circumstance circumstance, boolean holds) {

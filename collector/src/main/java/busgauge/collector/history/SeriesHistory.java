@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingInt;
 import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.DoublePredicate;
@@ -32,6 +33,8 @@ public record SeriesHistory(List<Block> blocks, List<Sample> recent) {
   public static final int BLOCK_RUNS = 24;
 
   public static final int FIRST_BLOCK_RUNS = 8;
+
+  private static final int USUAL_RUNS = 16;
 
   /** Longer than a weekend's job, so that some of it is free of one. */
   public static final Duration LONG_ENOUGH = Duration.ofDays(4);
@@ -249,5 +252,23 @@ public record SeriesHistory(List<Block> blocks, List<Sample> recent) {
       length++;
     }
     return newestFirst.subList(0, length);
+  }
+
+  /** The median of its latest undisturbed figures; NaN where it has no level. */
+  public double usual() {
+    double[] figures = new double[USUAL_RUNS];
+    int count = 0;
+    for (Sample sample : Lists.reverse(recent())) {
+      if (count == USUAL_RUNS) {
+        break;
+      }
+      if (sample.undisturbed()) {
+        figures[count++] = sample.value();
+      }
+    }
+    Arrays.sort(figures, 0, count);
+    return count > 0
+        ? figures[count / 2]
+        : blocks().stream().mapToDouble(Block::upper).max().orElse(Double.NaN);
   }
 }

@@ -14,6 +14,7 @@ import busgauge.model.Vocabulary;
 import busgauge.v1.Baseline;
 import busgauge.v1.Expectation;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -135,6 +136,39 @@ class AgentCommandsIT {
             .get(0);
     assertThat(List.of(result.get("to_bytes").asInt(), result.get("cliffs").isArray()))
         .containsExactly(9 << 20, true);
+  }
+
+  @Test
+  void checkHoldsTheMachineToTheCardsThatItShouldHave() throws Exception {
+    assertThat(checkWith("pthread pthread").expect(0).out()).contains("ok, 2 cards measured");
+    assertThat(checkWith("pthread pthread", "--if-older-than", "1h").expect(0).out())
+        .contains("2 cards passed");
+    assertThat(
+            checkWith("pthread pthread", "--if-older-than", "1h", "--cards", "cpu0,cpu7")
+                .expect(1)
+                .out())
+        .contains("cpu7 is missing");
+    assertThat(checkWith("pthread", "--if-older-than", "1h", "--detailed-exit").expect(1).out())
+        .contains("cpu1 is missing");
+    checkWith("pthread", "--if-older-than", "1h", "--forget-missing").expect(0);
+    assertThat(checkWith("pthread", "--if-older-than", "1h").expect(0).out())
+        .contains("1 card passed");
+    assertThat(checkWith("pthread pthread pthread", "--if-older-than", "1h").expect(0).out())
+        .contains("1 card measured", "2 cards passed");
+  }
+
+  private Result checkWith(String devices, String... options) throws IOException {
+    return new Child(
+            Map.of("POCL_DEVICES", devices),
+            AGENT,
+            "check",
+            CPU,
+            "--size",
+            "1MiB",
+            "--state",
+            folder,
+            List.of(options))
+        .finish();
   }
 
   @Test
