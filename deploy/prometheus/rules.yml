@@ -209,6 +209,15 @@ groups:
           summary: "The collector {{ $labels.instance }} cannot write to its database"
           runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugedatabasefailing'
 
+      - alert: BusgaugeWebhookFailing
+        expr: min(busgauge_collector_webhook_up) == 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The chat is not being told of findings"
+          runbook_url: '{{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/runbook#busgaugewebhookfailing'
+
       - alert: BusgaugeCollectorDown
         expr: absent(busgauge_collector_database_up)
         for: 5m

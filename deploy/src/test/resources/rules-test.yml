@@ -391,3 +391,19 @@ tests:
               description: "Since 2026-03-02 08:00 UTC, 48.50 GB/s instead of 50.00. Look. http://c/finding?id=a1"
               finding_url: http://c/finding?id=a1
               runbook_url: http://c/runbook#busgaugebandwidthlow
+
+  - name: a webhook that keeps failing alerts, and a brief failure does not
+    interval: 1m
+    input_series:
+      - series: 'busgauge_collector_webhook_up'
+        values: 0x5 1x5 0x30
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: BusgaugeWebhookFailing
+      - eval_time: 30m
+        alertname: BusgaugeWebhookFailing
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: "The chat is not being told of findings"
+              runbook_url: /runbook#busgaugewebhookfailing

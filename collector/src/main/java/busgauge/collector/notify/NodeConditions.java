@@ -120,18 +120,21 @@ public final class NodeConditions {
     // The kubelet renews the token's file.
     int status =
         Requests.send(
-            client,
-            HttpRequest.newBuilder(cluster.api().resolve("/api/v1/nodes/" + node + "/status"))
-                .header(
-                    "Authorization",
-                    "Bearer " + Files.readString(cluster.account().resolve("token")).strip())
-                .header("Content-Type", "application/strategic-merge-patch+json")
-                .method(
-                    "PATCH",
-                    HttpRequest.BodyPublishers.ofString(
-                        new JsonObject()
-                            .put("status", new JsonObject().put("conditions", List.of(condition)))
-                            .toString())));
+                client,
+                HttpRequest.newBuilder(cluster.api().resolve("/api/v1/nodes/" + node + "/status"))
+                    .header(
+                        "Authorization",
+                        "Bearer " + Files.readString(cluster.account().resolve("token")).strip())
+                    .header("Content-Type", "application/strategic-merge-patch+json")
+                    .method(
+                        "PATCH",
+                        HttpRequest.BodyPublishers.ofString(
+                            new JsonObject()
+                                .put(
+                                    "status",
+                                    new JsonObject().put("conditions", List.of(condition)))
+                                .toString())))
+            .statusCode();
     if (status != 200 && status != 404) {
       throw new IOException("Kubernetes answered with HTTP status " + status);
     }

@@ -5,9 +5,12 @@ import busgauge.collector.ledger.Transaction;
 import busgauge.collector.store.Database;
 import busgauge.collector.store.Store;
 import busgauge.state.Notices;
+import busgauge.v1.FindingEvent;
+import com.google.common.collect.Comparators;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -32,7 +35,7 @@ public final class Notifier {
   private final Duration settling;
   private final Clock clock;
   private final Supplier<String> pagesUrl;
-  private String lastTrouble = "";
+  private volatile boolean failing;
 
   /** What happened before notices were first turned on is not told. */
   public Notifier(
@@ -61,31 +64,66 @@ public final class Notifier {
       return;
     }
     try {
-      webhook.post(new ChatMessage(ledger.snapshot(), pagesUrl.get()).of(taken.get().news()));
+      post(taken.get().news());
     } catch (IOException e) {
+      String trouble = String.valueOf(e.getMessage());
+      Duration wait =
+          Comparators.max(
+              AFTER_A_FAILURE,
+              e instanceof Refusal refusal ? refusal.askedWait(clock.instant()) : Duration.ZERO);
       change(
-          notices ->
-              notices.toBuilder()
-                  .setHeldUntilUnixMillis(clock.millis() + AFTER_A_FAILURE.toMillis()));
-      if (!String.valueOf(e.getMessage()).equals(lastTrouble)) {
-        LOG.warning("cannot post to the webhook, and will keep trying: " + e.getMessage());
-      }
-      lastTrouble = String.valueOf(e.getMessage());
+          notices -> {
+            if (!trouble.equals(notices.getTrouble())) {
+              LOG.warning("cannot post to the webhook, and will keep trying: " + trouble);
+            }
+            return notices.toBuilder()
+                .setTrouble(trouble)
+                .setHeldUntilUnixMillis(clock.millis() + wait.toMillis());
+          });
       return;
     }
-    lastTrouble = "";
-    change(notices -> taken.get().applyTo(notices).clearHeldUntilUnixMillis());
+    change(notices -> taken.get().applyTo(notices).clearHeldUntilUnixMillis().clearTrouble());
+  }
+
+  /**
+   * Whether news is waiting that the webhook did not take, from any collector, as of the latest
+   * step.
+   */
+  public boolean failing() {
+    return failing;
+  }
+
+  /**
+   * A chat that refuses a message gets a bare one in its place, so that no text blocks those after
+   * it.
+   */
+  private void post(List<FindingEvent> news) throws IOException {
+    ChatMessage message = new ChatMessage(ledger.snapshot(), pagesUrl.get());
+    try {
+      webhook.post(message.of(news));
+    } catch (Refusal e) {
+      if (!e.mayBeOfThisMessage()) {
+        throw e;
+      }
+      webhook.post(message.bare(news));
+      LOG.warning("posted only links in place of a message, since " + e.getMessage());
+    }
   }
 
   private boolean hasWork(Store store) {
     Notices notices = stored(store);
-    return clock.millis() >= notices.getHeldUntilUnixMillis()
-        && (!store.events().between(notices.getRevision(), Long.MAX_VALUE).isEmpty()
-            || (notices.getPendingCount() > 0
-                && !new Outbox(settling, clock.millis())
-                    .plan(notices, ledger.snapshot())
-                    .settled()
-                    .isEmpty()));
+    failing = !notices.getTrouble().isEmpty();
+    if (clock.millis() < notices.getHeldUntilUnixMillis()) {
+      return false;
+    }
+    if (failing || !store.events().between(notices.getRevision(), Long.MAX_VALUE).isEmpty()) {
+      return true;
+    }
+    if (notices.getPendingCount() + notices.getToldCount() == 0) {
+      return false;
+    }
+    Outbox.Plan plan = new Outbox(settling, clock.millis()).plan(notices, ledger.snapshot());
+    return !plan.settled().isEmpty() || !plan.incidents().equals(notices.getIncidentsMap());
   }
 
   /** Returns what this collector is to send, if anything. */
@@ -108,7 +146,7 @@ public final class Notifier {
         .notices()
         .write(
             (plan.news().isEmpty()
-                    ? plan.applyTo(notices)
+                    ? plan.applyTo(notices).clearTrouble()
                     : notices.toBuilder()
                         .setHeldUntilUnixMillis(transaction.nowMillis() + SENDING.toMillis()))
                 .build());

@@ -4,6 +4,7 @@ import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 import static busgauge.v1.EventType.EVENT_TYPE_OPENED;
 import static busgauge.v1.EventType.EVENT_TYPE_UPDATED;
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import busgauge.collector.fleet.FleetSnapshot;
@@ -11,12 +12,14 @@ import busgauge.collector.service.Severity;
 import busgauge.format.FindingText;
 import busgauge.state.Notices;
 import busgauge.state.PendingNotice;
+import busgauge.state.ToldIncident;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,20 +28,28 @@ import java.util.TreeMap;
 
 /**
  * Decides what a chat is told. Findings with one culprit are one topic: it is told when the first
- * opens, and when the last closes.
+ * opens, when it spreads, and when the last closes.
  */
 record Outbox(Duration settling, long nowMillis) {
-  /** What older runs decided is history, as in an import or a long backlog. */
+  /** What only older runs show may be long over, as in an import or a long backlog. */
   private static final Duration NEWS = Duration.ofDays(1);
 
   /**
-   * {@code settled} are the pending notices that the message stands for, and {@code told} is how
+   * {@code settled} are the pending notices that the message stands for, and the other two are how
    * things stand once it is sent.
    */
   record Plan(
-      List<FindingEvent> news, Map<String, PendingNotice> settled, Map<String, String> told) {
+      List<FindingEvent> news,
+      Map<String, PendingNotice> settled,
+      Map<String, String> told,
+      Map<String, ToldIncident> incidents) {
     Notices.Builder applyTo(Notices notices) {
-      Notices.Builder after = notices.toBuilder().clearTold().putAllTold(told);
+      Notices.Builder after =
+          notices.toBuilder()
+              .clearTold()
+              .putAllTold(told)
+              .clearIncidents()
+              .putAllIncidents(incidents);
       settled.forEach(
           (id, notice) -> {
             if (Objects.equals(notice, notices.getPendingMap().get(id))) {
@@ -52,31 +63,27 @@ record Outbox(Duration settling, long nowMillis) {
   Notices.Builder take(Notices notices, List<FindingEvent> events) {
     Notices.Builder after = notices.toBuilder();
     for (FindingEvent event : events) {
-      String id = event.getFinding().getId();
-      // An operator's undo gives a reason. A rejudge gives none, and its time is not that of the
-      // runs.
-      long decidedMillis =
-          event.getType() == EVENT_TYPE_OPENED && event.getReason().isEmpty()
-              ? event.getFinding().getOpenedUnixMillis()
-              : event.getTimeUnixMillis();
-      if (nowMillis - decidedMillis <= NEWS.toMillis()) {
-        after.putPending(
-            id, PendingNotice.newBuilder().setEvent(event).setSeenUnixMillis(nowMillis).build());
-      } else if (event.getType() == EVENT_TYPE_CLOSED) {
-        after.removePending(id).removeTold(id);
-      }
+      after.putPending(
+          event.getFinding().getId(),
+          PendingNotice.newBuilder().setEvent(event).setSeenUnixMillis(nowMillis).build());
     }
     return after;
   }
 
   /** Nothing is told until a notice has waited. Then others of its topic go with it. */
   Plan plan(Notices notices, FleetSnapshot fleet) {
-    Map<String, Finding> open = new HashMap<>();
+    Map<String, Finding> open = new LinkedHashMap<>();
     fleet.allFindings().forEach(finding -> open.put(finding.getId(), finding));
     Map<String, PendingNotice> free =
-        Maps.filterKeys(
+        Maps.filterValues(
             notices.getPendingMap(),
-            id -> !open.containsKey(id) || fleet.alerts(open.get(id), nowMillis));
+            notice -> {
+              Finding finding = open.get(notice.getEvent().getFinding().getId());
+              return finding == null
+                  || (fleet.alerts(finding, nowMillis)
+                      && isShownSince(
+                          finding, fleet, notice.getSeenUnixMillis() - NEWS.toMillis()));
+            });
     Set<String> due =
         free.values().stream()
             .filter(notice -> nowMillis - notice.getSeenUnixMillis() >= settling.toMillis())
@@ -106,6 +113,43 @@ record Outbox(Duration settling, long nowMillis) {
           }
         });
     Set<String> stillOpen = Set.copyOf(told.values());
+    Set<String> unsettled =
+        Maps.difference(free, settled).entriesOnlyOnLeft().values().stream()
+            .map(notice -> topic(notice.getEvent().getFinding()))
+            .collect(toSet());
+    Map<String, ToldIncident> incidents = new HashMap<>();
+    Spreading spreading = new Spreading(fleet, nowMillis);
+    open.values().stream()
+        .filter(finding -> finding.getHost().isEmpty() || !finding.getCulprit().isEmpty())
+        .collect(groupingBy(Outbox::topic))
+        .forEach(
+            (topic, findings) -> {
+              if (stillOpen.contains(topic)) {
+                ToldIncident before = notices.getIncidentsMap().get(topic);
+                if (before != null && !unsettled.contains(topic)) {
+                  // The snapshot lists a fleet-wide finding before its cards'.
+                  spreading
+                      .since(before, findings)
+                      .ifPresent(
+                          reason ->
+                              news.put(
+                                  topic,
+                                  FindingEvent.newBuilder()
+                                      .setType(EVENT_TYPE_UPDATED)
+                                      .setTimeUnixMillis(nowMillis)
+                                      .setFinding(findings.get(0))
+                                      .setReason(reason)
+                                      .build()));
+                }
+                incidents.put(
+                    topic,
+                    before == null
+                            || (news.containsKey(topic)
+                                && news.get(topic).getType() != EVENT_TYPE_CLOSED)
+                        ? spreading.asOfNow(findings)
+                        : before);
+              }
+            });
     return new Plan(
         news.entrySet().stream()
             .filter(
@@ -120,7 +164,17 @@ record Outbox(Duration settling, long nowMillis) {
                     .thenComparing(event -> FindingText.subject(event.getFinding())))
             .toList(),
         settled,
-        told);
+        told,
+        incidents);
+  }
+
+  /** A finding waits while nothing recent shows it. */
+  private static boolean isShownSince(Finding finding, FleetSnapshot fleet, long sinceMillis) {
+    return finding.getOpenedUnixMillis() >= sinceMillis
+        || (finding.getPci().isEmpty() && !finding.getHost().isEmpty())
+        || fleet.hostsOf(finding).stream()
+            .flatMap(host -> fleet.host(host).cards().stream())
+            .anyMatch(card -> card.getLast().getTimeUnixMillis() >= sinceMillis);
   }
 
   /** A fleet-wide finding speaks for its cards'. */

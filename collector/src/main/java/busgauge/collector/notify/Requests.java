@@ -19,12 +19,12 @@ final class Requests {
 
   private Requests() {}
 
-  /** Returns the status. */
-  static int send(HttpClient client, HttpRequest.Builder request) throws IOException {
+  static HttpResponse<Void> send(HttpClient client, HttpRequest.Builder request)
+      throws IOException {
     CompletableFuture<HttpResponse<Void>> reply =
         client.sendAsync(request.timeout(PATIENCE).build(), HttpResponse.BodyHandlers.discarding());
     try {
-      return reply.get(PATIENCE.toSeconds(), TimeUnit.SECONDS).statusCode();
+      return reply.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
     } catch (ExecutionException e) {
       throw new IOException(
           e.getCause() instanceof ConnectException

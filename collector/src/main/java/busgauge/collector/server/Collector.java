@@ -108,11 +108,12 @@ public final class Collector implements AutoCloseable {
             address -> new WebServer(address, https, settings.httpSecret(), routes));
     Webhook webhook = settings.telling().webhook();
     if (webhook != null) {
-      periodic.every(
-          Duration.ofMillis(500),
-          "post to the webhook",
-          new Notifier(database, ledger, webhook, settings.telling().settling(), clock, pagesUrl)
-              ::step);
+      Notifier notifier =
+          new Notifier(database, ledger, webhook, settings.telling().settling(), clock, pagesUrl);
+      Gauge.builder("webhook.up", () -> notifier.failing() ? 0 : 1)
+          .description("0 while the chat's webhook does not take what there is to tell.")
+          .register(meters);
+      periodic.every(Duration.ofMillis(500), "post to the webhook", notifier::step);
     }
     NodeConditions.Cluster cluster = settings.telling().cluster();
     if (cluster != null) {

@@ -14,8 +14,11 @@ import busgauge.collector.server.CollectorMain;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.v1.ListFindingsRequest;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -89,9 +92,17 @@ class NotifierIT extends WithCore {
               "http://c/runbook#busgaugesharedcause");
     }
     cards.subList(30, 40).forEach(Lab::installBadDriver);
-    core.rounds(3, cards);
+    for (int run = 0; run < 3; run++) {
+      core.now = core.now.plusSeconds(60);
+      core.deliver(cards.stream().map(card -> card.run(core.now, series -> 1)).toList());
+    }
     core.accept("h1");
     assertThat(told()).isEmpty();
+    core.now = core.now.plus(Duration.ofHours(1));
+    assertThat(told())
+        .singleElement()
+        .asString()
+        .startsWith("Spreading: Pinned downloads fell 14% on 39 hosts");
     core.accept("h*");
     assertThat(told())
         .singleElement()
@@ -147,10 +158,15 @@ class NotifierIT extends WithCore {
   }
 
   @Test
-  void nothingIsSaidOfOldRunsOrOfAPausedHostUntilItResumes() {
+  void anOldFaultWaitsForARunThatShowsItAndAPausedHostUntilItResumes() {
     List<SimulatedCard> cards = fleetWithABadDriver();
     core.now = core.now.plus(Duration.ofDays(2));
     assertThat(told()).isEmpty();
+    core.rounds(1, cards);
+    assertThat(told())
+        .singleElement()
+        .asString()
+        .startsWith("Pinned downloads fell 14% on 3 hosts");
     core.services
         .actions()
         .pause(Core.ADA, Core.hosts("h4").setUntilUnixMillis(Long.MAX_VALUE).build());
@@ -180,5 +196,70 @@ class NotifierIT extends WithCore {
                 .expect(2)
                 .err())
         .doesNotContain("secret-part");
+  }
+
+  @Test
+  void aPausedCanaryDoesNotSilenceTheHostsThatFollowIt() {
+    List<SimulatedCard> cards = Lab.cards(3);
+    core.rounds(6, cards);
+    Lab.installBadDriver(cards.get(0));
+    core.rounds(3, cards);
+    assertThat(told()).hasSize(1);
+    core.services
+        .actions()
+        .pause(Core.ADA, Core.hosts("h1").setUntilUnixMillis(Long.MAX_VALUE).build());
+    Lab.installBadDriver(cards.get(1));
+    core.rounds(3, cards);
+    assertThat(told()).singleElement().asString().startsWith("Spreading:").contains("(h1, h2)");
+    assertThat(told()).isEmpty();
+  }
+
+  @Test
+  void aMessageThatTheChatRefusesBlocksNoOther() {
+    chat.forbidden = "575.51";
+    List<SimulatedCard> cards = fleetWithABadDriver();
+    assertThat(told()).singleElement().asString().contains("refused", "http://c/finding?id=");
+    cards.get(3).facts.setStatus(RUN_STATUS_CORRUPT);
+    core.rounds(1, cards);
+    assertThat(told()).singleElement().asString().contains("wrong bytes");
+  }
+
+  @Test
+  void manyFindingsWithLongNamesFitInOneMessage() {
+    List<SimulatedCard> cards =
+        IntStream.range(0, 30).mapToObj(i -> Lab.card("&".repeat(120) + i)).toList();
+    cards.forEach(card -> card.facts.setStatus(RUN_STATUS_CORRUPT).setDetail("<".repeat(400)));
+    core.rounds(1, cards);
+    assertThat(told())
+        .singleElement()
+        .asString()
+        .hasSizeLessThanOrEqualTo(2000)
+        .contains("wrong bytes", "finding?id=", "Also:");
+  }
+
+  @Test
+  void aFailingWebhookShowsAndIsLeftAloneForAsLongAsItAsks() {
+    fleetWithABadDriver();
+    chat.down = true;
+    chat.retryAfter = "1800";
+    assertThat(told()).isEmpty();
+    chat.down = false;
+    assertThat(told()).isEmpty();
+    assertThat(chat.refused).hasValue(1);
+    assertThat(notifier.failing()).isTrue();
+    core.now = core.now.plus(Duration.ofMinutes(30));
+    assertThat(told()).hasSize(1);
+    assertThat(notifier.failing()).isFalse();
+  }
+
+  @Test
+  void aPostGoesThroughTheProxyUnlessItsHostIsExempt() throws IOException {
+    String proxy = URI.create(chat.url()).getAuthority();
+    new Webhook(new Secret("http://chat.invalid/hook"), Map.of("HTTP_PROXY", proxy)).test();
+    assertThat(chat.messages).hasSize(1);
+    ProxyVariables variables =
+        new ProxyVariables(Map.of("https_proxy", proxy, "no_proxy", "x, .lab.invalid"));
+    assertThat(variables.proxyFor(URI.create("https://chat.lab.invalid/"))).isEmpty();
+    assertThat(variables.proxyFor(URI.create("https://otherlab.invalid/"))).isPresent();
   }
 }

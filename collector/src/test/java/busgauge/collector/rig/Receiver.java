@@ -16,6 +16,10 @@ public final class Receiver implements AutoCloseable {
   public final List<JsonNode> messages = new CopyOnWriteArrayList<>();
   public final AtomicInteger refused = new AtomicInteger();
   public volatile boolean down;
+  public volatile String retryAfter = "0";
+
+  /** A message with this text in it gets status 400. */
+  public volatile String forbidden = "\0";
 
   private final HttpServer server =
       HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -24,13 +28,15 @@ public final class Receiver implements AutoCloseable {
     server.createContext(
         "/",
         exchange -> {
-          boolean taken = !down;
+          String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+          boolean taken = !down && !body.contains(forbidden);
           if (taken) {
-            messages.add(Result.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8)));
+            messages.add(Result.parse(body));
           } else {
             refused.incrementAndGet();
           }
-          exchange.sendResponseHeaders(taken ? 200 : 503, -1);
+          exchange.getResponseHeaders().add("Retry-After", retryAfter);
+          exchange.sendResponseHeaders(taken ? 200 : down ? 503 : 400, -1);
           exchange.close();
         });
     server.start();
