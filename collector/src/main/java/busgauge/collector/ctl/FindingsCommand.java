@@ -1,6 +1,7 @@
 package busgauge.collector.ctl;
 
 import busgauge.cli.Output;
+import busgauge.collector.service.ClosedIncident;
 import busgauge.collector.service.json.FindingJson;
 import busgauge.format.FindingText;
 import busgauge.format.Table;
@@ -56,30 +57,39 @@ final class FindingsCommand implements Callable<Integer> {
     } else if (findings.getOpenCount() + findings.getClosedCount() == 0) {
       output.line(request.getClosedToo() ? "No finding." : "No finding is open.");
     } else {
-      Table table = new Table("ID", "WHERE", "KIND", "CAUSE", "SINCE (UTC)", "CLOSED", "NOTE");
-      findings.getOpenList().forEach(finding -> add(table, finding, "", finding.getEvidence()));
+      Table table =
+          new Table("ID", "WHERE", "KIND", "CAUSE", "SINCE (UTC)", "CLOSED", "LASTED", "NOTE");
       findings
-          .getClosedList()
+          .getOpenList()
           .forEach(
-              closing ->
-                  add(
-                      table,
-                      closing.getFinding(),
-                      FindingText.minute(closing.getTimeUnixMillis()),
-                      closing.getReason()));
+              finding ->
+                  add(table, finding, FindingText.subject(finding), "", "", finding.getEvidence()));
+      for (ClosedIncident incident : ClosedIncident.of(findings.getClosedList())) {
+        add(
+            table,
+            incident.lead().getFinding().toBuilder()
+                .setOnsetUnixMillis(incident.onsetMillis())
+                .build(),
+            incident.where(),
+            FindingText.minute(incident.closedMillis()),
+            incident.lasted(),
+            incident.lead().getReason());
+      }
       table.print(output.out());
     }
     return 0;
   }
 
-  private static void add(Table table, Finding finding, String closed, String note) {
+  private static void add(
+      Table table, Finding finding, String where, String closed, String lasted, String note) {
     table.add(
         finding.getId(),
-        FindingText.subject(finding),
+        where,
         Vocabulary.KIND.word(finding.getKind()),
         FindingText.cause(finding),
         FindingText.minute(finding.getOnsetUnixMillis()),
         closed,
+        lasted,
         note);
   }
 }

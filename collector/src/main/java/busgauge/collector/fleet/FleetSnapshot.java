@@ -123,6 +123,9 @@ public final class FleetSnapshot {
     if (!finding.getHost().isEmpty()) {
       return List.of(finding.getHost());
     }
+    if (finding.getFormerHostsCount() > 0) {
+      return finding.getFormerHostsList();
+    }
     return Stream.concat(
             finding.getPooledHostsList().stream(), blaming(finding).map(Finding::getHost))
         .distinct()

@@ -25,6 +25,7 @@ public final class CardPast {
   private final SubjectKey slot;
   private final List<FindingEvent> events;
   private final Map<Series, Curve> curves = new LinkedHashMap<>();
+  private final Map<Symptom, Curve> symptoms = new EnumMap<>(Symptom.class);
   private final FactChanges changes = new FactChanges();
   private final Map<RunStatus, Integer> statuses = new EnumMap<>(RunStatus.class);
   private final ErrorTotals.Builder errors = ErrorTotals.newBuilder();
@@ -37,9 +38,20 @@ public final class CardPast {
     charted.forEach(series -> curves.put(series, new Curve()));
   }
 
+  /** Call it before adding any run. */
+  void watch(Symptom symptom) {
+    symptoms.put(symptom, new Curve());
+  }
+
   /** Oldest first. */
   void add(Summary entry) {
     last = entry.getTypical();
+    symptoms.forEach(
+        (symptom, curve) -> {
+          if (!Double.isNaN(symptom.in(last))) {
+            curve.add(new Curve.Point(last.getTimeUnixMillis(), symptom.in(last), false));
+          }
+        });
     changes.add(last);
     statuses.merge(last.getStatus(), entry.getOffsetMillisCount(), Integer::sum);
     if (last.getLink().hasCorrectableErrors()) {
@@ -100,5 +112,10 @@ public final class CardPast {
   /** Those counted during the runs. */
   public ErrorTotals errors() {
     return errors.build();
+  }
+
+  /** The empty curve for one that was not watched. */
+  public Curve curve(Symptom symptom) {
+    return symptoms.getOrDefault(symptom, new Curve());
   }
 }

@@ -1,12 +1,14 @@
 package busgauge.collector.service;
 
 import static busgauge.v1.Direction.DIRECTION_HOST_TO_DEVICE;
-import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingDouble;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.history.Changes;
 import busgauge.collector.judge.findings.FallText;
 import busgauge.collector.store.Database;
 import busgauge.collector.store.Store;
@@ -15,14 +17,20 @@ import busgauge.format.FindingText;
 import busgauge.model.Headline;
 import busgauge.model.Likeness;
 import busgauge.state.CardState;
+import busgauge.state.Change;
 import busgauge.state.Fall;
+import busgauge.v1.Action;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Series;
 import com.google.common.collect.Lists;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,6 +45,8 @@ public record CaseService(Database database) {
   /** Of each kind, on the chart. */
   private static final int CARDS_CHARTED = 4;
 
+  private static final int ACTIONS_SEARCHED = 10_000;
+
   private static final Duration BEFORE_ONSET = Duration.ofDays(3);
   private static final Duration AFTER_OPENING = Duration.ofDays(5);
 
@@ -44,16 +54,22 @@ public record CaseService(Database database) {
    * What speaks for a finding.
    *
    * @param log its events, oldest first
-   * @param members the cards' findings that it stands for, or itself
+   * @param hosts those that have it; once it has closed, those that had it
+   * @param cards by host, the addresses of the cards that have or had it
+   * @param changes those that are blamed
+   * @param actions what operators did to it, oldest first
    * @param series the one that is charted; empty where none has anything to show
-   * @param fallen nothing once it has closed
+   * @param fallen only the worst series of a closed or pooled finding
    */
   public record Case(
       Finding finding,
       boolean open,
       List<FindingEvent> log,
       List<String> hosts,
-      List<Finding> members,
+      Members members,
+      SetMultimap<String, String> cards,
+      List<Change> changes,
+      List<Action> actions,
       Series series,
       List<CardPast> harmed,
       List<CardPast> unharmed,
@@ -79,18 +95,29 @@ public record CaseService(Database database) {
           Finding finding =
               open.or(() -> Streams.findLast(log.stream().map(FindingEvent::getFinding)))
                   .orElseThrow(() -> ServiceException.notFound("no finding has the id " + id));
-          List<Finding> members =
-              !finding.getHost().isEmpty()
-                  ? List.of(finding)
-                  : open.isPresent()
-                      ? fleet.blaming(finding).toList()
-                      : formerMembers(store, finding, log);
+          Members all =
+              Members.of(
+                  fleet,
+                  store,
+                  finding,
+                  open.isPresent() ? Long.MAX_VALUE : log.get(log.size() - 1).getTimeUnixMillis());
+          List<Finding> members = open.isPresent() ? all.open() : all.all();
           List<String> hosts =
-              Stream.concat(
-                      finding.getPooledHostsList().stream(), members.stream().map(Finding::getHost))
+              Streams.concat(
+                      finding.getPooledHostsList().stream(),
+                      finding.getFormerHostsList().stream(),
+                      members.stream().map(Finding::getHost))
                   .distinct()
                   .sorted()
                   .toList();
+          SetMultimap<String, String> cards = MultimapBuilder.hashKeys().treeSetValues().build();
+          all.all()
+              .forEach(
+                  member ->
+                      cards.putAll(
+                          member.getHost(),
+                          SharedFindings.cardsOf(
+                              fleet.card(member.getHost(), member.getPci()), member)));
           Set<String> seen = new HashSet<>();
           List<SubjectKey> harmed =
               Stream.concat(
@@ -117,39 +144,50 @@ public record CaseService(Database database) {
               open.isPresent(),
               log,
               hosts,
-              members,
+              all,
+              cards,
+              blamed(first, finding),
+              actions(store, finding, all),
               series,
               harmed.stream().map(past).toList(),
-              unharmed(fleet, first, Set.copyOf(hosts)).map(past).toList(),
-              open.isPresent() ? losses(fleet, members) : List.of());
+              unharmed(fleet, first, Sets.union(Set.copyOf(hosts), cards.keySet()))
+                  .map(past)
+                  .toList(),
+              losses(fleet, finding, open.isPresent() ? members : List.of()));
         });
   }
 
-  /** Those that blamed its culprit while it was open. */
-  private static List<Finding> formerMembers(Store store, Finding finding, List<FindingEvent> log) {
-    long closedMillis = log.get(log.size() - 1).getTimeUnixMillis();
-    Set<String> seen = new HashSet<>();
-    return finding.getCulprit().isEmpty()
-        ? List.of()
-        : store
-            .events()
-            .scan(
-                events ->
-                    events
-                        .filter(
-                            event ->
-                                !event.getFinding().getHost().isEmpty()
-                                    && SubjectKey.culprit(event.getFinding())
-                                        .equals(SubjectKey.culprit(finding))
-                                    && event.getTimeUnixMillis() >= finding.getOpenedUnixMillis()
-                                    && event.getFinding().getOpenedUnixMillis() <= closedMillis)
-                        .map(FindingEvent::getFinding)
-                        .filter(member -> seen.add(member.getId()))
-                        .sorted(comparing(FindingText::subject))
-                        .toList());
+  /** The latest change to each value that the culprit names. */
+  private static List<Change> blamed(CardState card, Finding finding) {
+    List<String> named = FindingText.suspects(finding);
+    return List.copyOf(
+        card.getHistory().getPeriodsList().stream()
+            .flatMap(period -> period.getChangesList().stream())
+            .filter(
+                change ->
+                    named.contains(Changes.fact(change).noun() + " " + change.getTo())
+                        || (change.getCause() == finding.getCause()
+                            && change.getTo().equals(finding.getCulprit())))
+            .collect(
+                toMap(
+                    Change::getCause,
+                    change -> change,
+                    (earlier, later) -> later,
+                    LinkedHashMap::new))
+            .values());
   }
 
-  /** Like cards with no finding, one of each other host. */
+  private static List<Action> actions(Store store, Finding finding, Members members) {
+    Set<String> ids =
+        Stream.concat(Stream.of(finding), members.all().stream())
+            .map(Finding::getId)
+            .collect(toSet());
+    return Lists.reverse(store.actions().latest(0, ACTIONS_SEARCHED)).stream()
+        .filter(action -> !Collections.disjoint(ids, action.getClosedFindingsList()))
+        .toList();
+  }
+
+  /** Like cards with nothing wrong, nor anything in doubt, one of each other host. */
   private static Stream<SubjectKey> unharmed(
       FleetSnapshot fleet, CardState harmed, Set<String> hosts) {
     return fleet.hosts().stream()
@@ -159,8 +197,9 @@ public record CaseService(Database database) {
                 host.cards().stream()
                     .filter(
                         card ->
-                            card.getFindingsCount() == 0
-                                && card.getAcceptancesCount() == 0
+                            !Cards.hasFaults(card)
+                                && card.getDoubt().isEmpty()
+                                && SharedFindings.of(fleet, card).isEmpty()
                                 && Likeness.of(card.getMeasured())
                                     .equals(Likeness.of(harmed.getMeasured())))
                     .limit(1))
@@ -170,6 +209,7 @@ public record CaseService(Database database) {
 
   private static CardPast past(Store store, SubjectKey slot, Series series, Finding finding) {
     CardPast past = new CardPast(slot, List.of(), List.of(series));
+    Symptom.of(finding).ifPresent(past::watch);
     store
         .entries(
             List.of(
@@ -183,13 +223,21 @@ public record CaseService(Database database) {
     return past;
   }
 
-  private static List<Loss> losses(FleetSnapshot fleet, List<Finding> members) {
+  private static List<Loss> losses(FleetSnapshot fleet, Finding finding, List<Finding> members) {
     Map<Series, List<Fall>> falls = new LinkedHashMap<>();
     for (Finding member : members) {
       for (Fall fall :
           FallText.bySeries(Cards.falls(fleet.card(member.getHost(), member.getPci()), member))) {
         falls.computeIfAbsent(fall.getSeries(), unused -> new ArrayList<>()).add(fall);
       }
+    }
+    if (falls.isEmpty() && finding.hasSeries() && finding.hasAfterBytesPerSecond()) {
+      return List.of(
+          new Loss(
+              finding.getSeries(),
+              Math.max(1, finding.getHosts()),
+              finding.getBeforeBytesPerSecond(),
+              finding.getAfterBytesPerSecond()));
     }
     return falls.entrySet().stream()
         .map(

@@ -18,8 +18,11 @@ import java.util.stream.Stream;
 public final class Curve {
   private static final int MOST_POINTS = 800;
 
-  /** {@code loaded} says that other work ran meanwhile. */
-  public record Point(long millis, double bytesPerSecond, boolean loaded) {}
+  /**
+   * {@code value} is in bytes a second, or is a count. {@code loaded} says that other work ran
+   * meanwhile.
+   */
+  public record Point(long millis, double value, boolean loaded) {}
 
   private List<Point> points = new ArrayList<>();
   private List<Point> pending = new ArrayList<>();
@@ -53,8 +56,7 @@ public final class Curve {
     if (some.size() <= 2) {
       return some;
     }
-    Comparator<Point> byRate =
-        comparingDouble(Point::bytesPerSecond).thenComparingLong(Point::millis);
+    Comparator<Point> byRate = comparingDouble(Point::value).thenComparingLong(Point::millis);
     return Stream.of(Collections.min(some, byRate), Collections.max(some, byRate))
         .sorted(comparingLong(Point::millis))
         .collect(toCollection(ArrayList::new));

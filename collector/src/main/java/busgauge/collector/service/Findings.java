@@ -14,6 +14,8 @@ import busgauge.v1.Finding;
 import busgauge.v1.HostStatus;
 import com.google.common.base.Ascii;
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import java.util.Collection;
@@ -33,11 +35,13 @@ public final class Findings {
         host.getCardsList().stream().flatMap(card -> card.getFindingsList().stream()));
   }
 
-  /** A host's own, and then those of one card. */
+  /** A host's own, and then those that one card has or is part of. */
   public static List<Finding> of(HostStatus host, CardStatus card) {
-    return host.getFindingsCount() == 0
+    return host.getFindingsCount() + card.getSharedFindingsCount() == 0
         ? card.getFindingsList()
-        : Stream.concat(host.getFindingsList().stream(), card.getFindingsList().stream()).toList();
+        : ImmutableList.copyOf(
+            Iterables.concat(
+                host.getFindingsList(), card.getFindingsList(), card.getSharedFindingsList()));
   }
 
   /**

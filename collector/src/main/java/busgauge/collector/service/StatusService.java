@@ -16,11 +16,14 @@ import busgauge.model.Headline;
 import busgauge.state.CardState;
 import busgauge.v1.CardStatus;
 import busgauge.v1.Direction;
+import busgauge.v1.Finding;
 import busgauge.v1.FleetStatus;
 import busgauge.v1.Health;
 import busgauge.v1.HostStatus;
 import busgauge.v1.Measurement;
 import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
@@ -78,7 +81,7 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
             .addAllFindings(host.findings())
             .putAllLabels(new TreeMap<>(host.labels()));
     fleet.absence(host.name(), clock.millis()).ifPresent(status::setAbsence);
-    host.cards().forEach(card -> status.addCards(status(card)));
+    host.cards().forEach(card -> status.addCards(status(fleet, card)));
     host.agent()
         .ifPresent(
             agent ->
@@ -97,13 +100,17 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
         .build();
   }
 
-  public CardStatus status(CardState card) {
+  public CardStatus status(FleetSnapshot fleet, CardState card) {
+    List<Finding> shared = SharedFindings.of(fleet, card);
     Optional<String> blind = Blindness.pendingReason(card, clock.millis());
     return CardStatus.newBuilder()
         .setPendingReason(blind.orElse(""))
         .setCard(Cards.facts(card).getCard())
         .setHealth(
-            Severity.worst(card.getFindingsList(), blind.isEmpty() ? HEALTH_OK : HEALTH_PENDING))
+            Severity.worst(
+                ImmutableList.copyOf(Iterables.concat(card.getFindingsList(), shared)),
+                blind.isEmpty() ? HEALTH_OK : HEALTH_PENDING))
+        .addAllSharedFindings(shared)
         .setStatus(card.getLast().getStatus())
         .setDetail(card.getLast().getDetail())
         .setRunUnixMillis(card.getLast().getTimeUnixMillis())

@@ -101,7 +101,7 @@ final class CardPage {
         slot.getVacated() || Fact.UUID.changed(past.last(), slot.getLast())
             ? CardState.getDefaultInstance()
             : slot;
-    cardStatus = status.status(card);
+    cardStatus = status.status(fleet, card);
     last = past.last().hasCard() ? past.last() : card.getLast();
     measured =
         past.measured().hasCard()
@@ -173,7 +173,7 @@ final class CardPage {
             .flatMap(
                 curve ->
                     Chart.of(
-                        curve.getKey(),
+                        Chart.Axis.of(curve.getKey()),
                         List.of(new Chart.Plotted("", "own", curve.getValue().points())),
                         past.changes(),
                         Cards.baseline(card, curve.getKey()))

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import busgauge.collector.service.Curve;
+import busgauge.collector.service.Symptom;
 import busgauge.format.FindingText;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
@@ -25,6 +26,7 @@ import java.util.stream.LongStream;
  */
 record Chart(
     String heading,
+    String unit,
     String detail,
     List<Line> lines,
     List<Mark> levels,
@@ -44,27 +46,43 @@ record Chart(
 
   record Mark(String x, String y, String label, String detail) {}
 
+  /** What is plotted. {@code perUnit} values make one unit of the axis. */
+  record Axis(String heading, String unit, String detail, double perUnit) {
+    static Axis of(Series series) {
+      return new Axis(SeriesNames.heading(series), "GB/s", SeriesNames.name(series), 1e9);
+    }
+
+    static Axis of(Symptom symptom) {
+      return new Axis(symptom.heading, symptom.unit, "each point is a run", 1);
+    }
+
+    String figure(double value) {
+      return perUnit > 1 ? Units.gigabytes(value) + " " + unit : Units.decimal(value, 0);
+    }
+  }
+
   private record Scale(long fromMillis, long toMillis, double top) {
     String x(long millis) {
       return Units.decimal(100.0 * (millis - fromMillis) / (toMillis - fromMillis), 2);
     }
 
-    String y(double bytesPerSecond) {
-      return Units.decimal(100 - 100 * bytesPerSecond / top, 2);
+    String y(double value) {
+      return Units.decimal(100 - 100 * value / top, 2);
     }
   }
 
   /** Empty where no curve has a figure. {@code baseline} is zero for none. */
   static Optional<Chart> of(
-      Series series, List<Plotted> curves, List<FactChange> allChanges, double baseline) {
+      Axis axis, List<Plotted> curves, List<FactChange> allChanges, double baseline) {
     List<Curve.Point> points = curves.stream().flatMap(curve -> curve.points().stream()).toList();
     if (points.isEmpty()) {
       return Optional.empty();
     }
     double highest =
         Math.max(
-            baseline, points.stream().mapToDouble(Curve.Point::bytesPerSecond).max().orElseThrow());
-    double step = roundStep(highest / 5);
+            Math.max(1, baseline),
+            points.stream().mapToDouble(Curve.Point::value).max().orElseThrow());
+    double step = roundStep(Math.max(1, highest / 5));
     LongSummaryStatistics span = points.stream().mapToLong(Curve.Point::millis).summaryStatistics();
     Scale scale =
         new Scale(
@@ -80,16 +98,17 @@ record Chart(
             .toList();
     return Optional.of(
         new Chart(
-            SeriesNames.heading(series),
-            SeriesNames.name(series),
-            curves.stream().map(curve -> line(curve, scale)).toList(),
+            axis.heading(),
+            axis.unit(),
+            axis.detail(),
+            curves.stream().map(curve -> line(curve, scale, axis)).toList(),
             LongStream.rangeClosed(0, Math.round(scale.top() / step))
                 .mapToObj(
                     i ->
                         new Mark(
                             "",
                             scale.y(i * step),
-                            new BigDecimal(i * step / 1e9, new MathContext(3))
+                            new BigDecimal(i * step / axis.perUnit(), new MathContext(3))
                                 .stripTrailingZeros()
                                 .toPlainString(),
                             ""))
@@ -105,21 +124,20 @@ record Chart(
             points.stream().anyMatch(Curve.Point::loaded)));
   }
 
-  private static Line line(Plotted curve, Scale scale) {
+  private static Line line(Plotted curve, Scale scale, Axis axis) {
     List<Mark> dots =
         curve.points().stream()
             .map(
                 point ->
                     new Mark(
                         scale.x(point.millis()),
-                        scale.y(point.bytesPerSecond()),
+                        scale.y(point.value()),
                         point.loaded()
                             ? "loaded"
                             : curve.points().size() > MOST_DOTS ? "hidden" : "",
                         (curve.name() + " " + FindingText.minute(point.millis())).strip()
                             + ": "
-                            + Units.gigabytes(point.bytesPerSecond())
-                            + " GB/s"
+                            + axis.figure(point.value())
                             + (point.loaded() ? ", under load" : "")))
             .toList();
     return new Line(

@@ -222,7 +222,13 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
                   "?q=" + PageLinks.encode(card.getDriver()),
                   places.size(),
                   cards.size(),
-                  cards.stream().filter(each -> each.getValue().getFindingsCount() > 0).count(),
+                  cards.stream()
+                      .filter(
+                          each ->
+                              each.getValue().getFindingsCount()
+                                      + each.getValue().getSharedFindingsCount()
+                                  > 0)
+                      .count(),
                   Units.some(
                       label.isEmpty()
                           ? places.keySet()

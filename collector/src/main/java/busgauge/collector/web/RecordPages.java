@@ -1,5 +1,6 @@
 package busgauge.collector.web;
 
+import busgauge.collector.service.ClosedIncident;
 import busgauge.format.ActionText;
 import busgauge.format.FindingText;
 import busgauge.model.Vocabulary;
@@ -14,7 +15,8 @@ import java.util.stream.Stream;
 final class RecordPages {
   private static final int MOST_ROWS = 1000;
 
-  record Closed(FindingView finding, String time, String reason) {}
+  record Closed(
+      FindingView finding, String time, String where, String began, String lasted, String reason) {}
 
   record Logged(
       long id,
@@ -31,13 +33,16 @@ final class RecordPages {
     return render(
         "closed",
         "Closed findings",
-        findings.getClosedList().stream()
+        ClosedIncident.of(findings.getClosedList()).stream()
             .map(
-                event ->
+                incident ->
                     new Closed(
-                        FindingView.of(event.getFinding()),
-                        FindingText.minute(event.getTimeUnixMillis()),
-                        event.getReason())));
+                        FindingView.of(incident.lead().getFinding()),
+                        FindingText.minute(incident.closedMillis()),
+                        incident.where(),
+                        FindingText.minute(incident.onsetMillis()),
+                        incident.lasted(),
+                        incident.lead().getReason())));
   }
 
   static String log(ActionList log) {

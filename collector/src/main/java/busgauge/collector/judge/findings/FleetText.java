@@ -8,11 +8,13 @@ import busgauge.format.FindingText;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.model.Vocabulary;
+import busgauge.state.FleetFault;
 import busgauge.state.PooledCard;
 import busgauge.state.PooledFall;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingOrBuilder;
 import com.google.common.collect.Iterables;
+import com.google.common.primitives.Ints;
 import java.util.Collection;
 import java.util.List;
 
@@ -26,13 +28,16 @@ final class FleetText {
   static Finding.Builder ofCards(List<Finding> sample, int cards, Collection<String> hosts) {
     Finding typical =
         sample.stream().sorted(comparingDouble(FleetText::ratio)).toList().get(sample.size() / 2);
+    boolean recovering = sample.stream().allMatch(Finding::getRecovering);
     return typical.toBuilder()
         .clearHost()
         .clearPci()
         .clearFollows()
         .clearFault()
-        .setEvidence(blame(typical, "harms " + Units.count(cards, "card") + " in " + hosts(hosts)))
-        .setRecovering(sample.stream().allMatch(Finding::getRecovering))
+        .setEvidence(
+            blame(typical, "harms " + Units.count(cards, "card") + " in " + hosts(hosts))
+                + (recovering ? " It is recovering." : ""))
+        .setRecovering(recovering)
         .setOnsetUnixMillis(
             sample.stream().mapToLong(Finding::getOnsetUnixMillis).min().orElseThrow());
   }
@@ -59,13 +64,20 @@ final class FleetText {
   }
 
   /** Hosts leave a finding one by one, but its record should tell of more than the last. */
-  static Finding asAWhole(Finding last, int mostHosts) {
-    return mostHosts <= last.getHosts() || last.getCulprit().isEmpty()
-        ? last
-        : last.toBuilder()
-            .setHosts(mostHosts)
-            .setEvidence(blame(last, "harmed " + Units.count(mostHosts, "host")))
-            .build();
+  static Finding asAWhole(Finding last, FleetFault fault) {
+    Finding widest = fault.hasWidest() ? fault.getWidest() : last;
+    int hosts = Ints.max(last.getHosts(), fault.getMostHosts(), widest.getFormerHostsCount());
+    Finding.Builder whole = widest.toBuilder().setHosts(hosts).clearRecovering();
+    return (last.getCulprit().isEmpty()
+            ? whole
+            : whole.setEvidence(
+                blame(
+                    widest,
+                    "harmed "
+                        + (hosts == widest.getFormerHostsCount()
+                            ? hosts(widest.getFormerHostsList())
+                            : Units.count(hosts, "host")))))
+        .build();
   }
 
   private static String blame(Finding typical, String harm) {

@@ -107,7 +107,7 @@ public record FleetWide(Fleet fleet, Thresholds thresholds, long nowMillis) {
                 fault.getIdentity(),
                 describe(culprit, false, pooled, fault.getPooled()),
                 nowMillis));
-        fault.setMostHosts(Math.max(fault.getMostHosts(), after.getFleetFinding().getHosts()));
+        noteExtent(culprit, fault, after.getFleetFinding());
       }
       after.setFleetFault(fault);
     }
@@ -115,13 +115,28 @@ public record FleetWide(Fleet fleet, Thresholds thresholds, long nowMillis) {
         new OpenFindings(
             Lists.transform(
                 Subjects.findings(stored),
-                last -> FleetText.asAWhole(last, stored.getFleetFault().getMostHosts())),
+                last -> FleetText.asAWhole(last, stored.getFleetFault())),
             nowMillis);
     shown.replaceWith(Subjects.findings(after.build()), openingReason, finding -> closingReason);
     if (!after.build().equals(stored)) {
       fleet.put(culprit, after.build());
     }
     return shown.events();
+  }
+
+  private void noteExtent(SubjectKey culprit, FleetFault.Builder fault, Finding now) {
+    Set<String> hosts = new TreeSet<>(fault.getWidest().getFormerHostsList());
+    hosts.addAll(now.getPooledHostsList());
+    Iterables.addAll(
+        hosts, Iterables.limit(fleet.hostsBlaming(culprit).elementSet(), Fleet.MOST_HOSTS_ASKED));
+    Finding widest =
+        !fault.hasWidest() || now.getHosts() >= fault.getMostHosts() ? now : fault.getWidest();
+    fault
+        .setMostHosts(Math.max(fault.getMostHosts(), now.getHosts()))
+        .setWidest(
+            widest.toBuilder()
+                .clearFormerHosts()
+                .addAllFormerHosts(Iterables.limit(hosts, Fleet.MOST_HOSTS_ASKED)));
   }
 
   /** Applies another {@code --fleet-hosts} to every culprit. */
