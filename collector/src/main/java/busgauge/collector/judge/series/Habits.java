@@ -12,10 +12,21 @@ import java.util.List;
  * baseline; what has come since the last of those is no habit yet.
  *
  * @param dip the depth of the dips that end by themselves, as a share of the baseline
- * @param scatter the relative deviation from run to run
+ * @param noise the share of the baseline that its scatter from run to run may take
  * @param nearShare the share of its runs that come near the baseline
  */
-record Habits(double dip, double scatter, double nearShare) {
+record Habits(double dip, double noise, double nearShare) {
+  /** A run is low at this many standard deviations below the baseline. */
+  private static final double SCATTERS = 5;
+
+  /**
+   * A series that scatters more than this is restless, as on a crowded host. It seldom reaches its
+   * baseline and has long tails, so a run is low only at more deviations below its usual level.
+   */
+  private static final double RESTLESS = 0.01;
+
+  private static final double SCATTERS_IF_RESTLESS = 7;
+
   private static final int HEALTHY_BLOCKS = 16;
 
   /** A series with no more healthy blocks than this is young. */
@@ -29,15 +40,21 @@ record Habits(double dip, double scatter, double nearShare) {
     double[] dips = new double[HEALTHY_BLOCKS];
     int healthy = 0;
     double scatter = 0;
+    double sag = 0;
+    double scatterOfAll = 0;
+    int seen = 0;
     double runs = 0;
     double nearRuns = 0;
     Block next = Block.EMPTY;
     boolean rose = false;
     for (int i = blocks.size() - 1; i >= 0 && healthy < HEALTHY_BLOCKS; i--) {
       Block block = blocks.get(i);
+      scatterOfAll += block.scatter();
+      seen += block.scatter() > 0 ? 1 : 0;
       if (block.top() >= (1 - near) * baseline) {
         dips[healthy++] = 1 - block.trough() / Math.max(1, Math.min(block.top(), baseline));
         scatter += block.scatter();
+        sag += Math.max(0, 1 - block.upper() / baseline);
         nearRuns += block.nearRuns();
         next = block;
         rose = false;
@@ -58,9 +75,14 @@ record Habits(double dip, double scatter, double nearShare) {
       dips[healthy - 1] = 0;
     }
     Arrays.sort(dips, 0, healthy);
-    // One dip is an event and two are a habit, but a young series gets the benefit of the doubt.
+    double widest = Math.max(scatter / healthy, scatterOfAll / Math.max(1, seen));
+    boolean restless = widest > RESTLESS;
+    // One dip is an event and two are a habit, but a young or restless series gets the benefit of
+    // the doubt.
     return new Habits(
-        dips[healthy - (healthy <= YOUNG_BLOCKS ? 1 : 2)], scatter / healthy, nearRuns / runs);
+        dips[healthy - (healthy <= YOUNG_BLOCKS || restless ? 1 : 2)],
+        restless ? sag / healthy + SCATTERS_IF_RESTLESS * widest : SCATTERS * scatter / healthy,
+        nearRuns / runs);
   }
 
   /**

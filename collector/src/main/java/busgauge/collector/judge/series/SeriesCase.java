@@ -32,9 +32,6 @@ public final class SeriesCase {
   /** However noisy its host, a card shows a step of 25%. */
   private static final double WIDEST = 0.22;
 
-  /** A noisy series is low at this many standard deviations from run to run. */
-  private static final double SCATTERS = 5;
-
   /** The next dip may fall on a lower plateau too. As a share of {@code --drop}. */
   private static final double BEYOND_A_DIP = 0.55;
 
@@ -174,9 +171,7 @@ public final class SeriesCase {
   private double allowance(Habits known) {
     double beyondDip = 1 - (1 - known.dip()) * (1 - BEYOND_A_DIP * thresholds.drop());
     double noise =
-        Math.max(
-            isSteady() ? Math.min(beyondDip, 2 * known.dip()) : beyondDip,
-            SCATTERS * known.scatter());
+        Math.max(isSteady() ? Math.min(beyondDip, 2 * known.dip()) : beyondDip, known.noise());
     return id.isRate() ? Math.max(leastAllowance(), Math.min(WIDEST, noise)) : 0;
   }
 
