@@ -16,6 +16,7 @@ import com.google.common.collect.Iterators;
 import com.google.common.net.HostAndPort;
 import com.google.common.primitives.Ints;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -93,6 +95,13 @@ public final class LoadMain implements Callable<Integer> {
               + " on /metrics.")
   boolean crowd;
 
+  @Option(
+      names = "--write-old-fleet",
+      paramLabel = "DIR",
+      description =
+          "Only write a collector's --data folder in which each card has 90 days of history.")
+  @Nullable Path oldFleet;
+
   private final SimulatedHost.Tally tally = new SimulatedHost.Tally();
   private final List<SimulatedHost> hosts = new ArrayList<>();
 
@@ -106,6 +115,10 @@ public final class LoadMain implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException, ExecutionException {
     if (Ints.min(hostCount, cards, backlog, shards) < 1) {
       throw CommandFailure.badInput("--hosts, --cards, --backlog and --shards must be at least 1");
+    }
+    if (oldFleet != null) {
+      OldFleet.write(oldFleet, hostCount, cards);
+      return 0;
     }
     List<Route> collectors = routes.routes();
     for (int i = 0; i < hostCount; i++) {
@@ -133,9 +146,7 @@ public final class LoadMain implements Callable<Integer> {
     return 0;
   }
 
-  /**
-   * Some hosts get a bad driver at least three runs before the end, so that the detector has work.
-   */
+  /** Some hosts get a bad driver at least three runs before the end, so that the judge has work. */
   private void drain() throws InterruptedException {
     List<Instant> times = latestTimes(backlog);
     int healthy = backlog > 5 ? backlog - 3 : backlog;

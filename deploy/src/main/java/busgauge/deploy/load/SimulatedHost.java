@@ -52,17 +52,23 @@ final class SimulatedHost implements StreamObserver<CollectorMessage> {
     name = name(number);
     random = new Random(number);
     this.tally = tally;
-    cards =
-        IntStream.range(0, cardCount)
-            .mapToObj(slot -> new SimulatedCard(name, pci(slot), "Simulated Gen5 card", 5, 16))
-            .toList();
-    cards.forEach(
-        card -> cards.forEach(other -> card.facts.addHostCards(other.facts.getCard().getPci())));
+    cards = cards(number, cardCount);
     channel = route.open();
     stream =
         (ClientCallStreamObserver<AgentMessage>)
             IngestGrpc.newStub(channel).withWaitForReady().connect(this);
     beat();
+  }
+
+  static List<SimulatedCard> cards(int number, int count) {
+    List<SimulatedCard> cards =
+        IntStream.range(0, count)
+            .mapToObj(
+                slot -> new SimulatedCard(name(number), pci(slot), "Simulated Gen5 card", 5, 16))
+            .toList();
+    cards.forEach(
+        card -> cards.forEach(other -> card.facts.addHostCards(other.facts.getCard().getPci())));
+    return cards;
   }
 
   static String name(int number) {
