@@ -9,6 +9,8 @@ import busgauge.collector.history.Effect;
 import busgauge.collector.history.SeriesHistory;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.history.Transition;
+import busgauge.collector.judge.cause.Blame;
+import busgauge.collector.judge.cause.Inquiry;
 import busgauge.collector.judge.findings.Review;
 import busgauge.collector.judge.series.CardCase;
 import busgauge.collector.judge.series.SeriesCase;
@@ -78,7 +80,13 @@ final class HostBoundFalls {
                                 .setOnsetUnixMillis(effect.after().firstMillis())
                                 .setBefore(effect.expected())
                                 .setAfter(effect.reached())))
-        .map(fall -> Staircase.confirmed(card, series, fall, ""));
+        .map(fall -> Staircase.confirmed(card, series, fall, ""))
+        .filter(fall -> isBlamed(Inquiry.into(review, fall)));
+  }
+
+  /** The change is the only reason to believe such a fall, so there is none where it is cleared. */
+  private static boolean isBlamed(Inquiry inquiry) {
+    return !Blame.among(inquiry, inquiry.suspects()).culprit().isEmpty();
   }
 
   /**

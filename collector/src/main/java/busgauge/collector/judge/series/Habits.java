@@ -13,9 +13,10 @@ import java.util.List;
  *
  * @param dip the depth of the dips that end by themselves, as a share of the baseline
  * @param noise the share of the baseline that its scatter from run to run may take
+ * @param sag how far its usual level is below the baseline, as a share; zero unless it is restless
  * @param nearShare the share of its runs that come near the baseline
  */
-record Habits(double dip, double noise, double nearShare) {
+record Habits(double dip, double noise, double sag, double nearShare) {
   /** A run is low at this many standard deviations below the baseline. */
   private static final double SCATTERS = 5;
 
@@ -68,7 +69,7 @@ record Habits(double dip, double noise, double nearShare) {
       runs += healthy > 0 ? block.runs() : 0;
     }
     if (healthy == 0) {
-      return new Habits(0, 0, 0);
+      return new Habits(0, 0, 0, 0);
     }
     if (rose) {
       // The lower figures before the first healthy block were the level before a gain, and no dip.
@@ -82,6 +83,7 @@ record Habits(double dip, double noise, double nearShare) {
     return new Habits(
         dips[healthy - (healthy <= YOUNG_BLOCKS || restless ? 1 : 2)],
         restless ? sag / healthy + SCATTERS_IF_RESTLESS * widest : SCATTERS * scatter / healthy,
+        restless ? sag / healthy : 0,
         nearRuns / runs);
   }
 

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * witnesses.
  */
 public final class SeriesCase {
-  /** However noisy its host, a card shows a step of 25%. */
+  /** However noisy its host, a card shows a step of 25% from its usual level. */
   private static final double WIDEST = 0.22;
 
   /** The next dip may fall on a lower plateau too. As a share of {@code --drop}. */
@@ -172,7 +172,9 @@ public final class SeriesCase {
     double beyondDip = 1 - (1 - known.dip()) * (1 - BEYOND_A_DIP * thresholds.drop());
     double noise =
         Math.max(isSteady() ? Math.min(beyondDip, 2 * known.dip()) : beyondDip, known.noise());
-    return id.isRate() ? Math.max(leastAllowance(), Math.min(WIDEST, noise)) : 0;
+    return id.isRate()
+        ? Math.max(leastAllowance(), Math.min(1 - (1 - WIDEST) * (1 - known.sag()), noise))
+        : 0;
   }
 
   /** That of a series with no noise and no dips. */
