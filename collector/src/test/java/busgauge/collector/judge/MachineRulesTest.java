@@ -1,5 +1,6 @@
 package busgauge.collector.judge;
 
+import static busgauge.v1.Method.METHOD_ALL_CARDS;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -184,5 +185,21 @@ class MachineRulesTest {
     card.facts.getCardBuilder().setPciId("10de:2330").setKernelDriver("nvidia 570.86.15 open gsp");
     script.rounds(2, card);
     assertThat(script.state(card).getHistory().getPeriodsList()).hasSize(1);
+  }
+
+  @Test
+  void whereAllCardsSlowEachOtherAndNoUplinkIsFullTheHostsMemoryIsBlamed() {
+    rounds(4, host);
+    for (int day = 0; day < 4; day++) {
+      script.now = script.now.plus(Duration.ofDays(1));
+      for (Run run : host.round(script.now, series -> 1)) {
+        Run.Builder slow = run.toBuilder();
+        slow.getMeasurementsBuilderList().stream()
+            .filter(row -> row.getSeries().getMethod() == METHOD_ALL_CARDS)
+            .forEach(row -> row.setBytesPerSecond(row.getBytesPerSecond() / 2));
+        script.judge(slow.build());
+      }
+    }
+    assertThat(script.news()).containsExactly("opened h0 drop host_memory");
   }
 }

@@ -291,4 +291,47 @@ class SeriesRulesTest {
     assertThat(script.state(card).getFindings(0).getEvidence())
         .endsWith("and not because the driver went from 570.86.15 to harmless.");
   }
+
+  @Test
+  void aRestlessSeriesIsAllowedMoreButStillShowsAStepOfAQuarter() {
+    hours(200, 1, 0.96, 0.93, 0.97, 0.92, 0.95, 0.98);
+    hours(12, 0.86, 0.84);
+    assertThat(script.news()).isEmpty();
+    hours(8, 0.97, 0.94);
+    hours(3, 0.75 * 0.95);
+    assertThat(script.news()).containsExactly("opened h0 drop unknown");
+  }
+
+  @Test
+  void aFaultThatAChangeEndedIsNoDipAndWidensNoAllowance() {
+    hours(32, 1);
+    card.facts.getCardBuilder().setDriver("bad");
+    hours(32, 0.8);
+    card.facts.getCardBuilder().setDriver("good");
+    hours(32, 1);
+    script.events.clear();
+    hours(3, 0.86);
+    assertThat(script.news()).containsExactly("opened h0 drop unknown");
+  }
+
+  @Test
+  void aYoungSeriesTakesUpAGainBeforeItsNextBlockIsFull() {
+    hours(8, 0.85);
+    hours(14, 1);
+    hours(3, 0.85);
+    assertThat(script.news()).containsExactly("opened h0 drop unknown");
+  }
+
+  @Test
+  void aRelapseToAnAcceptedLevelSoonAfterARecoveryStaysAccepted() {
+    hours(300, 1);
+    hours(30, 0.6);
+    script.accept(card);
+    script.events.clear();
+    hours(20, 1);
+    assertThat(script.state(card).getFaultsList()).isEmpty();
+    hours(10, 0.6);
+    assertThat(script.state(card).getFaultsList()).hasSize(1);
+    assertThat(script.news()).isEmpty();
+  }
 }

@@ -1,0 +1,64 @@
+package busgauge.collector.judge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import busgauge.collector.rig.Lab;
+import busgauge.collector.simulate.SimulatedCard;
+import busgauge.format.FindingText;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** What other hosts say about a cause, on simulated cards. */
+class CauseRulesTest {
+  private final Script script = new Script();
+  private final SimulatedCard[] cards = Script.cards(6);
+
+  private String causeOfTheFirst() {
+    return FindingText.cause(script.state(cards[0]).getFindings(0));
+  }
+
+  private void fallWithADriverAndAKernel() {
+    Lab.installBadDriver(cards[0]);
+    cards[0].facts.getMachineBuilder().setKernel("6.9");
+    script.rounds(4, cards[0]);
+    assertThat(causeOfTheFirst()).isEqualTo("driver 575.51.03 or kernel 6.9");
+  }
+
+  @Test
+  void aHostThatFallsWithOneOfTwoSuspectsAloneConvictsIt() {
+    script.rounds(8, cards[0], cards[1]);
+    fallWithADriverAndAKernel();
+    Lab.installBadDriver(cards[1]);
+    script.rounds(5, cards[0], cards[1]);
+    assertThat(causeOfTheFirst()).isEqualTo("driver 575.51.03");
+  }
+
+  @Test
+  void aHostThatIsWellWithOneOfTwoSuspectsFromItsFirstDayClearsIt() {
+    script.rounds(8, cards[0]);
+    fallWithADriverAndAKernel();
+    cards[1].facts.getMachineBuilder().setKernel("6.9");
+    script.rounds(5, cards[0], cards[1]);
+    assertThat(causeOfTheFirst()).isEqualTo("driver 575.51.03");
+  }
+
+  @Test
+  void cardsThatWereAlwaysSlowOnOneChipsetBlameIt() {
+    for (SimulatedCard card : List.of(cards[0], cards[1])) {
+      card.facts.getMachineBuilder().setChipset("1022:1483");
+      card.scale(series -> true, 0.7);
+    }
+    script.rounds(12, cards);
+    assertThat(causeOfTheFirst()).isEqualTo("chipset 1022:1483");
+  }
+
+  @Test
+  void aCardThatTurnsUpInAnotherHostHasNotVanished() {
+    SimulatedCard stays = Script.card("h0", "0000:3d:00.0");
+    script.rounds(4, cards[0], stays);
+    cards[1].facts.getCardBuilder().setUuid(cards[0].facts.getCard().getUuid());
+    script.rounds(8, cards[1], stays);
+    assertThat(script.news()).isEmpty();
+    assertThat(script.state(cards[0]).getVacated()).isTrue();
+  }
+}
