@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.format.FindingText;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -60,5 +61,14 @@ class CauseRulesTest {
     script.rounds(8, cards[1], stays);
     assertThat(script.news()).isEmpty();
     assertThat(script.state(cards[0]).getVacated()).isTrue();
+  }
+
+  @Test
+  void aDriverThatCostsOneHostFarMoreThanTheOthersIsStillToBlame() {
+    script.rounds(8, cards);
+    Arrays.stream(cards).forEach(Lab::installBadDriver);
+    cards[0].scale(series -> true, 0.55);
+    script.rounds(5, cards);
+    assertThat(causeOfTheFirst()).isEqualTo("driver 575.51.03");
   }
 }

@@ -13,6 +13,7 @@ import busgauge.collector.history.Transition;
 import busgauge.format.Units;
 import busgauge.model.Fact;
 import busgauge.model.Likeness;
+import busgauge.model.SeriesKeys;
 import busgauge.state.CardState;
 import busgauge.state.Change;
 import busgauge.state.Fall;
@@ -112,15 +113,18 @@ public record Testimony(
     }
     double harm =
         inquiry.harm(inquiry.size() < inquiry.thresholds().drop() ? inquiry.net(effect) : effect);
-    // A few runs may all be on a lower plateau, so they show harm only where that has been
-    // confirmed.
-    if (harm >= HARMED_SHARE * inquiry.size()
+
+    // One host may lose far more than the others, whose smaller drops still show harm.
+    double plainHarm =
+        SeriesKeys.isPinned(inquiry.fall().getSeries()) ? inquiry.thresholds().drop() : 1;
+    // A few runs may all be on a lower plateau, so they show only harm that has been confirmed.
+    if (harm >= Math.min(plainHarm, HARMED_SHARE * inquiry.size())
         && isAlone(inquiry, arrival)
         && (isClear(inquiry, effect) || Cards.hasFaults(other))) {
       said.add(Says.HARMED);
     }
     // A flicker can rest for a while.
-    return harm < WELL_SHARE * inquiry.size()
+    return harm < Math.min(plainHarm, WELL_SHARE * inquiry.size())
         && (inquiry.fall().getShape() != SHAPE_FLICKER
             || effect.after().runs() >= SeriesHistory.BLOCK_RUNS / 2);
   }
