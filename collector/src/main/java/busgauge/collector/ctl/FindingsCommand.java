@@ -37,6 +37,12 @@ final class FindingsCommand implements Callable<Integer> {
           "Also list those that have closed since then: a date or time, or a span such as 30d.")
   Moment since = Moment.UNSET;
 
+  @Option(
+      names = "--until",
+      paramLabel = "WHEN",
+      description = "List only those, open or closed, that began by then.")
+  Moment until = Moment.UNSET;
+
   @Mixin CollectorClient client;
   @Mixin Output output;
 
@@ -45,7 +51,8 @@ final class FindingsCommand implements Callable<Integer> {
     ListFindingsRequest request =
         ListFindingsRequest.newBuilder()
             .addAllHosts(hosts)
-            .setClosedToo(all || !since.equals(Moment.UNSET))
+            .setClosedToo(all || !since.equals(Moment.UNSET) || !until.equals(Moment.UNSET))
+            .setUntilUnixMillis(Moment.end(since, until))
             .setSinceUnixMillis(since.unixMillis())
             .build();
     FindingList findings = client.operator(collector -> collector.listFindings(request));

@@ -16,10 +16,12 @@ import busgauge.model.Pcie;
 import busgauge.model.Vocabulary;
 import busgauge.v1.FactChange;
 import busgauge.v1.History;
+import busgauge.v1.HistoryRequest;
 import busgauge.v1.Run;
 import busgauge.v1.Summary;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,15 +33,22 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "history",
-    description = "Show one card over time, with its changes of driver, kernel, BIOS and link.")
+    description =
+        "Show a card, or all of a host's, over time, with changes of driver, kernel, BIOS and"
+            + " link.")
 final class HistoryCommand implements Callable<Integer> {
   private static final int FEW_ENTRIES = 50;
 
   @Mixin PastOptions past;
 
+  @Option(names = "--until", paramLabel = "WHEN", description = "Likewise. Default: now.")
+  Moment until = Moment.UNSET;
+
   @Option(
       names = "--all-runs",
-      description = "List each run. Otherwise a table of more than 50 has a row a day.")
+      description =
+          "List each run. Otherwise a table of more than 50 has a row a day, and another"
+              + " for its slow runs.")
   boolean allRuns;
 
   @Mixin CollectorClient client;
@@ -47,11 +56,30 @@ final class HistoryCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    History history =
-        client.operator(
-            collector ->
-                collector.getHistory(
-                    past.request().toBuilder().setPinnedOnly(!output.json()).build()));
+    HistoryRequest request =
+        past.request().toBuilder()
+            .setUntilUnixMillis(Moment.end(past.since, until))
+            .setPinnedOnly(!output.json())
+            .setAnyCard(true)
+            .build();
+    History first = client.operator(collector -> collector.getHistory(request));
+    print(first);
+    for (String pci : first.getOtherCardsList()) {
+      if (!output.json()) {
+        output.line("");
+      }
+      print(
+          client.operator(
+              collector ->
+                  collector.getHistory(
+                      request.toBuilder()
+                          .setTarget(request.getTarget().toBuilder().setPci(pci))
+                          .build())));
+    }
+    return 0;
+  }
+
+  private void print(History history) {
     if (history.getTruncated()) {
       output.remark("Older runs are left out; 'busgauge export' has them all.");
     }
@@ -62,7 +90,6 @@ final class HistoryCommand implements Callable<Integer> {
     } else {
       printTable(history);
     }
-    return 0;
   }
 
   private void printTable(History history) {
@@ -74,7 +101,15 @@ final class HistoryCommand implements Callable<Integer> {
                     Collectors.mapping(FindingText::change, joining("; "))));
     Table table =
         new Table(
-            "TIME (UTC)", ">RUNS", "STATUS", ">TO DEVICE", ">TO HOST", "DRIVER", "LINK", "CHANGE");
+            "TIME (UTC)",
+            "UNTIL",
+            ">RUNS",
+            "STATUS",
+            ">TO DEVICE",
+            ">TO HOST",
+            "DRIVER",
+            "LINK",
+            "CHANGE");
     for (Summary entry :
         allRuns || history.getEntriesCount() <= FEW_ENTRIES
             ? history.getEntriesList()
@@ -82,6 +117,11 @@ final class HistoryCommand implements Callable<Integer> {
       Run run = entry.getTypical();
       table.add(
           FindingText.minute(run.getTimeUnixMillis()),
+          entry.getOffsetMillisCount() < 2
+              ? ""
+              : FindingText.minute(
+                      run.getTimeUnixMillis() + Collections.max(entry.getOffsetMillisList()))
+                  .replaceFirst(".* ", ""),
           String.valueOf(entry.getOffsetMillisCount()),
           Vocabulary.STATUS.word(run.getStatus()),
           Units.gigabytesOrBlank(Headline.of(run, DIRECTION_HOST_TO_DEVICE).getBytesPerSecond()),

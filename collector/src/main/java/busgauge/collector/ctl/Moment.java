@@ -1,5 +1,6 @@
 package busgauge.collector.ctl;
 
+import busgauge.cli.CommandFailure;
 import busgauge.collector.runtable.Times;
 import busgauge.format.Units;
 import java.time.Instant;
@@ -25,5 +26,13 @@ record Moment(long unixMillis) {
 
   static boolean isSpan(String text) {
     return text.strip().matches("([\\d.]+ *(ms|s|m|min|h|d) *)+");
+  }
+
+  /** The end of a range; zero for none. */
+  static long end(Moment since, Moment until) {
+    if (!until.equals(UNSET) && until.unixMillis() < since.unixMillis()) {
+      throw CommandFailure.badInput("--until is before --since");
+    }
+    return until.unixMillis();
   }
 }

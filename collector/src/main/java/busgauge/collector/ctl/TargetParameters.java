@@ -8,7 +8,7 @@ final class TargetParameters {
   @Parameters(
       index = "0",
       paramLabel = "HOST|UUID",
-      description = "A host's name, or a card's UUID.")
+      description = "A host's name, or a card's UUID or serial number.")
   String name;
 
   @Parameters(

@@ -1,7 +1,10 @@
 package busgauge.collector.service;
 
+import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
@@ -17,7 +20,9 @@ import busgauge.v1.Run;
 import busgauge.v1.Summary;
 import busgauge.v1.Target;
 import com.google.common.collect.Iterators;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +44,25 @@ record CardTrail(String uuid, List<Stay> stays) {
     boolean covers(long timeMillis) {
       return timeMillis >= fromMillis && timeMillis <= untilMillis;
     }
+
+    /**
+     * Of one finding's events. What came later was true of the next card, so the removal ends it.
+     */
+    Stream<FindingEvent> whileItLasted(List<FindingEvent> events) {
+      List<FindingEvent> own =
+          events.stream().filter(event -> event.getTimeUnixMillis() <= untilMillis).toList();
+      FindingEvent last = own.isEmpty() ? events.get(0) : own.get(own.size() - 1);
+      return untilMillis == Long.MAX_VALUE || last.getType() == EVENT_TYPE_CLOSED
+          ? own.stream()
+          : Stream.concat(
+              own.stream(),
+              Stream.of(
+                  last.toBuilder()
+                      .setType(EVENT_TYPE_CLOSED)
+                      .setTimeUnixMillis(untilMillis)
+                      .setReason("the card was taken out")
+                      .build()));
+    }
   }
 
   /** With {@code oneCard}, a slot stands for the card that is in it, or was last. */
@@ -47,13 +71,7 @@ record CardTrail(String uuid, List<Stay> stays) {
       throw Targets.unknown(target);
     }
     List<CardState> cards = Targets.cards(fleet, target);
-    List<SubjectKey> slots =
-        !cards.isEmpty()
-            ? cards.stream().map(SubjectKey::of).toList()
-            : store.addresses(target.getName()).stream()
-                .filter(pci -> Targets.fits(target, pci))
-                .map(pci -> SubjectKey.card(target.getName(), pci))
-                .toList();
+    List<SubjectKey> slots = slots(fleet, store, target);
     if (slots.size() > 1) {
       throw ServiceException.invalid(
           "say which card: "
@@ -76,7 +94,7 @@ record CardTrail(String uuid, List<Stay> stays) {
                 }
               });
       if (had.isEmpty()) {
-        throw Targets.unknown(target);
+        return of(fleet, store, bySerial(store, target), oneCard);
       }
       return new CardTrail(
           target.getName(),
@@ -98,6 +116,39 @@ record CardTrail(String uuid, List<Stay> stays) {
     return new CardTrail(
         uuid,
         List.of(uuid.isEmpty() ? new Stay(slot, 0, Long.MAX_VALUE) : stay(store, slot, uuid)));
+  }
+
+  /** The present slots that a target names, or failing those the ones that a retired host had. */
+  static List<SubjectKey> slots(FleetSnapshot fleet, Store store, Target target) {
+    List<CardState> cards = Targets.cards(fleet, target);
+    return !cards.isEmpty() || Labels.problem(target.getName(), true).isPresent()
+        ? cards.stream().map(SubjectKey::of).toList()
+        : store.addresses(target.getName()).stream()
+            .filter(pci -> Targets.fits(target, pci))
+            .map(pci -> SubjectKey.card(target.getName(), pci))
+            .toList();
+  }
+
+  /** The card with that serial number: by its UUID, or by its slot where it has none. */
+  private static Target bySerial(Store store, Target target) {
+    List<Setups.Setup> found = new ArrayList<>();
+    store
+        .setups()
+        .forEach(
+            setup -> {
+              if (setup.facts().getCard().getSerial().equalsIgnoreCase(target.getName())
+                  && Targets.fits(target, setup.facts().getCard().getPci())) {
+                found.add(setup);
+              }
+            });
+    Run facts =
+        found.stream()
+            .max(comparingLong(Setups.Setup::lastMillis))
+            .orElseThrow(() -> Targets.unknown(target))
+            .facts();
+    return facts.getCard().getUuid().isEmpty()
+        ? Target.newBuilder().setName(facts.getHost()).setPci(facts.getCard().getPci()).build()
+        : Target.newBuilder().setName(facts.getCard().getUuid()).build();
   }
 
   private static Stay stay(Store store, SubjectKey slot, String uuid) {
@@ -147,14 +198,14 @@ record CardTrail(String uuid, List<Stay> stays) {
   }
 
   /** It reads only as far as it is consumed. */
-  Iterator<Summary> entries(Store store, long sinceMillis, boolean newestFirst) {
+  Iterator<Summary> entries(Store store, long sinceMillis, long untilMillis, boolean newestFirst) {
     return Iterators.filter(
         store.entries(
             stays.stream()
                 .map(
                     stay ->
                         new Timeline.Filter(
-                            stay.slot().name(), stay.slot().part(), sinceMillis, Long.MAX_VALUE))
+                            stay.slot().name(), stay.slot().part(), sinceMillis, untilMillis))
                 .toList(),
             newestFirst),
         entry -> isOurs(entry.getTypical()));
@@ -177,7 +228,13 @@ record CardTrail(String uuid, List<Stay> stays) {
         .flatMap(
             stay ->
                 store.events().of(stay.slot().name(), stay.slot().part()).stream()
-                    .filter(event -> stay.covers(event.getFinding().getOpenedUnixMillis())))
+                    .filter(event -> stay.covers(event.getFinding().getOpenedUnixMillis()))
+                    .collect(
+                        groupingBy(
+                            event -> event.getFinding().getId(), LinkedHashMap::new, toList()))
+                    .values()
+                    .stream()
+                    .flatMap(stay::whileItLasted))
         .filter(event -> event.getTimeUnixMillis() >= sinceMillis)
         .distinct()
         .sorted(comparingLong(FindingEvent::getTimeUnixMillis))

@@ -49,14 +49,33 @@ public final class HistoryService {
     turns.acquireUninterruptibly();
     try {
       return database.read(
-          store -> read(store, CardTrail.of(fleet, store, request.getTarget(), false), request));
+          store -> {
+            List<SubjectKey> slots =
+                request.getAnyCard()
+                    ? CardTrail.slots(fleet, store, request.getTarget())
+                    : List.of();
+            boolean several =
+                slots.size() > 1
+                    && slots.stream()
+                        .allMatch(slot -> slot.name().equals(request.getTarget().getName()));
+            Target target =
+                several
+                    ? request.getTarget().toBuilder().setPci(slots.get(0).part()).build()
+                    : request.getTarget();
+            return read(store, CardTrail.of(fleet, store, target, false), request)
+                .addAllOtherCards(slots.stream().skip(1).map(SubjectKey::part).toList())
+                .build();
+          });
     } finally {
       turns.release();
     }
   }
 
-  private static History read(Store store, CardTrail trail, HistoryRequest request) {
-    Iterator<Summary> newestFirst = trail.entries(store, request.getSinceUnixMillis(), true);
+  private static History.Builder read(Store store, CardTrail trail, HistoryRequest request) {
+    long untilMillis =
+        request.getUntilUnixMillis() == 0 ? Long.MAX_VALUE : request.getUntilUnixMillis();
+    Iterator<Summary> newestFirst =
+        trail.entries(store, request.getSinceUnixMillis(), untilMillis, true);
     Deque<Summary> entries = new ArrayDeque<>();
     for (long bytes = 0;
         newestFirst.hasNext() && entries.size() < MOST_ENTRIES && bytes < MOST_BYTES;
@@ -71,8 +90,10 @@ public final class HistoryService {
         .addAllEntries(entries)
         .setTruncated(newestFirst.hasNext())
         .addAllChanges(changes.all())
-        .addAllEvents(trail.events(store, request.getSinceUnixMillis()))
-        .build();
+        .addAllEvents(
+            trail.events(store, request.getSinceUnixMillis()).stream()
+                .filter(event -> event.getTimeUnixMillis() <= untilMillis)
+                .toList());
   }
 
   private static Summary pinned(Summary entry) {
@@ -111,7 +132,7 @@ public final class HistoryService {
         store -> {
           CardTrail trail = CardTrail.of(fleet, store, target, oneCard);
           PeekingIterator<Summary> newestFirst =
-              Iterators.peekingIterator(trail.entries(store, 0, true));
+              Iterators.peekingIterator(trail.entries(store, 0, Long.MAX_VALUE, true));
           long since =
               sinceMillis.applyAsLong(
                   newestFirst.hasNext()
@@ -127,7 +148,7 @@ public final class HistoryService {
           CardPast past =
               new CardPast(
                   trail.latestSlot(), events, charted.of(trail.latestSlot(), measured, events));
-          trail.entries(store, since, false).forEachRemaining(past::add);
+          trail.entries(store, since, Long.MAX_VALUE, false).forEachRemaining(past::add);
           return past;
         });
   }

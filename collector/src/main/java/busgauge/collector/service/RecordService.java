@@ -38,8 +38,7 @@ public record RecordService(StatusService status, Database database) {
             Stream.concat(
                 fleet.getFleetFindingsList().stream(),
                 fleet.getHostsList().stream().flatMap(Findings::of)));
-    List<FindingEvent> closed =
-        request.getClosedToo() ? closed(wanted, request.getSinceUnixMillis(), open) : List.of();
+    List<FindingEvent> closed = request.getClosedToo() ? closed(wanted, request, open) : List.of();
     Set<String> known =
         Stream.concat(
                 fleet.getHostsList().stream().map(HostStatus::getHost),
@@ -52,7 +51,7 @@ public record RecordService(StatusService status, Database database) {
             .toList());
     wanted.requireEachIn(known);
     return FindingList.newBuilder()
-        .addAllOpen(open)
+        .addAllOpen(open.stream().filter(finding -> beganInTime(finding, request)).toList())
         .addAllClosed(Iterables.limit(closed, MOST_LISTED))
         .setTruncated(closed.size() > MOST_LISTED)
         .build();
@@ -63,7 +62,8 @@ public record RecordService(StatusService status, Database database) {
         && !database.read(store -> store.addresses(host)).isEmpty();
   }
 
-  private List<FindingEvent> closed(HostNames wanted, long sinceMillis, List<Finding> open) {
+  private List<FindingEvent> closed(
+      HostNames wanted, ListFindingsRequest request, List<Finding> open) {
     // A rebuild can open a closed finding again, so only the latest event of an id counts.
     Set<String> seen = open.stream().map(Finding::getId).collect(toCollection(HashSet::new));
     List<FindingEvent> closings =
@@ -77,7 +77,9 @@ public record RecordService(StatusService status, Database database) {
                                 .filter(
                                     event ->
                                         event.getType() == EVENT_TYPE_CLOSED
-                                            && event.getTimeUnixMillis() >= sinceMillis)
+                                            && event.getTimeUnixMillis()
+                                                >= request.getSinceUnixMillis()
+                                            && beganInTime(event.getFinding(), request))
                                 .filter(
                                     event ->
                                         isFleetWide(event)
@@ -91,9 +93,18 @@ public record RecordService(StatusService status, Database database) {
             .map(event -> SubjectKey.culprit(event.getFinding()))
             .collect(toSet());
     return closings.stream()
-        .filter(event -> wanted.isAll() || blamed.contains(SubjectKey.culprit(event.getFinding())))
+        .filter(
+            event ->
+                wanted.isAll()
+                    || blamed.contains(SubjectKey.culprit(event.getFinding()))
+                    || event.getFinding().getFormerHostsList().stream().anyMatch(wanted))
         .sorted(comparingLong(FindingEvent::getTimeUnixMillis).reversed())
         .toList();
+  }
+
+  private static boolean beganInTime(Finding finding, ListFindingsRequest request) {
+    return request.getUntilUnixMillis() == 0
+        || finding.getOnsetUnixMillis() <= request.getUntilUnixMillis();
   }
 
   private static boolean isFleetWide(FindingEvent event) {

@@ -13,24 +13,34 @@ import busgauge.v1.Run;
 import busgauge.v1.Summary;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Condenses a card's runs by day. */
 public final class Summaries {
+  /** Below this share of its day's best, a figure is on no healthy plateau. */
+  private static final double SLOW_RATIO = 0.9;
+
   private Summaries() {}
 
   /**
    * One for each UTC day, status and unbroken stretch of one setup, among runs that are oldest
    * first. Quiet runs and loaded ones are kept apart, so that a summary's load belongs to its
-   * rates.
+   * rates. So are a day's slow runs, which its median would hide.
    */
   public static List<Summary> of(List<Run> runs) {
     Map<List<Long>, List<Run>> groups = new LinkedHashMap<>();
     Map<Fact, String> known = new EnumMap<>(Fact.class);
     long stretch = 0;
+    Map<List<Object>, Double> best = new HashMap<>();
+    runs.forEach(
+        run ->
+            pinned(run)
+                .forEach(row -> best.merge(dayOf(run, row), row.getBytesPerSecond(), Math::max)));
     for (Run run : runs) {
       for (Fact fact : Fact.OF_SETUP) {
         String before = fact.of(run).isEmpty() ? null : known.put(fact, fact.of(run));
@@ -43,11 +53,27 @@ public final class Summaries {
                   (long) run.getStatusValue(),
                   (long) FindingText.disturbances(run.getConditions()).size(),
                   Setups.fingerprint(run),
-                  stretch),
+                  stretch,
+                  pinned(run)
+                          .anyMatch(
+                              row ->
+                                  row.getBytesPerSecond()
+                                      < SLOW_RATIO * best.getOrDefault(dayOf(run, row), 0.0))
+                      ? 1L
+                      : 0L),
               unused -> new ArrayList<>())
           .add(run);
     }
     return groups.values().stream().map(Summaries::summarise).toList();
+  }
+
+  private static Stream<Measurement> pinned(Run run) {
+    return run.getMeasurementsList().stream()
+        .filter(row -> row.hasBytesPerSecond() && SeriesKeys.isPinned(row.getSeries()));
+  }
+
+  private static List<Object> dayOf(Run run, Measurement row) {
+    return List.of(TimeUnit.MILLISECONDS.toDays(run.getTimeUnixMillis()), row.getSeries());
   }
 
   static boolean covers(Summary summary, long timeMillis) {

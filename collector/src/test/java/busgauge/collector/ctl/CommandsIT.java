@@ -45,7 +45,7 @@ class CommandsIT {
     for (String command : List.of("status", "history", "measure", "retire", "report")) {
       lab.busgauge(command, "h2").refused(2, "is called h2");
     }
-    lab.busgauge("history", "h1").refused(2, "say which card", "0000:3d:00.0");
+    lab.busgauge("report", "h1").refused(2, "say which card", "0000:3d:00.0");
     lab.busgauge("compare", "driver", "570.86.15", "580.10")
         .refused(2, "580.10", "there is 570.86.15");
     lab.busgauge("accept", "h1", "--reason", "x").refused(1, "nothing to accept");
@@ -231,5 +231,29 @@ class CommandsIT {
         .hasSize(2);
     lab.busgauge("undo", 9).refused(2, "no action 9");
     lab.busgauge("pause", "h1", "--until", "2020-01-01", "--reason", "x").refused(2, "has passed");
+  }
+
+  @Test
+  void aDaysHistoryShowsEveryCardOfAHostAndItsSlowHours() throws Exception {
+    List<SimulatedCard> cards =
+        List.of(Lab.card("h1"), new SimulatedCard("h1", "0000:3d:00.0", "Simulated", 5, 16));
+    lab.rounds(95, cards);
+    cards.get(1).scale(series -> true, 0.5);
+    lab.rounds(40, cards);
+    cards.get(1).scale(series -> true, 2);
+    lab.rounds(40, cards);
+    assertThat(
+            lab.busgauge(
+                    "history", "h1", "--since", "2026-03-03", "--until", "2026-03-03T23:59:00Z")
+                .expect(0)
+                .out())
+        .contains("h1 0000:17:00.0", "h1 0000:3d:00.0")
+        .containsPattern("2026-03-03 08:00 +17:45 +40 +measured +26.78")
+        .doesNotContain("2026-03-02", "2026-03-04");
+    assertThat(lab.busgauge("findings", "--until", "2026-03-03").out()).contains("No finding.");
+    assertThat(lab.busgauge("findings", "--until", "2026-03-04").out())
+        .contains("the bandwidth is back");
+    lab.busgauge("history", "h1", "--since", "1d", "--until", "2d")
+        .refused(2, "--until is before --since");
   }
 }
