@@ -17,7 +17,7 @@ public final class PcieTree {
    * One hop, below the last line before it that is less deep.
    *
    * @param cards the addresses of those that it leads to
-   * @param limits whether it is the narrowest hop of any of them
+   * @param limits whether it holds any of them back
    */
   public record Line(int depth, Hop hop, List<String> cards, boolean limits) {
     public boolean isCard() {
@@ -64,9 +64,24 @@ public final class PcieTree {
               depth,
               hops.get(0),
               List.copyOf(branch.keySet()),
-              hops.stream().anyMatch(Hop::getLimiting)));
+              branch.values().stream().anyMatch(link -> holdsBack(link.getHops(depth), link))));
       descend(branch, depth + 1, lines);
     }
+  }
+
+  /**
+   * Some hop is always the narrowest. That matters only if it, or another of the path, can do more.
+   */
+  private static boolean holdsBack(Hop hop, Link link) {
+    double ceiling = Pcie.ceiling(hop.getGeneration(), hop.getWidth());
+    return hop.getLimiting()
+        && link.getHopsList().stream()
+            .filter(other -> !other.getInsideCard() && !other.getNominal())
+            .anyMatch(
+                other ->
+                    Pcie.slower(
+                        ceiling,
+                        Pcie.ceiling(other.getCapableGeneration(), other.getCapableWidth())));
   }
 
   /** What a reader should know of one hop; empty where there is nothing. */

@@ -85,7 +85,12 @@ public final class Collector implements AutoCloseable {
       services.credentials().endUnchecked();
       secure(security, meters);
     }
-    Pages pages = Pages.of(services, () -> reachable(settings.grpc(), grpcPort()));
+    Pages pages =
+        Pages.of(
+            services,
+            () ->
+                reachable(settings.grpc(), grpcPort())
+                    + (security == null ? "" : " --ca ca.pem --join-token-file join.token"));
     SSLContext https =
         security != null && security.httpTls() ? security.identity().forHttp() : null;
     Supplier<String> pagesUrl =

@@ -242,8 +242,13 @@ final class CardPage {
                     .filter(HostStatus::hasAbsence)
                     .map(absent -> ActionText.absence(absent.getAbsence())),
                 Stream.concat(
-                    Stream.of(cardStatus.getPendingReason())
-                        .filter(reason -> card.hasLast() && !reason.isEmpty()),
+                    Stream.of(
+                            card.hasLast()
+                                ? cardStatus.getPendingReason()
+                                : slotInUse
+                                    ? "The card was taken out of this slot after its latest run."
+                                    : "")
+                        .filter(reason -> !reason.isEmpty()),
                     cardStatus.getAcceptedList().stream().map(ActionText::accepted)))
             .collect(joining("; ")),
         facts);
@@ -261,13 +266,15 @@ final class CardPage {
     return "Runs in this period: "
         + (statuses.isEmpty() ? "none" : statuses)
         + ". "
-        + (past.errors().hasCorrectable()
-            ? "PCIe (AER) errors during them: "
-                + past.errors().getCorrectable()
-                + " correctable, "
-                + past.errors().getUncorrectable()
-                + " uncorrectable."
-            : "The host does not report PCIe (AER) errors.");
+        + (statuses.isEmpty()
+            ? ""
+            : past.errors().hasCorrectable()
+                ? "PCIe (AER) errors during them: "
+                    + past.errors().getCorrectable()
+                    + " correctable, "
+                    + past.errors().getUncorrectable()
+                    + " uncorrectable."
+                : "The host does not report PCIe (AER) errors.");
   }
 
   private List<Labelled> log() {

@@ -28,7 +28,11 @@ import org.jspecify.annotations.Nullable;
 record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
 
   /** {@code series} is empty for a cell with no rate to chart. */
-  record Cell(String figure, String detail, String series, boolean low) {}
+  record Cell(String flag, String figure, String detail, String series, boolean low) {
+    boolean any() {
+      return !figure.isEmpty() || !detail.isEmpty();
+    }
+  }
 
   record Row(String method, String direction, String size, List<Cell> cells) {}
 
@@ -59,6 +63,7 @@ record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
                             .map(
                                 flag ->
                                     cell(
+                                        Vocabulary.MEMORY_FLAG.word(flag),
                                         bySeries.get(
                                             series.toBuilder().setMemoryFlag(flag).build()),
                                         run,
@@ -80,9 +85,10 @@ record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
         flags.stream().map(Vocabulary.MEMORY_FLAG::word).toList(), rows, placements);
   }
 
-  private static Cell cell(@Nullable Measurement row, Run run, CardState card) {
+  private static Cell cell(String flag, @Nullable Measurement row, Run run, CardState card) {
     if (row == null || !row.hasBytesPerSecond()) {
       return new Cell(
+          flag,
           "",
           row == null ? "" : Vocabulary.OUTCOME.word(row.getOutcome()).replace('_', ' '),
           "",
@@ -91,7 +97,7 @@ record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
     Series series = row.getSeries();
     if (series.getMethod() == METHOD_LATENCY) {
       return new Cell(
-          Units.seconds(series.getSizeBytes() / row.getBytesPerSecond()), "", "", false);
+          flag, Units.seconds(series.getSizeBytes() / row.getBytesPerSecond()), "", "", false);
     }
     // The mark and its size are those of the falls behind its open drops.
     List<Fall> falls =
@@ -106,6 +112,7 @@ record FlagTable(List<String> flags, List<Row> rows, List<String> placements) {
             .reduce(1, (a, b) -> a * b);
     boolean low = !falls.isEmpty() && run.getTimeUnixMillis() >= falls.get(0).getOnsetUnixMillis();
     return new Cell(
+        flag,
         Units.gigabytes(row.getBytesPerSecond()),
         low ? "−" + Units.percent(1 - ratio) : "",
         PageLinks.encode(SeriesNames.name(series)),

@@ -1,12 +1,13 @@
 package busgauge.collector.web;
 
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
-import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.service.Findings;
 import busgauge.collector.service.Severity;
@@ -20,17 +21,20 @@ import busgauge.v1.CardStatus;
 import busgauge.v1.Finding;
 import busgauge.v1.FleetStatus;
 import busgauge.v1.HostStatus;
+import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.TreeMultiset;
+import com.google.common.collect.ImmutableSortedMultiset;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Open findings, a grid of hosts and cards, and which drivers are where. */
@@ -46,6 +50,17 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
   private static final ImmutableList<String> WORST_FIRST =
       ImmutableList.of(
           "critical", "warning", "notice", "pending", "paused", "off", "accepted", "ok");
+
+  private static final Pattern NUMBER = Pattern.compile("\\d+");
+
+  /** So r2 comes before r10. */
+  private static final Comparator<String> BY_NUMBERS =
+      comparing(
+              (String name) ->
+                  NUMBER
+                      .matcher(name)
+                      .replaceAll(number -> Strings.padStart(number.group(), 20, '0')))
+          .thenComparing(naturalOrder());
 
   record Cell(String link, String state, String marks, String figure, String title) {}
 
@@ -69,6 +84,8 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
       String query,
       String group,
       boolean empty,
+      boolean anyRetired,
+      boolean anyMatch,
       String grpc,
       String size,
       List<Count> counts,
@@ -80,7 +97,8 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
       List<Group> groups,
       String moreHosts,
       List<Driver> drivers,
-      List<Anchor> retired,
+      List<GoneCards.Found> gone,
+      String findingLink,
       String time) {}
 
   /**
@@ -117,6 +135,8 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
             query,
             label,
             status.getHostsCount() == 0 && search.isEmpty(),
+            !fleet.retiredCards().isEmpty(),
+            !hosts.isEmpty(),
             grpcAddress,
             Units.count(hosts.size(), "host") + ", " + Units.count(Findings.cards(hosts), "card"),
             WORST_FIRST.stream()
@@ -131,7 +151,7 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
             .collect(
                 groupingBy(
                     host -> place(host, label),
-                    TreeMap::new,
+                    () -> new TreeMap<String, List<Tile>>(BY_NUMBERS),
                     mapping(
                         host -> tile(host, marked.getOrDefault(host.getHost(), Set.of())),
                         toList())))
@@ -154,20 +174,10 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
             groups,
             beyond(hosts.size(), MOST_HOSTS, "more host"),
             drivers(hosts, label),
-            fleet.retiredCards().stream()
-                .filter(search::fitsRetired)
-                .limit(MOST_ROWS)
-                .map(
-                    card ->
-                        new Anchor(
-                            card.getHost()
-                                + " "
-                                + card.getPci()
-                                + " "
-                                + Cards.facts(card).getCard().getName(),
-                            PageLinks.card(card.getHost(), card.getPci()),
-                            false))
-                .toList(),
+            GoneCards.fitting(search, fleet).limit(MOST_ROWS).toList(),
+            query.strip().matches("[0-9a-f]{12}")
+                ? PageLinks.finding(Finding.newBuilder().setId(query.strip()).build())
+                : "",
             FindingText.minute(now.toEpochMilli()));
     return Templates.render(
         "fleet",
@@ -232,7 +242,9 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
                   Units.some(
                       label.isEmpty()
                           ? places.keySet()
-                          : TreeMultiset.create(places.values()).entrySet().stream()
+                          : ImmutableSortedMultiset.copyOf(BY_NUMBERS, places.values())
+                              .entrySet()
+                              .stream()
                               .map(place -> place.getElement() + " (" + place.getCount() + ")")
                               .toList(),
                       PLACES_NAMED));

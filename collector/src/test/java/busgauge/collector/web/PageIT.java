@@ -3,7 +3,7 @@ package busgauge.collector.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.collector.rig.Child;
+import busgauge.collector.rig.Chromium;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.Result;
 import busgauge.collector.rig.Wait;
@@ -12,7 +12,6 @@ import busgauge.format.PageLinks;
 import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.net.URLEncoder;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
@@ -25,10 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.OutputType;
 import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
 
 /** In headless Chromium. {@code -Dscreenshots=true} leaves each view in target/screenshots. */
 class PageIT {
@@ -57,25 +53,7 @@ class PageIT {
     Wait.until(() -> lab.busgauge("status", "silent").status() == 1);
     lab.busgauge("accept", "sim-24", "--reason", MARKUP).expect(0);
     lab.busgauge("pause", "sim-20", "--until", "1d", "--reason", "new fans").expect(0);
-    ChromeOptions options =
-        new ChromeOptions()
-            .addArguments(
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-dev-shm-usage",
-                "--window-size=1280,2000");
-    if (System.getProperty("user.name").equals("root")) {
-      options.addArguments("--no-sandbox");
-    }
-    browser =
-        new ChromeDriver(
-            new ChromeDriverService.Builder()
-                .usingDriverExecutable(Child.find("chromedriver").toFile())
-                .build(),
-            options);
+    browser = Chromium.start();
   }
 
   @AfterAll
@@ -94,14 +72,6 @@ class PageIT {
         .toList();
   }
 
-  private static void photograph(String name) throws IOException {
-    if (Boolean.getBoolean("screenshots")) {
-      Files.write(
-          Files.createDirectories(Path.of("target/screenshots")).resolve(name + ".png"),
-          browser.getScreenshotAs(OutputType.BYTES));
-    }
-  }
-
   /** Checks what holds for every view, in light and dark. */
   private static void inspect(String name) throws IOException {
     assertThat(texts("b, script")).isEmpty();
@@ -113,13 +83,11 @@ class PageIT {
           "Emulation.setEmulatedMedia",
           Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
       backgrounds.add(browser.findElement(By.tagName("body")).getCssValue("background-color"));
-      photograph(name + "-" + scheme);
+      Chromium.photograph(browser, name + "-" + scheme);
     }
     assertThat(backgrounds).hasSize(2);
     for (int width : List.of(390, 820)) {
-      browser.executeCdpCommand(
-          "Emulation.setDeviceMetricsOverride",
-          Map.of("width", width, "height", 2000, "deviceScaleFactor", 1, "mobile", false));
+      Chromium.setWidth(browser, width);
       assertThat(browser.executeScript("return document.documentElement.scrollWidth <= innerWidth"))
           .as(name + " fits " + width)
           .isEqualTo(true);
@@ -135,7 +103,7 @@ class PageIT {
                   "return [...document.querySelectorAll('.chart > text')].every(text =>"
                       + " text.getBoundingClientRect().height >= 11)"))
           .isEqualTo(true);
-      photograph(name + "-" + width);
+      Chromium.photograph(browser, name + "-" + width);
     }
     browser.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
   }
@@ -229,6 +197,17 @@ class PageIT {
             "PCIe (AER) errors");
     assertThat(texts("a")).isEmpty();
     inspect("report");
+    browser.executeCdpCommand("Emulation.setEmulatedMedia", Map.of("media", "print"));
+    // The width of A4 between its margins.
+    Chromium.setWidth(browser, 703);
+    assertThat(
+            browser.executeScript(
+                "return [...document.querySelectorAll('.panel')].every(panel => panel.scrollWidth"
+                    + " <= panel.clientWidth)"))
+        .isEqualTo(true);
+    Chromium.photograph(browser, "report-print");
+    browser.executeCdpCommand("Emulation.setEmulatedMedia", Map.of("media", ""));
+    browser.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
   }
 
   @Test
@@ -240,7 +219,7 @@ class PageIT {
         .containsExactly("sim-01", "sim-02", "sim-03", "sim-04", "sim-05");
     assertThat(texts("svg .harmed")).hasSize(4);
     assertThat(texts("svg .unharmed")).hasSize(4);
-    assertThat(texts("svg .change text")).containsExactly("driver");
+    assertThat(texts("svg .change text")).containsExactly("driver, onset");
     assertThat(texts("#fallen").get(0)).contains("Pinned downloads", "Mapped downloads");
     assertThat(texts("#log").get(0)).contains("opened");
     inspect("finding");
