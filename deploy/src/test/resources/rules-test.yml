@@ -400,6 +400,7 @@ tests:
     alert_rule_test:
       - eval_time: 20m
         alertname: BusgaugeWebhookFailing
+        exp_alerts: []
       - eval_time: 30m
         alertname: BusgaugeWebhookFailing
         exp_alerts:

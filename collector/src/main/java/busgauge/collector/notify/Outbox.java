@@ -127,19 +127,8 @@ record Outbox(Duration settling, long nowMillis) {
               if (stillOpen.contains(topic)) {
                 ToldIncident before = notices.getIncidentsMap().get(topic);
                 if (before != null && !unsettled.contains(topic)) {
-                  // The snapshot lists a fleet-wide finding before its cards'.
-                  spreading
-                      .since(before, findings)
-                      .ifPresent(
-                          reason ->
-                              news.put(
-                                  topic,
-                                  FindingEvent.newBuilder()
-                                      .setType(EVENT_TYPE_UPDATED)
-                                      .setTimeUnixMillis(nowMillis)
-                                      .setFinding(findings.get(0))
-                                      .setReason(reason)
-                                      .build()));
+
+                  spreading.since(before, findings).ifPresent(event -> news.put(topic, event));
                 }
                 incidents.put(
                     topic,

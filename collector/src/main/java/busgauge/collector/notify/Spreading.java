@@ -1,5 +1,6 @@
 package busgauge.collector.notify;
 
+import static busgauge.v1.EventType.EVENT_TYPE_UPDATED;
 import static java.util.stream.Collectors.toCollection;
 
 import busgauge.collector.fleet.FleetSnapshot;
@@ -7,6 +8,7 @@ import busgauge.format.Units;
 import busgauge.state.ToldIncident;
 import busgauge.v1.Absence;
 import busgauge.v1.Finding;
+import busgauge.v1.FindingEvent;
 import com.google.common.collect.Sets;
 import java.time.Duration;
 import java.util.List;
@@ -28,8 +30,11 @@ record Spreading(FleetSnapshot fleet, long nowMillis) {
     return ToldIncident.newBuilder().addAllHosts(hosts(findings)).setUnixMillis(nowMillis).build();
   }
 
-  /** The reason for a message, where it is time for one. */
-  Optional<String> since(ToldIncident told, List<Finding> findings) {
+  /**
+   * What to tell, where it is time to. It speaks of the first finding, which is the fleet-wide one
+   * if there is any.
+   */
+  Optional<FindingEvent> since(ToldIncident told, List<Finding> findings) {
     Set<String> hosts = hosts(findings);
     Set<String> further = Sets.difference(hosts, Set.copyOf(told.getHostsList()));
     boolean due =
@@ -37,7 +42,13 @@ record Spreading(FleetSnapshot fleet, long nowMillis) {
             || nowMillis - told.getUnixMillis() >= BETWEEN_MESSAGES.toMillis();
     return further.isEmpty() || !due
         ? Optional.empty()
-        : Optional.of("it has spread to " + Units.some(further, HOSTS_NAMED));
+        : Optional.of(
+            FindingEvent.newBuilder()
+                .setType(EVENT_TYPE_UPDATED)
+                .setTimeUnixMillis(nowMillis)
+                .setFinding(findings.get(0))
+                .setReason("it has spread to " + Units.some(further, HOSTS_NAMED))
+                .build());
   }
 
   private Set<String> hosts(List<Finding> findings) {

@@ -56,7 +56,7 @@ public record CaseService(Database database) {
    * @param log its events, oldest first
    * @param hosts those that have it; once it has closed, those that had it
    * @param cards by host, the addresses of the cards that have or had it
-   * @param changes those that are blamed
+   * @param changed the changes that are blamed, as a clause; empty for none
    * @param actions what operators did to it, oldest first
    * @param series the one that is charted; empty where none has anything to show
    * @param fallen only the worst series of a closed or pooled finding
@@ -68,7 +68,7 @@ public record CaseService(Database database) {
       List<String> hosts,
       Members members,
       SetMultimap<String, String> cards,
-      List<Change> changes,
+      String changed,
       List<Action> actions,
       Series series,
       List<CardPast> harmed,
@@ -146,7 +146,7 @@ public record CaseService(Database database) {
               hosts,
               all,
               cards,
-              blamed(first, finding),
+              Changes.describe(blamed(first, finding)),
               actions(store, finding, all),
               series,
               harmed.stream().map(past).toList(),

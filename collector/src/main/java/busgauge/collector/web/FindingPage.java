@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import busgauge.collector.fleet.FleetSnapshot;
-import busgauge.collector.history.Changes;
 import busgauge.collector.service.CardPast;
 import busgauge.collector.service.CaseService;
 import busgauge.collector.service.Curve;
@@ -83,7 +82,7 @@ final class FindingPage {
                 : FindingText.minute(requireNonNull(last).getTimeUnixMillis())
                     + " UTC: "
                     + last.getReason(),
-            found.changes().isEmpty() ? "" : Changes.describe(found.changes()),
+            found.changed(),
             left.isEmpty()
                 ? ""
                 : left.size()

@@ -1,5 +1,6 @@
 package busgauge.collector.grpc;
 
+import static busgauge.v1.Method.METHOD_HOST_MEMCPY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -98,8 +99,11 @@ class IngestIT {
     Ack ack = agent.deliver(run().build());
     assertThat(agent.commands.take().getPci()).isEqualTo("0000:17:00.0");
     assertThat(ack.getExpectation().getBaselinesList())
+        .filteredOn(baseline -> baseline.getFloorBytesPerSecond() > 0)
         .extracting(Baseline::getSeries)
         .containsExactly(SimulatedCard.PINNED_UP, SimulatedCard.PINNED_DOWN);
+    assertThat(ack.getExpectation().getBaselinesList())
+        .anyMatch(baseline -> baseline.getSeries().getMethod() == METHOD_HOST_MEMCPY);
   }
 
   @Test

@@ -46,7 +46,7 @@ class StoreTest extends WithCore {
   void aSummaryKeepsTheTimesTheMedianAndTheSumOfErrors() {
     SimulatedCard card = Lab.card("h1");
     List<Run> runs = new ArrayList<>();
-    for (double share : List.of(1.0, 0.5, 0.9)) {
+    for (double share : List.of(1.0, 0.92, 0.95)) {
       card.facts.getLinkBuilder().setCorrectableErrors(runs.isEmpty() ? 4 : 0);
       runs.add(card.run(core.now.plusSeconds(60L * runs.size()), series -> share));
     }

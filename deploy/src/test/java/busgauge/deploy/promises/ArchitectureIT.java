@@ -156,6 +156,9 @@ class ArchitectureIT {
         .resideInAPackage("busgauge.collector..")
         .and()
         .doNotHaveSimpleName("OpenFindings")
+        // It only tells the chat of a finding that is open, and stores no event.
+        .and()
+        .doNotHaveSimpleName("Spreading")
         .should()
         .callMethod(FindingEvent.class, "newBuilder")
         .check(CODE);

@@ -3,8 +3,11 @@ package busgauge.deploy.promises;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import busgauge.client.Secret;
 import busgauge.collector.access.SecretsFolder;
 import busgauge.collector.access.ServerIdentity;
+import busgauge.collector.notify.Webhook;
+import busgauge.collector.rig.Child;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.Result;
 import busgauge.collector.server.CollectorMain;
@@ -16,6 +19,7 @@ import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -47,7 +51,12 @@ class DocsIT {
                 Lab.sqlite(folder),
                 new ServerSettings.Security(
                     new ServerIdentity(secrets.certificate(), secrets.key()), secrets, false),
-                null)) {
+                null,
+                new ServerSettings.Telling(
+                    "",
+                    new Webhook(new Secret("http://127.0.0.1:" + Child.freePort())),
+                    Duration.ZERO,
+                    null))) {
       List<SimulatedCard> cards = Lab.cards(3);
       cards.get(0).facts.getConditionsBuilder().setThrottle("thermal");
       lab.rounds(3, cards);

@@ -37,7 +37,11 @@ class DailyWorkIT extends WithSecuredLab {
   }
 
   private long runs(String host) {
-    return operator("export", "--host", host).out().lines().skip(1).count() / 2;
+    return operator("export", "--host", host)
+        .out()
+        .lines()
+        .filter(row -> row.contains("host_to_device"))
+        .count();
   }
 
   @Test
