@@ -50,7 +50,7 @@ record Newcomers(Fleet fleet, Thresholds thresholds) {
 
   private record Stay(CardState card, Period period) {}
 
-  Optional<Sighting> seenFrom(CardState card, SeriesId id) {
+  List<Sighting> seenFrom(CardState card, List<SeriesId> ids) {
     Run facts = Cards.setup(card);
     Map<Boolean, List<CardState>> bornWithIt =
         fleet
@@ -78,8 +78,13 @@ record Newcomers(Fleet fleet, Thresholds thresholds) {
                         && !same(SOFTWARE, stay.period().getFacts(), facts))
             .toList();
     if (Math.min(newcomers.size(), earlier.size()) < Pool.FEWEST_HOSTS) {
-      return Optional.empty();
+      return List.of();
     }
+    return ids.stream().flatMap(id -> compare(facts, newcomers, earlier, id).stream()).toList();
+  }
+
+  private Optional<Sighting> compare(
+      Run facts, List<Stay> newcomers, List<Stay> earlier, SeriesId id) {
     Run former =
         Collections.max(earlier, comparingLong(stay -> stay.period().getFirstUnixMillis()))
             .period()

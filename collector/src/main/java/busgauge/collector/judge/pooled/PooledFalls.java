@@ -3,6 +3,7 @@ package busgauge.collector.judge.pooled;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static java.util.Comparator.comparingDouble;
 
+import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
@@ -56,11 +57,24 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
         card.getHistory().getPeriodsCount() == 1 && card.getLast().getStatus() != RUN_STATUS_BUSY
             ? card.getHistory().getPeriods(0).getRuns()
             : 0;
-    boolean arrived = runs == Block.FEWEST_RUNS || runs == SeriesHistory.FIRST_BLOCK_RUNS;
+    boolean arrived =
+        (runs == Block.FEWEST_RUNS || runs == SeriesHistory.FIRST_BLOCK_RUNS)
+            && isFirstToHave(runs, card);
     if (newDay || arrived) {
       events.addAll(look(card, newDay, arrived));
     }
     return events;
+  }
+
+  /** One card speaks for its host, so its like siblings need not ask the fleet again. */
+  private boolean isFirstToHave(int runs, CardState card) {
+    return fleet.cardsOf(card.getHost()).stream()
+        .noneMatch(
+            other ->
+                other.getPci().compareTo(card.getPci()) < 0
+                    && other.getHistory().getPeriodsCount() == 1
+                    && other.getHistory().getPeriods(0).getRuns() == runs
+                    && Cards.likeness(other).equals(Cards.likeness(card)));
   }
 
   /** Applies other thresholds. The cards are as they were before the rejudge. */
@@ -104,9 +118,9 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
           new SiteFalls(fleet, thresholds).seenFrom(card, history, id).ifPresent(seen::add);
         }
       }
-      if (arrived) {
-        new Newcomers(fleet, thresholds).seenFrom(card, id).ifPresent(seen::add);
-      }
+    }
+    if (arrived) {
+      seen.addAll(new Newcomers(fleet, thresholds).seenFrom(card, history.pinned()));
     }
     // A host joins with the series that lost most.
     seen.sort(comparingDouble(sighting -> -new Pool(sighting.cards()).loss()));
