@@ -44,3 +44,15 @@ int nvmlDeviceGetPcieThroughput(int *card, unsigned direction, unsigned *kilobyt
   *kilobytes = card == &cards[1] && direction == 1 ? 20000000 : 0;
   return 0;
 }
+int nvmlDeviceGetPersistenceMode(int *card, unsigned *mode) { *mode = 0; return 0; }
+
+/* As on Blackwell: two of three NVLinks are up and lead to a switch, and only the newer fields exist. */
+typedef struct { unsigned id, scope; long long times[2]; unsigned type, status; unsigned long long value; } field;
+int nvmlDeviceGetNvLinkState(int *card, unsigned link, unsigned *up) { *up = link < 2; return link < 3 ? 0 : 2; }
+int nvmlDeviceGetNvLinkRemoteDeviceType(int *card, unsigned link, unsigned *type) { *type = 2; return 0; }
+int nvmlDeviceGetFieldValues(int *card, int count, field *wanted) {
+  wanted->type = 3;
+  wanted->value = wanted->id == 215 ? 7 : wanted->id == 164 ? 50000 : 0;
+  wanted->status = wanted->value ? 0 : NOT_SUPPORTED;
+  return 0;
+}

@@ -8,6 +8,7 @@ import busgauge.kernels.bench.PageableReserve;
 import busgauge.kernels.host.HostFacts;
 import busgauge.kernels.host.Numa;
 import busgauge.kernels.host.PciPath;
+import busgauge.kernels.host.XgmiLinks;
 import busgauge.kernels.nvidia.NvLinks;
 import busgauge.kernels.nvidia.NvmlCard;
 import busgauge.kernels.nvidia.OtherCardTraffic;
@@ -60,8 +61,7 @@ final class OpenedCard {
               var unused = path.link();
               return Facts.newBuilder()
                   .setCard(
-                      card.toBuilder()
-                          .setSerial(nvml.map(NvmlCard::serial).orElse(card.getSerial()))
+                      nvml.map(managed -> managed.complete(card)).orElse(card).toBuilder()
                           .setRuntime(
                               card.getVendorId() == AMD
                                   ? (card.getRuntime() + " " + HostFacts.rocmRelease()).strip()
@@ -112,6 +112,7 @@ final class OpenedCard {
     nvml.ifPresent(card -> conditions.mergeFrom(card.conditions()));
     traffic.ifPresent(others -> others.count().ifPresent(conditions::setOtherCardsActive));
     if (facts.getCard().getVendorId() == AMD && path.exists()) {
+      loaded.mergeLink(new XgmiLinks(host.sysfs()).read(facts.getCard().getPci()));
       conditions.setOtherCardsActive(host.otherAmdCardsWorking(facts.getCard().getPci()));
     }
     return loaded.setPeakBufferBytes(session.context().peakBytes()).build();

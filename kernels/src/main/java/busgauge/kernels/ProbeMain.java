@@ -16,7 +16,9 @@ import busgauge.kernels.bench.PeerBench;
 import busgauge.kernels.host.HostFacts;
 import busgauge.kernels.host.Libc;
 import busgauge.kernels.host.PciPath;
+import busgauge.kernels.host.XgmiLinks;
 import busgauge.kernels.nvidia.CudaPairs;
+import busgauge.kernels.nvidia.NvLinks;
 import busgauge.kernels.nvidia.Nvml;
 import busgauge.kernels.nvidia.NvmlCard;
 import busgauge.kernels.nvidia.UseReporter;
@@ -26,6 +28,7 @@ import busgauge.kernels.opencl.LoaderErrors;
 import busgauge.kernels.opencl.UnsupportedException;
 import busgauge.model.Pcie;
 import busgauge.probe.CardUse;
+import busgauge.probe.CopyToPeer;
 import busgauge.probe.Facts;
 import busgauge.probe.Failure;
 import busgauge.probe.OpenCard;
@@ -37,6 +40,7 @@ import busgauge.probe.Reply;
 import busgauge.probe.Request;
 import busgauge.probe.TracedCommand;
 import busgauge.v1.ErrorTotals;
+import busgauge.v1.Measurement;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.UncheckedExecutionException;
@@ -251,14 +255,25 @@ public final class ProbeMain {
       }
       case COPY_TO_PEER ->
           reply.setMeasurement(
-              requireNonNull(peers, "no cards are open")
-                  .measure(request.getCopyToPeer().getFrom(), request.getCopyToPeer().getTo()));
+              copy(requireNonNull(peers, "no cards are open"), request.getCopyToPeer()));
       case READ_FACTS -> reply.setFacts(card().factsUnderLoad());
       case MEASURE -> reply.setMeasurement(card().bench().measure(request.getMeasure()));
       case OBSERVE -> reply.setBehaviour(card().bench().placements().observe(request.getObserve()));
       case TIME_RECIPE -> reply.setPhases(card().bench().time(request.getTimeRecipe()));
       case KIND_NOT_SET -> reply.setFailure(failure(PROBLEM_BAD_INPUT, "unknown request"));
     }
+  }
+
+  private Measurement copy(PeerBench open, CopyToPeer asked) {
+    Measurement.Builder pair = open.measure(asked.getFrom(), asked.getTo(), asked.getBothWays());
+    String from = open.address(asked.getFrom());
+    String to = open.address(asked.getTo());
+    nvmlCard(from)
+        .ifPresent(
+            sender ->
+                nvmlCard(to).ifPresent(receiver -> NvLinks.describePair(sender, receiver, pair)));
+    new XgmiLinks(host.sysfs()).describePair(from, to, pair);
+    return pair.build();
   }
 
   private OpenedCard card() {

@@ -1,6 +1,7 @@
 package busgauge.format;
 
 import busgauge.model.Vocabulary;
+import busgauge.v1.Direction;
 import busgauge.v1.Measurement;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +35,10 @@ public record PeerMatrix(List<String> cards, List<List<String>> cells) {
 
   private static String cell(List<Measurement> figures, String to) {
     return figures.stream()
-        .filter(row -> row.getSeries().getPeerPci().equals(to))
+        .filter(
+            row ->
+                row.getSeries().getPeerPci().equals(to)
+                    && row.getSeries().getDirection() != Direction.DIRECTION_BIDIRECTIONAL)
         .findFirst()
         .map(PeerMatrix::cell)
         .orElse("-");

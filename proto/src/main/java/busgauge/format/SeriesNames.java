@@ -77,7 +77,8 @@ public final class SeriesNames {
       case METHOD_ALL_CARDS -> way + " of all cards at once";
       case METHOD_PING_PONG -> way + " over the link alone";
       case METHOD_FAR_NODE -> way + " with far memory";
-      case METHOD_PEER_COPY -> "copies between cards";
+      case METHOD_PEER_COPY ->
+          onCard ? "copies between cards" : "copies between cards both ways at once";
     };
   }
 

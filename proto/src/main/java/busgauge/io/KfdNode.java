@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param location its bus, device and function, with a partition's number in place of the function
  * @param card the address of the PCI device that it belongs to
  */
-public record KfdNode(String gpuId, String location, String card) {
+public record KfdNode(Path folder, String gpuId, String location, String card) {
   /**
    * In the order in which ROCm lists its devices. A container can read only those that it may use.
    */
@@ -39,6 +39,7 @@ public record KfdNode(String gpuId, String location, String card) {
     String address = String.format("%04x:%s", domain, location);
     return Optional.of(
         new KfdNode(
+            folder,
             gpuId,
             location,
             KernelFiles.isGpu(KernelFiles.pciDevice(sysfs, address))

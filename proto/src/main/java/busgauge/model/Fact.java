@@ -328,7 +328,34 @@ public enum Fact {
       Field.whole(
           run -> run.getLink().getFallenOff(),
           run -> 1,
-          (run, number) -> run.getLinkBuilder().setFallenOff(number > 0)));
+          (run, number) -> run.getLinkBuilder().setFallenOff(number > 0))),
+  CARD_LINK_GEN(
+      Role.DESCRIPTION,
+      "card's own link generation",
+      Field.whole(
+          run -> run.getLink().hasCardGeneration(),
+          run -> run.getLink().getCardGeneration(),
+          (run, number) -> run.getLinkBuilder().setCardGeneration(toIntExact(number)))),
+  CARD_LINK_WIDTH(
+      Role.DESCRIPTION,
+      "card's own link width",
+      Field.whole(
+          run -> run.getLink().hasCardWidth(),
+          run -> run.getLink().getCardWidth(),
+          (run, number) -> run.getLinkBuilder().setCardWidth(toIntExact(number)))),
+  PERSISTENCE(
+      Role.DESCRIPTION,
+      "persistence mode",
+      Field.text(
+          run -> run.getCard().getPersistence(),
+          (run, text) -> run.getCardBuilder().setPersistence(text))),
+  CONFIDENTIAL(
+      Role.READING,
+      "confidential mode",
+      Field.whole(
+          run -> run.getCard().getConfidential(),
+          run -> 1,
+          (run, number) -> run.getCardBuilder().setConfidential(number > 0)));
 
   /** What a change of the fact means. The causes come first, the most direct first. */
   public enum Role {

@@ -21,7 +21,7 @@ public record Likeness(String model, int generation, int width, int methodVersio
     // A guest cannot see what its slot allows, so the link that it was given stands for that.
     boolean given = Pcie.upperEndUnknown(link);
     return new Likeness(
-        run.getCard().getPciId().isEmpty() ? run.getCard().getName() : run.getCard().getPciId(),
+        run.getCard().getConfidential() ? model(run) + " in confidential mode" : model(run),
         given ? link.getGeneration() : link.getCapableGeneration(),
         given ? link.getWidth() : link.getCapableWidth(),
         run.getMethodVersion());
@@ -64,5 +64,10 @@ public record Likeness(String model, int generation, int width, int methodVersio
                       ? ", " + Pcie.describe(likeness.generation, likeness.width)
                       : "");
             });
+  }
+
+  /** The card's PCI ids, or its name where the run has none. */
+  public static String model(Run run) {
+    return run.getCard().getPciId().isEmpty() ? run.getCard().getName() : run.getCard().getPciId();
   }
 }

@@ -125,7 +125,7 @@ public final class Pcie {
     int ways =
         switch (measurement.getSeries().getDirection()) {
           case DIRECTION_HOST_TO_DEVICE, DIRECTION_DEVICE_TO_HOST -> 1;
-          case DIRECTION_BIDIRECTIONAL -> 2;
+          case DIRECTION_BIDIRECTIONAL -> measurement.getSeries().getPeerPci().isEmpty() ? 2 : 0;
           case DIRECTION_READ, DIRECTION_WRITE ->
               measurement.getPlacement() == PLACEMENT_HOST ? 1 : 0;
           case DIRECTION_DEVICE_TO_DEVICE,
@@ -137,5 +137,10 @@ public final class Pcie {
     return ways > 0 && measurement.hasBytesPerSecond()
         ? measurement.getBytesPerSecond() / (ways * ceiling(link))
         : Double.NaN;
+  }
+
+  /** What the card itself could carry in the best slot; NaN where that is unknown. */
+  public static double cardCeiling(Link link) {
+    return ceiling(link.getCardGeneration(), link.getCardWidth());
   }
 }

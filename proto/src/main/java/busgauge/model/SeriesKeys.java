@@ -51,8 +51,13 @@ public final class SeriesKeys {
         && series.getMemoryFlag() == MEMORY_FLAG_ALLOC_HOST_PTR;
   }
 
-  public static Series peerCopy(String peerPci, long sizeBytes) {
-    return of(METHOD_PEER_COPY, MEMORY_FLAG_NONE, DIRECTION_DEVICE_TO_DEVICE, sizeBytes).toBuilder()
+  public static Series peerCopy(String peerPci, long sizeBytes, boolean bothWays) {
+    return of(
+            METHOD_PEER_COPY,
+            MEMORY_FLAG_NONE,
+            bothWays ? Direction.DIRECTION_BIDIRECTIONAL : DIRECTION_DEVICE_TO_DEVICE,
+            sizeBytes)
+        .toBuilder()
         .setPeerPci(peerPci)
         .build();
   }

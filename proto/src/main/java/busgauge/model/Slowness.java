@@ -3,6 +3,7 @@ package busgauge.model;
 import static busgauge.v1.Method.METHOD_HOST_MEMCPY;
 
 import busgauge.v1.Conditions;
+import busgauge.v1.Hop;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
@@ -37,10 +38,15 @@ public final class Slowness {
 
   private Slowness() {}
 
-  /** The share of the link that a pinned transfer reaches; NaN where that says nothing. */
+  /**
+   * The share of the link that a pinned transfer reaches. It is NaN where something else is known
+   * to limit the transfer, such as a Thunderbolt tunnel or confidential mode.
+   */
   public static double shareOfLink(Run run, Series series, double bytesPerSecond) {
     return SeriesKeys.isPinned(series)
             && series.getSizeBytes() >= SMALLEST_TELLING_BYTES
+            && !run.getCard().getConfidential()
+            && run.getLink().getHopsList().stream().noneMatch(Hop::getNominal)
             && Pcie.carriesTheData(run.getLink(), run.getMeasurementsList())
         ? bytesPerSecond / Pcie.ceiling(run.getLink())
         : Double.NaN;

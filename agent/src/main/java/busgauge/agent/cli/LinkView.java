@@ -72,6 +72,8 @@ final class LinkView {
         .put("width", link.hasWidth(), link.getWidth())
         .put("capable_generation", link.hasCapableGeneration(), link.getCapableGeneration())
         .put("capable_width", link.hasCapableWidth(), link.getCapableWidth())
+        .put("card_generation", link.hasCardGeneration(), link.getCardGeneration())
+        .put("card_width", link.hasCardWidth(), link.getCardWidth())
         .put("degraded", Pcie.degraded(link))
         .put("ceiling_bytes_per_second", link.hasGeneration(), Math.round(Pcie.ceiling(link)))
         .put("upper_end_unknown", Pcie.upperEndUnknown(link))

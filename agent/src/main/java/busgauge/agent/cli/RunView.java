@@ -58,7 +58,8 @@ final class RunView {
         .put("placement", Vocabulary.PLACEMENT.word(measurement.getPlacement()))
         .put("overlap_ratio", measurement.hasOverlapRatio(), measurement.getOverlapRatio())
         .put("note", measurement.getNote())
-        .put("peer_path", Vocabulary.PEER_PATH.word(measurement.getPeerPath()));
+        .put("peer_path", Vocabulary.PEER_PATH.word(measurement.getPeerPath()))
+        .put("peer_links", measurement.hasPeerLinks(), measurement.getPeerLinks());
   }
 
   static void print(Run run, Output output) {

@@ -131,10 +131,13 @@ record WholeMachineRun(
         int to = (from + step) % cards.size();
         observer.measuring(
             cards.get(from),
-            SeriesKeys.peerCopy(cards.get(to).getPci(), sizeBytes),
+            SeriesKeys.peerCopy(cards.get(to).getPci(), sizeBytes, false),
             step - 1,
             peers);
-        figures.put(cards.get(from).getPci(), probe.copyToPeer(from, to));
+        figures.put(cards.get(from).getPci(), probe.copyToPeer(from, to, false));
+        if (from < to) {
+          figures.put(cards.get(from).getPci(), probe.copyToPeer(from, to, true));
+        }
       }
     }
   }

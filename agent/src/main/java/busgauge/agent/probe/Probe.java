@@ -145,9 +145,11 @@ public final class Probe implements AutoCloseable {
             Reply.KindCase.FACTS);
   }
 
-  public Measurement copyToPeer(int from, int to) {
+  public Measurement copyToPeer(int from, int to, boolean bothWays) {
     return ask(
-            Request.newBuilder().setCopyToPeer(CopyToPeer.newBuilder().setFrom(from).setTo(to)),
+            Request.newBuilder()
+                .setCopyToPeer(
+                    CopyToPeer.newBuilder().setFrom(from).setTo(to).setBothWays(bothWays)),
             Reply.KindCase.MEASUREMENT)
         .getMeasurement();
   }

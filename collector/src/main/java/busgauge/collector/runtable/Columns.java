@@ -28,6 +28,8 @@ final class Columns {
   static final String TIME = "time";
   private static final String PEER_PCI = "peer_pci";
   private static final String PEER_PATH = "peer_path";
+  private static final String PEER_LINKS = "peer_links";
+  private static final String PEER_CEILING = "peer_ceiling_bytes_per_second";
   static final List<String> REQUIRED =
       List.of(
           TIME,
@@ -149,18 +151,30 @@ final class Columns {
           new Column<>(
               PEER_PATH,
               row -> Vocabulary.PEER_PATH.word(row.getPeerPath()),
-              (row, text) -> row.setPeerPath(Vocabulary.PEER_PATH.parse(text))));
+              (row, text) -> row.setPeerPath(Vocabulary.PEER_PATH.parse(text))),
+          new Column<>(
+              PEER_LINKS,
+              row -> row.hasPeerLinks() ? String.valueOf(row.getPeerLinks()) : "",
+              (row, text) -> row.setPeerLinks(Math.toIntExact(Cells.whole(text)))),
+          new Column<>(
+              PEER_CEILING,
+              row ->
+                  row.hasPeerCeilingBytesPerSecond()
+                      ? String.valueOf(Math.round(row.getPeerCeilingBytesPerSecond()))
+                      : "",
+              (row, text) -> row.setPeerCeilingBytesPerSecond((double) Cells.whole(text))));
 
   /**
-   * The required ones first. Facts that are newer than 0.1.0 come last, so no column ever moves.
+   * The required ones come first, and the rest in the order in which they were added, so that no
+   * column ever moves.
    */
   static final List<String> NAMES =
       Streams.concat(
               REQUIRED.stream(),
-              OF_RUN.stream()
-                  .map(Column::name)
-                  .filter(name -> Fact.named(name).map(Fact::inFirstRelease).orElse(true)),
-              OF_MEASUREMENT.stream().map(Column::name),
+              runColumnsUpTo(Fact.METHOD_VERSION),
+              OF_MEASUREMENT.stream().map(Column::name).takeWhile(name -> !name.equals(PEER_LINKS)),
+              runColumnsUpTo(Fact.FALLEN_OFF_BUS),
+              Stream.of(PEER_LINKS, PEER_CEILING),
               OF_RUN.stream().map(Column::name))
           .distinct()
           .toList();
@@ -169,6 +183,12 @@ final class Columns {
       Set.of("null", "n/a", "na", "#n/a", "nan", "none", "-");
 
   private Columns() {}
+
+  private static Stream<String> runColumnsUpTo(Fact last) {
+    return OF_RUN.stream()
+        .map(Column::name)
+        .filter(name -> Fact.named(name).orElse(last).compareTo(last) <= 0);
+  }
 
   /** Someone who marks an exported run as busy means it, whatever its status says. */
   private static void status(Run.Builder run, String text) {

@@ -115,7 +115,7 @@ public final class SimulatedMachine {
                 if (to != place) {
                   Run.Builder peer = cards.get(to).facts;
                   Series series =
-                      SeriesKeys.peerCopy(peer.getCard().getPci(), SimulatedCard.SIZE_BYTES);
+                      SeriesKeys.peerCopy(peer.getCard().getPci(), SimulatedCard.SIZE_BYTES, false);
                   int links =
                       Math.min(
                           alone.getLink().getNvlinksActive(), peer.getLink().getNvlinksActive());

@@ -53,7 +53,8 @@ class NvidiaCardIT {
   void libcudaCopiesBetweenTwoContextsAndTheyAreNotTakenForAJob() {
     try (Probe probe = probes.take(card.getPci())) {
       probe.openPeers(List.of(card.getPci(), card.getPci()), SIZE_BYTES);
-      for (Measurement copy : List.of(probe.copyToPeer(0, 1), probe.copyToPeer(1, 0))) {
+      for (Measurement copy :
+          List.of(probe.copyToPeer(0, 1, false), probe.copyToPeer(1, 0, true))) {
         assertThat(copy.getOutcome()).as(copy.getNote()).isEqualTo(OUTCOME_MEASURED);
         assertThat(copy.getVerified()).isTrue();
         assertThat(copy.getPeerPath()).isEqualTo(PEER_PATH_DIRECT);

@@ -15,6 +15,12 @@ public interface CardPairs {
   /** Copies one card's source into another's destination, and returns the seconds that it took. */
   double copy(int from, int to);
 
+  /**
+   * Copies each card's source into the other's destination at once, and returns the seconds that
+   * one such exchange took by the wall clock.
+   */
+  double exchange(int one, int other);
+
   /** Reads a card's destination buffer. */
   void read(int card, ByteBuffer into);
 

@@ -15,7 +15,9 @@ import busgauge.probe.BufferFlags;
 import busgauge.v1.PeerPath;
 import busgauge.v1.Timing;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -75,24 +77,40 @@ public final class OpenClPairs implements CardPairs {
 
   @Override
   public double copy(int from, int to) {
-    Side sender = sides.get(from);
-    Side receiver = sides.get(to);
-    if (amd.isPresent()) {
-      return Trial.time(
-          () -> {
-            amd.get().enqueue(sender.queue(), sender.source(), receiver.destination());
-            sender.queue().finish();
+    return time(Map.of(from, to));
+  }
+
+  @Override
+  public double exchange(int one, int other) {
+    return time(Map.of(one, other, other, one));
+  }
+
+  /** Makes a copy from each key to its value, all at once. */
+  private double time(Map<Integer, Integer> copies) {
+    if (amd.isEmpty()) {
+      // A driver keeps a copy of the source where it was last used, unless the sender has written
+      // it since.
+      copies.forEach(
+          (from, to) -> {
+            write(sides.get(from));
+            sides.get(to).queue().releaseEvents();
           });
     }
-    // A driver keeps a copy of the source where it was last used, unless the sender has written it
-    // since.
-    write(sender);
-    receiver.queue().releaseEvents();
     return Trial.time(
         () -> {
-          receiver.queue().copy(sender.source(), receiver.destination());
-          receiver.queue().finish();
+          List<Queue> queues = new ArrayList<>();
+          copies.forEach((from, to) -> queues.add(enqueue(sides.get(from), sides.get(to))));
+          queues.forEach(Queue::finish);
         });
+  }
+
+  private Queue enqueue(Side sender, Side receiver) {
+    Queue queue = amd.isPresent() ? sender.queue() : receiver.queue();
+    amd.ifPresentOrElse(
+        direct -> direct.enqueue(queue, sender.source(), receiver.destination()),
+        () -> queue.copy(sender.source(), receiver.destination()));
+    queue.flush();
+    return queue;
   }
 
   @Override

@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableMap;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Names what a slot hangs on, so that like hosts, and a processor's slots, get the same name. */
@@ -78,7 +79,7 @@ final class Chipsets {
 
   /** Below a root port, a bridge of AMD's processor division is its chipset. */
   static boolean isAmdChipset(PciDevice device) {
-    return device.vendor() == AMD && device.isBridge();
+    return device.vendor() == AMD && device.isBridge() && !isInstinctBridge(device);
   }
 
   private static Optional<PciDevice> intelChipset(Path root, PciDevice port) {
@@ -88,5 +89,11 @@ final class Chipsets {
                 port.vendor() == INTEL
                     && hub.vendor() == INTEL
                     && INTEL_CHIPSET_PORT.matcher(port.address()).matches());
+  }
+
+  /** MI200 and MI300 cards carry bridges that have the vendor id of AMD's processors. */
+  static boolean isInstinctBridge(PciDevice device) {
+    return device.vendor() == AMD
+        && Set.of(0x14c7, 0x14c8, 0x1500, 0x1501).contains(device.device());
   }
 }

@@ -43,7 +43,10 @@ public final class PciPath {
   /** Root port first; empty for a device that sysfs does not have. */
   private final List<PciDevice> devices;
 
-  private PciPath(List<PciDevice> devices) {
+  private final Path sysfs;
+
+  private PciPath(Path sysfs, List<PciDevice> devices) {
+    this.sysfs = sysfs;
     this.devices = devices;
   }
 
@@ -57,9 +60,9 @@ public final class PciPath {
         devices.addFirst(new PciDevice(folder));
       }
     } catch (IOException e) {
-      return new PciPath(List.of());
+      return new PciPath(sysfs, List.of());
     }
-    return new PciPath(List.copyOf(devices));
+    return new PciPath(sysfs, List.copyOf(devices));
   }
 
   public boolean exists() {
@@ -98,6 +101,9 @@ public final class PciPath {
             hop ->
                 link.setCapableGeneration(hop.getCapableGeneration())
                     .setCapableWidth(hop.getCapableWidth()));
+    if (exists()) {
+      addOwnLimits(link);
+    }
     return link.build();
   }
 
@@ -105,10 +111,9 @@ public final class PciPath {
   public Link linkSince(ErrorTotals before) {
     ErrorTotals now = errors();
     Link.Builder link = link().toBuilder();
-    int slot =
-        (int)
-            devices.stream().takeWhile(device -> !device.equals(card()) && !onCard(device)).count();
-    PcieSettings.read(devices.subList(0, slot), devices.get(slot), card(), link);
+    int slot = slotIndex();
+    new PcieSettings(sysfs.resolveSibling("run/busgauge-agent/pci"))
+        .read(devices.subList(0, slot), devices.get(slot), card(), link);
     if (before.hasCorrectable() && now.hasCorrectable()) {
       link.setCorrectableErrors(Math.max(0, now.getCorrectable() - before.getCorrectable()));
     }
@@ -196,6 +201,9 @@ public final class PciPath {
   /** Whether a bridge is the card's own. AMD's chipsets and processors have another vendor id. */
   private boolean onCard(PciDevice bridge) {
     int maker = card().vendor();
+    if (maker == AMD && Chipsets.isInstinctBridge(bridge)) {
+      return true;
+    }
     return bridge.vendor() == maker
         && (maker == AMD
             ? !bridge.equals(devices.get(0)) || devices.size() % 2 == 1
@@ -214,5 +222,23 @@ public final class PciPath {
 
   private static OptionalInt lowestKnown(int... values) {
     return Arrays.stream(values).filter(value -> value > 0).min();
+  }
+
+  /** The place of the device that sits in the slot: the card, or its own first bridge. */
+  private int slotIndex() {
+    return (int)
+        devices.stream().takeWhile(device -> !device.equals(card()) && !onCard(device)).count();
+  }
+
+  private void addOwnLimits(Link.Builder link) {
+    PciDevice own = devices.get(slotIndex());
+    // A guest that gets a Radeon or an Arc without its bridges sees only the link behind them.
+    boolean hidden =
+        own.equals(card())
+            && (own.vendor() == AMD || own.vendor() == INTEL)
+            && (devices.size() == 1 || isEmulated(devices.get(devices.size() - 2)));
+    if (!hidden && own.generation("max") > 0 && own.width("max") > 0) {
+      link.setCardGeneration(own.generation("max")).setCardWidth(own.width("max"));
+    }
   }
 }

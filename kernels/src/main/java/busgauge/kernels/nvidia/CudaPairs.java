@@ -25,8 +25,20 @@ public final class CudaPairs implements CardPairs {
   /** Sleeping while it waits leaves the host's processors to others. */
   private static final int BLOCKING_SYNC = 4;
 
+  /** Such a stream does not wait for the default streams of the two contexts. */
+  private static final int NON_BLOCKING = 1;
+
+  /** Enough that the calls' own time hardly counts. */
+  private static final int QUEUED_EXCHANGES = 8;
+
   private record Side(
-      int device, Pointer context, long source, long destination, Pointer start, Pointer end) {}
+      int device,
+      Pointer context,
+      long source,
+      long destination,
+      Pointer start,
+      Pointer end,
+      Pointer stream) {}
 
   private final NativeLibrary cuda = NativeLibrary.getInstance("libcuda.so.1");
   private final long sizeBytes;
@@ -42,7 +54,8 @@ public final class CudaPairs implements CardPairs {
       call("cuDeviceGetByPCIBusId", device, pci);
       Pointer[] context = new Pointer[1];
       call("cuCtxCreate_v2", context, BLOCKING_SYNC, device[0]);
-      sides.add(new Side(device[0], context[0], allocate(), allocate(), event(), event()));
+      sides.add(
+          new Side(device[0], context[0], allocate(), allocate(), event(), event(), stream()));
     }
   }
 
@@ -109,6 +122,37 @@ public final class CudaPairs implements CardPairs {
     float[] millis = new float[1];
     call("cuEventElapsedTime", millis, sender.start(), sender.end());
     return millis[0] / 1e3;
+  }
+
+  @Override
+  public double exchange(int one, int other) {
+    long start = System.nanoTime();
+    for (int i = 0; i < QUEUED_EXCHANGES; i++) {
+      enqueue(one, other);
+      enqueue(other, one);
+    }
+    call("cuStreamSynchronize", enter(one).stream());
+    call("cuStreamSynchronize", enter(other).stream());
+    return (System.nanoTime() - start) / 1e9 / QUEUED_EXCHANGES;
+  }
+
+  private void enqueue(int from, int to) {
+    Side sender = enter(from);
+    Side receiver = sides.get(to);
+    call(
+        "cuMemcpyPeerAsync",
+        receiver.destination(),
+        receiver.context(),
+        sender.source(),
+        sender.context(),
+        sizeBytes,
+        sender.stream());
+  }
+
+  private Pointer stream() {
+    Pointer[] stream = new Pointer[1];
+    call("cuStreamCreate", stream, NON_BLOCKING);
+    return stream[0];
   }
 
   @Override

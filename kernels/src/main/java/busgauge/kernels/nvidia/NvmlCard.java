@@ -41,6 +41,7 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
   private static final int MODE_PROHIBITED = 2;
   private static final int MODE_EXCLUSIVE_PROCESS = 3;
   private static final int TEXT_BYTES = 256;
+  private static final int UNSIGNED_INT = 1;
   private static final int VENDOR = 0x10de;
 
   /** In nvmlPciInfo_t, the address follows a short one of 16 bytes and five numbers. */
@@ -96,8 +97,18 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
             });
   }
 
-  public String serial() {
-    return text("nvmlDeviceGetSerial", handle);
+  /** Adds the serial number, the persistence mode and the confidential mode. */
+  public Card complete(Card card) {
+    Card.Builder complete = card.toBuilder().setSerial(text("nvmlDeviceGetSerial", handle));
+    number("nvmlDeviceGetPersistenceMode")
+        .ifPresent(mode -> complete.setPersistence(mode == 0 ? "off" : "on"));
+    // nvmlConfComputeSystemState_t has the environment, the feature's state and the tools' mode.
+    int[] state = new int[3];
+    return complete
+        .setConfidential(
+            nvml.call("nvmlSystemGetConfComputeState", (Object) state) == Nvml.SUCCESS
+                && state[1] == 1)
+        .build();
   }
 
   public OptionalLong replays() {
@@ -158,11 +169,9 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
   }
 
   /** Calls a function of the card whose last argument receives an unsigned int. */
-  private OptionalLong number(String function, Object... arguments) {
+  OptionalLong number(String function, Object... arguments) {
     int[] value = new int[1];
-    Object[] all =
-        ObjectArrays.concat(ObjectArrays.concat((Object) handle, arguments), (Object) value);
-    return nvml.call(function, all) == Nvml.SUCCESS
+    return call(function, arguments, value)
         ? OptionalLong.of(Integer.toUnsignedLong(value[0]))
         : OptionalLong.empty();
   }
@@ -176,12 +185,35 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
 
   /** Empty where NVML does not say. */
   public Optional<String> address() {
+    return address("nvmlDeviceGetPciInfo_v3");
+  }
+
+  /** Calls a function of the card whose last argument receives an nvmlPciInfo_t. */
+  Optional<String> address(String function, Object... arguments) {
     byte[] info = new byte[TEXT_BYTES];
-    if (nvml.call("nvmlDeviceGetPciInfo_v3", handle, info) != Nvml.SUCCESS) {
-      return Optional.empty();
+    return call(function, arguments, info)
+        ? Pcie.address(Native.toString(Arrays.copyOfRange(info, BUS_ID_OFFSET, info.length), UTF_8))
+        : Optional.empty();
+  }
+
+  private boolean call(String function, Object[] arguments, Object result) {
+    return nvml.call(
+            function, ObjectArrays.concat(ObjectArrays.concat((Object) handle, arguments), result))
+        == Nvml.SUCCESS;
+  }
+
+  /**
+   * One of NVML's numbered fields. {@code scope} chooses the link, where the field is about one.
+   */
+  OptionalLong field(int id, int scope) {
+    // nvmlFieldValue_t as longs: its id and scope, two times, its type and status, and its value.
+    long[] field = {((long) scope << Integer.SIZE) | id, 0, 0, 0, 0};
+    if (nvml.call("nvmlDeviceGetFieldValues", handle, 1, field) != Nvml.SUCCESS
+        || field[3] >> Integer.SIZE != Nvml.SUCCESS) {
+      return OptionalLong.empty();
     }
-    return Pcie.address(
-        Native.toString(Arrays.copyOfRange(info, BUS_ID_OFFSET, info.length), UTF_8));
+    return OptionalLong.of(
+        (int) field[3] == UNSIGNED_INT ? Integer.toUnsignedLong((int) field[4]) : field[4]);
   }
 
   /** Whether MIG splits it into instances. */

@@ -18,6 +18,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -88,6 +89,8 @@ class PciPathTest {
     found.put(
         "capable_generation", link.hasCapableGeneration() ? link.getCapableGeneration() : null);
     found.put("capable_width", link.hasCapableWidth() ? link.getCapableWidth() : null);
+    found.put("card_generation", link.getCardGeneration());
+    found.put("card_width", link.getCardWidth());
     found.put("degraded", Pcie.degraded(link));
     assertThat(found).containsAllEntriesOf((Map<String, Object>) path.get("expect"));
   }
@@ -226,5 +229,35 @@ class PciPathTest {
                 link.getMaxPayloadBytes(),
                 link.getMaxReadRequestBytes()))
         .containsExactly("l1", "on", 256, 512);
+  }
+
+  @Test
+  void anInstinctCardsOwnBridgesAreNoChipsetAndItsXgmiLinksAreRead() throws IOException {
+    String pci = layOut("MI300X at x4");
+    write("sys/bus/pci/devices/" + pci + "/xgmi_num_links", "00 01 01 02 \n");
+    write("sys/bus/pci/devices/" + pci + "/ras/xgmi_wafl_err_count", "ue: 1\nce: 40\n");
+    assertThat(new HostFacts(root).machine(pci).getChipset()).isEqualTo("8086:352a");
+    assertThat(new XgmiLinks(root.resolve("sys")).read(pci))
+        .isEqualTo(Link.newBuilder().setNvlinksActive(4).setNvlinkErrors(41).build());
+  }
+
+  @Test
+  void theUnitsCopyOfTheConfigurationGivesAnOrdinaryUserThePayloadSize() throws Exception {
+    String pci = layOut("Gen4 x16 card in a Gen3 x4");
+    Path config = root.resolve("sys/bus/pci/devices/" + pci + "/config");
+    byte[] registers = new byte[4096];
+    registers[0x34] = 0x60;
+    registers[0x60] = 0x10;
+    registers[0x68] = 0x20;
+    Files.write(config, registers);
+    assertThat(
+            new ProcessBuilder("../deploy/src/dist/libexec/pci-settings", root.toString())
+                .start()
+                .waitFor())
+        .isZero();
+    // Linux shows other users only the header.
+    Files.write(config, Arrays.copyOf(registers, 64));
+    assertThat(path(pci).linkSince(ErrorTotals.getDefaultInstance()).getMaxPayloadBytes())
+        .isEqualTo(256);
   }
 }

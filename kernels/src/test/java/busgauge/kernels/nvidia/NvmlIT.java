@@ -6,7 +6,10 @@ import static org.awaitility.Awaitility.await;
 import busgauge.format.Units;
 import busgauge.probe.CardProcess;
 import busgauge.probe.CardUse;
+import busgauge.v1.Card;
 import busgauge.v1.Conditions;
+import busgauge.v1.Link;
+import busgauge.v1.Measurement;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeAll;
@@ -67,10 +70,21 @@ class NvmlIT {
                 .setThrottle("thermal+hardware_thermal")
                 .build());
     assertThat(card.replays()).hasValue(3_000_000_000L);
-    assertThat(card.serial()).isEmpty();
+    assertThat(card.complete(Card.getDefaultInstance()))
+        .isEqualTo(Card.newBuilder().setPersistence("off").build());
     OtherCardTraffic traffic = new OtherCardTraffic(card);
     await()
         .atMost(Duration.ofMinutes(1))
         .untilAsserted(() -> assertThat(traffic.count()).hasValue(1));
+  }
+
+  @Test
+  void readsBlackwellsNvLinkErrorsAndTheLinksBetweenTwoCards() {
+    assertThat(NvLinks.read(card))
+        .isEqualTo(Link.newBuilder().setNvlinksActive(2).setNvlinkErrors(21).build());
+    Measurement.Builder pair = Measurement.newBuilder();
+    NvLinks.describePair(card, nvml.cards().get(1), pair);
+    assertThat(pair.getPeerLinks()).isEqualTo(2);
+    assertThat(pair.getPeerCeilingBytesPerSecond()).isEqualTo(100e9);
   }
 }
