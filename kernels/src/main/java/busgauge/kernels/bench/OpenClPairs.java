@@ -25,7 +25,9 @@ import java.util.Optional;
  * lasts until the process ends.
  */
 public final class OpenClPairs implements CardPairs {
-  private record Side(Device device, Queue queue, Memory source, Memory destination) {}
+  /** {@code content} is what its source holds. */
+  private record Side(
+      Device device, Queue queue, Memory source, Memory destination, ByteBuffer content) {}
 
   private final List<Side> sides;
   private final Optional<AmdPeerCopy> amd;
@@ -46,7 +48,10 @@ public final class OpenClPairs implements CardPairs {
                             context.device(),
                             new Queue(context, 1, null),
                             buffer(context),
-                            buffer(context)))
+                            buffer(context),
+                            // Only without AMD's extension is a source written again before each
+                            // copy.
+                            amd.isPresent() ? content : HostMemory.aligned(sizeBytes)))
                 .toList();
   }
 
@@ -56,12 +61,12 @@ public final class OpenClPairs implements CardPairs {
 
   @Override
   public void fill(int card, ByteBuffer data) {
-    content.put(0, data, 0, data.capacity());
+    sides.get(card).content().put(0, data, 0, data.capacity());
     write(sides.get(card));
   }
 
   private void write(Side side) {
-    side.queue().write(side.source(), content, true);
+    side.queue().write(side.source(), side.content(), true);
     side.queue().releaseEvents();
   }
 
