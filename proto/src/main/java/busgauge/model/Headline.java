@@ -2,6 +2,7 @@ package busgauge.model;
 
 import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
 import static busgauge.v1.Direction.DIRECTION_HOST_TO_DEVICE;
+import static java.util.Comparator.comparingDouble;
 
 import busgauge.v1.Direction;
 import busgauge.v1.Measurement;
@@ -29,5 +30,14 @@ public final class Headline {
       }
     }
     return largest;
+  }
+
+  /** The slower of the two directions; the empty measurement where the run has neither. */
+  public static Measurement slower(Run run) {
+    return DIRECTIONS.stream()
+        .map(direction -> of(run, direction))
+        .filter(Measurement::hasBytesPerSecond)
+        .min(comparingDouble(Measurement::getBytesPerSecond))
+        .orElse(Measurement.getDefaultInstance());
   }
 }

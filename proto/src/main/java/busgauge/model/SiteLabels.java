@@ -44,6 +44,7 @@ public final class SiteLabels {
                   "id",
                   "what",
                   "next_check",
+                  "topic",
                   "alertname",
                   "alertstate",
                   "instance",

@@ -1,6 +1,7 @@
 package busgauge.model;
 
 import busgauge.v1.ActionKind;
+import busgauge.v1.AdviceTopic;
 import busgauge.v1.Cause;
 import busgauge.v1.DeviceType;
 import busgauge.v1.Direction;
@@ -38,6 +39,7 @@ public final class Vocabulary<E extends Enum<E>> {
 
   public static final Vocabulary<FindingKind> KIND = new Vocabulary<>(FindingKind.values());
   public static final Vocabulary<Cause> CAUSE = new Vocabulary<>(Cause.values());
+  public static final Vocabulary<AdviceTopic> ADVICE = new Vocabulary<>(AdviceTopic.values());
   public static final Vocabulary<Follows> FOLLOWS = new Vocabulary<>(Follows.values());
   public static final Vocabulary<EventType> EVENT = new Vocabulary<>(EventType.values());
 

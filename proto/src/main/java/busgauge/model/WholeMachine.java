@@ -1,6 +1,8 @@
 package busgauge.model;
 
 import static busgauge.v1.Method.METHOD_ALL_CARDS;
+import static busgauge.v1.Method.METHOD_PEER_COPY;
+import static busgauge.v1.Outcome.OUTCOME_CORRUPT;
 
 import busgauge.v1.Direction;
 import busgauge.v1.Measurement;
@@ -37,5 +39,15 @@ public final class WholeMachine {
                     && row.getSeries().getDirection() == direction)
         .findFirst()
         .orElse(Measurement.getDefaultInstance());
+  }
+
+  /** Whether the run delivered wrong bytes, and did so only in copies between cards. */
+  public static boolean corruptOnlyBetweenCards(Run run) {
+    List<Measurement> corrupt =
+        run.getMeasurementsList().stream()
+            .filter(row -> row.getOutcome() == OUTCOME_CORRUPT)
+            .toList();
+    return !corrupt.isEmpty()
+        && corrupt.stream().allMatch(row -> row.getSeries().getMethod() == METHOD_PEER_COPY);
   }
 }

@@ -34,6 +34,7 @@ public final class AgentMain {
     Process early =
         args.length > 0
                 && (args[0].equals("bench")
+                    || args[0].equals("doctor")
                     || (args[0].equals("check")
                         && !String.join(" ", args).contains("--if-older-than")))
             ? ProbeCommand.tryLaunch()

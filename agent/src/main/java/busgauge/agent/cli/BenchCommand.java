@@ -9,11 +9,9 @@ import busgauge.agent.measure.Plan;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.Probes;
 import busgauge.cli.Output;
-import busgauge.format.FindingText;
 import busgauge.v1.Run;
 import java.io.IOException;
 import java.time.Clock;
-import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -63,14 +61,7 @@ final class BenchCommand implements Callable<Integer> {
     if (run.getMeasurementsCount() > 0) {
       RunView.print(run, interactive.output);
     }
-    List<String> disturbances = FindingText.disturbances(run.getConditions());
-    if (!disturbances.isEmpty()) {
-      interactive.output.remark(
-          run.getCard().getPci()
-              + ": these figures may be low, because "
-              + String.join(" and ", disturbances)
-              + "; ping_pong, in the standard profile, is the least affected");
-    }
+    interactive.warnOfLoad(run.getCard(), run.getConditions());
     if (run.getStatus() != RUN_STATUS_MEASURED) {
       interactive.output.remark(RunView.summary(run));
       status = 1;

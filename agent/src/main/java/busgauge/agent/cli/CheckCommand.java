@@ -1,5 +1,6 @@
 package busgauge.agent.cli;
 
+import static busgauge.v1.Method.METHOD_HOST_MEMCPY;
 import static busgauge.v1.RunStatus.RUN_STATUS_UNSUPPORTED;
 
 import busgauge.agent.check.CardCheck;
@@ -44,9 +45,11 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "check",
-    description =
-        "Measure now, judge each card by its link and its baseline, and print one line. Exit with 1"
-            + " if a card is bad.")
+    description = {
+      "Say in one line whether this machine is fit for jobs, and exit with 1 if a card is bad.",
+      "It measures now, and judges each card by its link and its baseline. Use it in scripts and"
+          + " health checks; 'doctor' explains a result to a person."
+    })
 final class CheckCommand implements Callable<Integer> {
   private static final String USUAL_STATE = "/var/lib/busgauge-agent";
 
@@ -96,7 +99,7 @@ final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Plan plan = sizes.plan(Profile.QUICK).andHostCopy();
+    Plan plan = sizes.plan(Profile.QUICK).and(METHOD_HOST_MEMCPY);
     UnaryOperator<Run> stamp = name.stamp();
     PassedCards passed = new PassedCards(state, KernelFiles.ROOT, Clock.systemUTC());
     Map<String, Boolean> fresh = passed.within(age);

@@ -1,12 +1,17 @@
 package busgauge.agent.cli;
 
 import static busgauge.probe.Problem.PROBLEM_NO_LOADER;
+import static busgauge.v1.Method.METHOD_PING_PONG;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
+import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
-import busgauge.agent.doctor.Advice;
+import busgauge.advice.Remedies;
+import busgauge.agent.doctor.Diagnosis;
 import busgauge.agent.doctor.Installation;
+import busgauge.agent.doctor.Observation;
 import busgauge.agent.idle.Gate;
+import busgauge.agent.idle.QuietMoment;
 import busgauge.agent.idle.UsageCheck;
 import busgauge.agent.measure.MeasuringRound;
 import busgauge.agent.measure.Plan;
@@ -16,102 +21,103 @@ import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.ProbeException;
 import busgauge.agent.probe.Probes;
 import busgauge.cli.Output;
-import busgauge.format.JsonObject;
-import busgauge.format.Units;
 import busgauge.model.Vocabulary;
+import busgauge.model.WholeMachine;
 import busgauge.probe.Inventory;
 import busgauge.v1.Run;
-import com.google.common.base.Strings;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(
     name = "doctor",
-    description = "Say why a card cannot be measured, and what to install or change.")
+    description = {
+      "Say whether this machine's bandwidth is normal, and what to change. Start here.",
+      "It needs no collector and no history. It exits with 1 only if a card cannot be measured. For"
+          + " scripts that must decide whether a node is fit for jobs, use 'check'."
+    })
 final class DoctorCommand implements Callable<Integer> {
-  /** What the schedule measures, since a driver may fail at any one of its series. */
-  private static final Plan TRIAL = new Plan(Profile.STANDARD, List.of(Units.MIB));
+  private static final Plan PLAN =
+      new Plan(Profile.QUICK, List.of()).and(METHOD_PING_PONG).andTrial().andWholeMachine();
 
   private final Probes probes;
+  private final QuietMoment host;
+  private final List<Observation> seen = new ArrayList<>();
 
   @Mixin CardOptions cards;
+  @Mixin QuietOption quiet;
   @Mixin Output output;
 
   DoctorCommand(Probes probes) {
     this.probes = probes;
+    host = QuietOption.watch(probes);
   }
 
   @Override
   public Integer call() throws IOException {
-    List<Advice> advice = examine();
-    for (Advice item : advice) {
-      String level = item.level().name().toLowerCase(Locale.ROOT);
-      if (output.json()) {
-        output.print(
-            new JsonObject()
-                .put("level", level)
-                .put("subject", item.subject())
-                .put("finding", item.finding())
-                .put("remedy", item.remedy()));
-      } else {
-        output.line(Strings.padEnd(level, 9, ' ') + item.subject() + ": " + item.finding());
-        if (!item.remedy().isEmpty()) {
-          output.line(" ".repeat(9) + "-> " + item.remedy());
-        }
-      }
-    }
-    return advice.stream().anyMatch(item -> item.level() == Advice.Level.PROBLEM) ? 1 : 0;
+    List<Run> runs = examine();
+    List<Run> measured =
+        runs.stream().filter(run -> run.getStatus() == RUN_STATUS_MEASURED).toList();
+    runs.stream()
+        .filter(run -> run.getStatus() != RUN_STATUS_MEASURED)
+        .forEach(run -> seen.add(whyUnmeasured(run)));
+    List<Diagnosis> diagnoses = measured.stream().map(run -> Diagnosis.of(run, measured)).toList();
+    seen.forEach(each -> DoctorView.print(each, output));
+    diagnoses.forEach(card -> DoctorView.print(card, output));
+    DoctorView.printVerdict(seen, diagnoses, runs.size() - measured.size(), output);
+    return seen.stream().anyMatch(each -> each.level() == Observation.Level.PROBLEM) ? 1 : 0;
   }
 
-  private List<Advice> examine() throws IOException {
+  private List<Run> examine() throws IOException {
     probes.setDeadline(cards.timeout);
-    Inventory inventory;
     try {
-      inventory = probes.list();
-    } catch (ProbeException e) {
-      return List.of(
-          Advice.problem(
-              "OpenCL",
-              e.detail(),
-              e.problem() == PROBLEM_NO_LOADER
-                  ? ""
-                  : "see dmesg; to find a faulty driver, set OCL_ICD_VENDORS to one ICD file at a"
-                      + " time"));
-    }
-    List<Advice> advice = new ArrayList<>(Installation.ofThisHost().examine(inventory));
-    if (inventory.getCardsList().stream().anyMatch(cards.selection()::includes)) {
+      Inventory inventory = probes.list();
+      seen.addAll(Installation.ofThisHost().examine(inventory));
+      if (inventory.getCardsList().stream().noneMatch(cards.selection()::includes)) {
+        return List.of();
+      }
+      quiet.glance(host, output::remark);
       UsageCheck usage = cards.usage(probes);
       try (HostLock unused = cards.lock(output::remark)) {
-        new MeasuringRound(
+        return new MeasuringRound(
                 probes,
                 Gate.unused(usage, cards.allowExclusive, false),
                 usage,
                 RoundObserver.NONE,
                 Clock.systemUTC())
-            .measure(cards.selection(), card -> true, TRIAL, run -> advice.add(judge(run)));
+            .collect(cards.selection(), card -> true, PLAN, run -> {});
       }
+    } catch (ProbeException e) {
+      seen.add(
+          Observation.problem(
+              "OpenCL",
+              e.detail(),
+              e.problem() == PROBLEM_NO_LOADER
+                  ? ""
+                  : "read dmesg; to find a faulty driver, set OCL_ICD_VENDORS to one ICD file at a"
+                      + " time"));
+      return List.of();
+    } finally {
+      probes.dismissSpare();
     }
-    probes.dismissSpare();
-    return advice;
   }
 
-  private static Advice judge(Run run) {
+  private static Observation whyUnmeasured(Run run) {
     String subject = RunView.heading(run.getCard());
-    return switch (run.getStatus()) {
-      case RUN_STATUS_MEASURED -> Advice.ok(subject, "a trial run's transfers arrived whole");
-      case RUN_STATUS_BUSY ->
-          Advice.note(subject, "a scheduled run would skip it now: " + run.getDetail(), "");
-      default ->
-          Advice.problem(
-              subject,
-              Vocabulary.STATUS.word(run.getStatus()) + ": " + run.getDetail(),
-              "see dmesg, and reboot if the driver was upgraded");
-    };
+    if (run.getStatus() == RUN_STATUS_BUSY) {
+      return Observation.note(subject, "a scheduled run would skip it now: " + run.getDetail(), "");
+    }
+    return Observation.problem(
+        subject,
+        Vocabulary.STATUS.word(run.getStatus()) + ": " + run.getDetail(),
+        WholeMachine.corruptOnlyBetweenCards(run) && Remedies.iommuTranslates(run)
+            ? Remedies.iommu(run)
+            : run.getStatus() == RUN_STATUS_CORRUPT
+                ? "keep jobs off the card, and reseat or replace its riser"
+                : "read dmesg, and reboot if the driver was upgraded");
   }
 }

@@ -2,6 +2,7 @@ package busgauge.agent.cli;
 
 import busgauge.agent.idle.Gate;
 import busgauge.agent.idle.JobWatch;
+import busgauge.agent.idle.ProcessorTimes;
 import busgauge.agent.idle.Usage;
 import busgauge.agent.idle.UsageCheck;
 import busgauge.agent.probe.HostLock;
@@ -9,9 +10,12 @@ import busgauge.agent.probe.Probe;
 import busgauge.agent.probe.ProbeException;
 import busgauge.agent.probe.Probes;
 import busgauge.cli.Output;
+import busgauge.format.FindingText;
 import busgauge.v1.Card;
+import busgauge.v1.Conditions;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -95,13 +99,27 @@ final class Interactive {
       try {
         probe.open(card.getPci(), traceFile.tracer(card));
         Progress progress = new Progress(output);
+        ProcessorTimes before = ProcessorTimes.ofThisHost(probes);
         experiment.run(card, probe, step -> progress.show(card, step));
+        warnOfLoad(card, ProcessorTimes.ofThisHost(probes).since(before));
       } catch (ProbeException e) {
         if (watch.otherWork().isEmpty()) {
           throw e;
         }
       }
       return watch.otherWork();
+    }
+  }
+
+  /** Says so if other work may have lowered the figures. */
+  void warnOfLoad(Card card, Conditions conditions) {
+    List<String> disturbances = FindingText.disturbances(conditions);
+    if (!disturbances.isEmpty()) {
+      output.remark(
+          card.getPci()
+              + ": these figures may be low, because "
+              + String.join(" and ", disturbances)
+              + "; 'busgauge-agent doctor' shows what the link alone can do");
     }
   }
 }

@@ -18,7 +18,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "link", description = "Show a card's true PCIe path and its limiting hop.")
+@Command(
+    name = "link",
+    description = {
+      "Show a card's PCIe path and the hop that limits it.",
+      "It only reads sysfs, so use it on a busy card. To learn whether the bandwidth is normal, use"
+          + " 'doctor'."
+    })
 final class LinkCommand implements Callable<Integer> {
   private final Probes probes;
 

@@ -2,6 +2,8 @@ package busgauge.agent.cli;
 
 import static busgauge.v1.Cause.CAUSE_PCIE_SETTINGS;
 
+import busgauge.advice.AdviceText;
+import busgauge.advice.Adviser;
 import busgauge.cli.Output;
 import busgauge.format.JsonObject;
 import busgauge.format.PcieTree;
@@ -9,9 +11,11 @@ import busgauge.format.Table;
 import busgauge.format.Units;
 import busgauge.model.Fact;
 import busgauge.model.Pcie;
+import busgauge.v1.Advice;
 import busgauge.v1.Hop;
 import busgauge.v1.Link;
 import busgauge.v1.Run;
+import java.util.Optional;
 
 /** How a PCIe path is shown. */
 final class LinkView {
@@ -62,6 +66,7 @@ final class LinkView {
     Fact.CAUSES.stream()
         .filter(fact -> fact.cause() == CAUSE_PCIE_SETTINGS && !fact.of(facts).isEmpty())
         .forEach(fact -> output.line(fact.noun() + ": " + fact.of(facts)));
+    advice(link).ifPresent(slot -> output.line(slot.getText() + " " + slot.getRemedy()));
     output.line("");
   }
 
@@ -72,8 +77,6 @@ final class LinkView {
         .put("width", link.hasWidth(), link.getWidth())
         .put("capable_generation", link.hasCapableGeneration(), link.getCapableGeneration())
         .put("capable_width", link.hasCapableWidth(), link.getCapableWidth())
-        .put("card_generation", link.hasCardGeneration(), link.getCardGeneration())
-        .put("card_width", link.hasCardWidth(), link.getCardWidth())
         .put("degraded", Pcie.degraded(link))
         .put("ceiling_bytes_per_second", link.hasGeneration(), Math.round(Pcie.ceiling(link)))
         .put("upper_end_unknown", Pcie.upperEndUnknown(link))
@@ -90,6 +93,9 @@ final class LinkView {
         .put("acs", link.getAcs())
         .put("max_payload_bytes", link.hasMaxPayloadBytes(), link.getMaxPayloadBytes())
         .put("max_read_request_bytes", link.hasMaxReadRequestBytes(), link.getMaxReadRequestBytes())
+        .put("card_generation", link.hasCardGeneration(), link.getCardGeneration())
+        .put("card_width", link.hasCardWidth(), link.getCardWidth())
+        .put("advice", advice(link).map(AdviceText::json).stream().toList())
         .put("hops", link.getHopsList().stream().map(LinkView::json).toList());
   }
 
@@ -105,5 +111,10 @@ final class LinkView {
         .put("nominal", hop.getNominal())
         .put("upstream_emulated", hop.getUpstreamEmulated())
         .put("limiting", hop.getLimiting());
+  }
+
+  /** An idle link slows down, so in a guest only a run shows which link the card was given. */
+  private static Optional<Advice> advice(Link link) {
+    return Adviser.slot(link).filter(unused -> !Pcie.upperEndUnknown(link));
   }
 }

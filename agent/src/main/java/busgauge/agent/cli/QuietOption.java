@@ -36,6 +36,11 @@ final class QuietOption {
     await(quiet, requireNonNullElse(given, QuietMoment.SHORT_WAIT), remark);
   }
 
+  /** For {@code doctor}, which explains load and so need not wait long for it to end. */
+  void glance(QuietMoment quiet, Consumer<String> remark) {
+    await(quiet, requireNonNullElse(given, Duration.ofMillis(500)), remark);
+  }
+
   /** For a resident agent. A run that somebody may be waiting for gets the short wait at most. */
   void await(QuietMoment quiet, boolean scheduled, Duration every, Consumer<String> remark) {
     Duration longest =

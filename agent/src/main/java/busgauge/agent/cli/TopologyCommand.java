@@ -29,8 +29,11 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "topology",
-    description =
-        "Measure the whole machine, and print its PCIe tree and the rates between its cards.")
+    description = {
+      "Measure all cards together, and print the PCIe tree and the rates between the cards.",
+      "Use it to see which cards share an uplink, or which pair is slow. 'doctor' says what to"
+          + " change."
+    })
 final class TopologyCommand implements Callable<Integer> {
   private final Probes probes;
   @Mixin SizeOptions sizes;

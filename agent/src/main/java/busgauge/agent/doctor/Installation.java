@@ -27,15 +27,15 @@ public record Installation(Path root, Path icdFolder, String namedIcds, Predicat
         file -> Files.isReadable(file) && Files.isWritable(file));
   }
 
-  public List<Advice> examine(Inventory inventory) {
-    List<Advice> advice = new ArrayList<>();
-    advice.add(platforms(inventory));
+  public List<Observation> examine(Inventory inventory) {
+    List<Observation> seen = new ArrayList<>();
+    seen.add(platforms(inventory));
     inventory
         .getErrorsList()
         .forEach(
             error ->
-                advice.add(
-                    Advice.problem(
+                seen.add(
+                    Observation.problem(
                         "driver",
                         error,
                         "install a current release of that driver, or reboot if it was upgraded")));
@@ -43,31 +43,31 @@ public record Installation(Path root, Path icdFolder, String namedIcds, Predicat
     List<Path> gpus = Gpus.under(root.resolve("sys"));
     for (Path gpu : gpus) {
       if (!listed.contains(String.valueOf(gpu.getFileName()))) {
-        advice.add(unlisted(gpu, Gpus.maker(gpu).orElseThrow()));
+        seen.add(unlisted(gpu, Gpus.maker(gpu).orElseThrow()));
       }
     }
     if (gpus.isEmpty()
         && inventory.getCardsList().stream().allMatch(card -> card.getType() == DEVICE_TYPE_CPU)) {
-      advice.add(
-          Advice.note(
+      seen.add(
+          Observation.note(
               "GPU",
               "the PCI bus shows no NVIDIA, AMD or Intel GPU",
               "to try busgauge on the processor, use --device-type cpu"));
     }
-    return advice;
+    return seen;
   }
 
-  private Advice platforms(Inventory inventory) {
+  private Observation platforms(Inventory inventory) {
     if (inventory.getPlatformsCount() > 0) {
-      return Advice.ok("platforms", String.join(", ", inventory.getPlatformsList()));
+      return Observation.ok("platforms", String.join(", ", inventory.getPlatformsList()));
     }
     if (icds().isEmpty()) {
-      return Advice.problem(
+      return Observation.problem(
           "platforms",
           "no OpenCL driver (ICD) is registered in " + icdFolder,
           "install the card's OpenCL runtime, or pocl-opencl-icd for the processor");
     }
-    return Advice.problem(
+    return Observation.problem(
         "platforms",
         "none of the registered OpenCL drivers (ICDs) loads: "
             + String.join(", ", icds())
@@ -77,40 +77,40 @@ public record Installation(Path root, Path icdFolder, String namedIcds, Predicat
         "check that those libraries are installed and match the kernel's driver");
   }
 
-  private Advice unlisted(Path gpu, Gpus.Maker maker) {
+  private Observation unlisted(Path gpu, Gpus.Maker maker) {
     String subject = gpu.getFileName() + " (" + maker.name() + ")";
     String driver = KernelFiles.driver(gpu);
     if (KernelFiles.fallenOffBus(gpu)) {
-      return Advice.problem(
+      return Observation.problem(
           subject,
           "it has fallen off the bus",
           "read dmesg, check its power and riser, and power-cycle the host");
     }
     if (driver.equals("vfio-pci")) {
-      return Advice.note(
+      return Observation.note(
           subject, "it is passed through to a virtual machine", "run an agent in that machine");
     }
     if (!Splitter.on(" or ").splitToList(maker.module()).contains(driver)) {
-      return Advice.problem(
+      return Observation.problem(
           subject,
           driver.isEmpty() ? "no kernel driver is bound to it" : "its kernel driver is " + driver,
           "install and load " + maker.module());
     }
     for (Path file : deviceFiles(gpu, driver)) {
       if (Files.exists(file) && !canOpen.test(file)) {
-        return Advice.problem(
+        return Observation.problem(
             subject,
             "no permission to open " + file,
             "add this user to that file's group (usually render or video) and log in again");
       }
     }
     if (icds().stream().noneMatch(maker.icd().asPredicate())) {
-      return Advice.problem(
+      return Observation.problem(
           subject,
           "no OpenCL driver (ICD) for it is registered in " + icdFolder,
           "install " + maker.runtime());
     }
-    return Advice.problem(
+    return Observation.problem(
         subject,
         "its OpenCL driver does not list it",
         "reboot if the driver was upgraded; check CUDA_VISIBLE_DEVICES, ROCR_VISIBLE_DEVICES, the"

@@ -32,7 +32,8 @@ import java.util.Optional;
 
 /** Takes one card through one run. Whatever befalls the probe becomes the run's status. */
 record CardRun(Probes probes, Gate gate, UsageCheck usage, RoundObserver observer) {
-  void measure(Card card, List<Series> plan, Run.Builder run) {
+  /** {@code farNode} is measured too if the host has another NUMA node. */
+  void measure(Card card, List<Series> plan, List<Series> farNode, Run.Builder run) {
     run.setCard(card);
     // The same probe answers the gate's questions and then opens the card.
     probes.prepareSpare();
@@ -46,7 +47,7 @@ record CardRun(Probes probes, Gate gate, UsageCheck usage, RoundObserver observe
     }
     Optional<String> otherWork;
     try {
-      otherWork = probe(card, plan, run).or(() -> JobWatch.after(usage, card));
+      otherWork = probe(card, plan, farNode, run).or(() -> JobWatch.after(usage, card));
       conclude(run);
     } catch (ProbeException e) {
       run.setStatus(e.status()).setDetail(e.detail());
@@ -58,7 +59,8 @@ record CardRun(Probes probes, Gate gate, UsageCheck usage, RoundObserver observe
   }
 
   /** Returns the other work that ended it early, if any did. */
-  private Optional<String> probe(Card card, List<Series> plan, Run.Builder run) {
+  private Optional<String> probe(
+      Card card, List<Series> plan, List<Series> farNode, Run.Builder run) {
     try (Probe probe = probes.take(card.getPci());
         JobWatch watch = new JobWatch(usage, card, probe)) {
       try {
@@ -75,6 +77,11 @@ record CardRun(Probes probes, Gate gate, UsageCheck usage, RoundObserver observe
           run.addMeasurements(probe.measure(MeasureSeries.newBuilder().setSeries(plan.get(i))));
         }
         Facts facts = probe.readFacts();
+        if (facts.getHasFarNode()) {
+          farNode.forEach(
+              series ->
+                  run.addMeasurements(probe.measure(MeasureSeries.newBuilder().setSeries(series))));
+        }
         note(facts, run);
         run.setConditions(
             facts.getConditions().toBuilder()

@@ -63,7 +63,9 @@ public record MeasuringRound(
       List<Run.Builder> held = new ArrayList<>();
       for (Card card : cards) {
         Run.Builder run = begin(inventory);
-        new CardRun(probes, gate, usage, observer).measure(card, plan.series(card), run);
+        new CardRun(probes, gate, usage, observer)
+            .measure(
+                card, plan.series(card), chosen.size() == 1 ? plan.farNode(card) : List.of(), run);
         if (together) {
           held.add(run);
         } else {

@@ -17,7 +17,7 @@ class InstallationTest {
     Files.writeString(root.resolve(file), text);
   }
 
-  private String advice(boolean permitted) {
+  private String seen(boolean permitted) {
     return new Installation(root, root.resolve("vendors"), "", file -> permitted)
         .examine(Inventory.getDefaultInstance())
         .toString();
@@ -28,13 +28,13 @@ class InstallationTest {
     String card = "sys/bus/pci/devices/0000:03:00.0/";
     write(card + "class", "0x030000\n");
     write(card + "vendor", "0x1002\n");
-    assertThat(advice(false)).contains("no kernel driver is bound", "load amdgpu");
+    assertThat(seen(false)).contains("no kernel driver is bound", "load amdgpu");
     write(card + "uevent", "DRIVER=amdgpu\n");
     write("dev/kfd", "");
-    assertThat(advice(false)).contains("no permission to open", "dev/kfd", "render");
-    assertThat(advice(true)).contains("no OpenCL driver (ICD) for it", "rocm-opencl");
+    assertThat(seen(false)).contains("no permission to open", "dev/kfd", "render");
+    assertThat(seen(true)).contains("no OpenCL driver (ICD) for it", "rocm-opencl");
     write("vendors/amd.icd", "libamdocl64.so\n");
-    assertThat(advice(true))
+    assertThat(seen(true))
         .contains(
             "none of the registered OpenCL drivers (ICDs) loads: libamdocl64.so",
             "does not list it");

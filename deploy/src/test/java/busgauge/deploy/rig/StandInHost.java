@@ -60,6 +60,10 @@ public final class StandInHost {
       Files.createSymbolicLink(link, device);
       set(address, "vendor", String.format("0x%04x", card ? vendor : 0x1000));
       set(address, "device", "0x1234");
+      set(
+          address,
+          "uevent",
+          "DRIVER=" + (vendor == NVIDIA ? "nvidia" : vendor == AMD ? "amdgpu" : "xe"));
       set(address, "class", card ? "0x030200" : "0x060400");
       set(address, "max_link_speed", card ? "2.5 GT/s PCIe" : "5.0 GT/s PCIe");
       set(address, "current_link_speed", "2.5 GT/s PCIe");
