@@ -30,6 +30,7 @@ public enum Metric {
   OTHER_CARDS_ACTIVE("Other cards of the host that moved data during that run."),
   CARD_TEMPERATURE_CELSIUS("At the end of that run."),
   CARD_THROTTLED("1 for each reason that held the card's clocks down at the end of that run."),
+  ADVICE("1 for each topic on which a card has advice. No alert uses it."),
   FINDING_OPEN("1 for each open finding of a card or a host, and for each pooled one."),
   FINDING_INFO("1 for each open finding, labelled with its id and the words of its alert."),
   FINDING_ONSET_TIMESTAMP_SECONDS("When the fault began."),

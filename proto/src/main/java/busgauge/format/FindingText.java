@@ -1,9 +1,22 @@
 package busgauge.format;
 
+import static busgauge.v1.Cause.CAUSE_EXPECTATION;
 import static busgauge.v1.Cause.CAUSE_PEER_LINK;
 import static busgauge.v1.Cause.CAUSE_THROTTLE;
 import static busgauge.v1.Cause.CAUSE_UNKNOWN;
 import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
+import static busgauge.v1.FindingKind.FINDING_KIND_CORRUPT;
+import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
+import static busgauge.v1.FindingKind.FINDING_KIND_FAILING;
+import static busgauge.v1.FindingKind.FINDING_KIND_LINK_DEGRADED;
+import static busgauge.v1.FindingKind.FINDING_KIND_LINK_ERRORS;
+import static busgauge.v1.FindingKind.FINDING_KIND_NAME_CLASH;
+import static busgauge.v1.FindingKind.FINDING_KIND_OUTLIER;
+import static busgauge.v1.FindingKind.FINDING_KIND_PLACEMENT_CHANGED;
+import static busgauge.v1.FindingKind.FINDING_KIND_SILENT;
+import static busgauge.v1.FindingKind.FINDING_KIND_UNMEASURED;
+import static busgauge.v1.FindingKind.FINDING_KIND_UNSPECIFIED;
+import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
 
 import busgauge.model.Fact;
 import busgauge.model.HostLoad;
@@ -140,6 +153,9 @@ public final class FindingText {
    * follows them.
    */
   public static String what(Finding finding) {
+    if (finding.getCause() == CAUSE_EXPECTATION) {
+      return "The host misses its declared standard";
+    }
     if (finding.getCause() == CAUSE_PEER_LINK && !finding.hasAfterBytesPerSecond()) {
       return "A link between cards is down, staged or counting errors";
     }

@@ -1,5 +1,6 @@
 package busgauge.collector.ctl;
 
+import busgauge.advice.AdviceText;
 import busgauge.cli.CommandFailure;
 import busgauge.cli.Output;
 import busgauge.collector.service.json.FindingJson;
@@ -59,6 +60,15 @@ final class AcceptCommand implements Callable<Integer> {
   String culprit = "";
 
   @Option(
+      names = "--advice",
+      paramLabel = "TOPIC",
+      split = ",",
+      description =
+          "Only advice of these topics, such as slot, and no finding. With no filter at all, a"
+              + " host's advice is accepted along with its findings.")
+  List<String> topics = List.of();
+
+  @Option(
       names = "--until",
       paramLabel = "WHEN",
       description = "When they open again, unless mended: a date or time, or a span such as 30d.")
@@ -86,7 +96,20 @@ final class AcceptCommand implements Callable<Integer> {
     causes.forEach(
         cause ->
             request.addCauses(CommandFailure.parsing("--cause", cause, Vocabulary.CAUSE::parse)));
+    topics.forEach(
+        topic ->
+            request.addAdvice(CommandFailure.parsing("--advice", topic, Vocabulary.ADVICE::parse)));
     ActionResult result = client.operator(collector -> collector.acceptFindings(request.build()));
+    result
+        .getAdviceList()
+        .forEach(
+            advice ->
+                output.remark(
+                    (dryRun ? "would put" : "put")
+                        + " away advice on "
+                        + AdviceText.topic(advice)
+                        + ": "
+                        + advice.getText()));
     if (dryRun) {
       result
           .getWouldCloseList()

@@ -45,9 +45,7 @@ final class ActionView {
   private static String sentence(ActionResult result, String done) {
     Action action = result.getAction();
     String effect = ActionText.effect(action);
-    return done
-        + " "
-        + Units.some(result.getHostsList(), HOSTS_NAMED)
+    return (done + " " + Units.some(result.getHostsList(), HOSTS_NAMED)).strip()
         + (effect.isEmpty() ? "" : ": " + effect)
         + "."
         + (action.getKind() == ACTION_KIND_UNDO || action.getKind() == ACTION_KIND_RESUME

@@ -44,6 +44,7 @@ public final class OperatorMain {
     commands.put("rename", RenameCommand::new);
     commands.put("undo", UndoCommand::new);
     commands.put("qualify", QualifyCommand::new);
+    commands.put("expect", ExpectCommand::new);
     commands.put("report", ReportCommand::new);
     commands.put("export", ExportCommand::new);
     commands.put("import", ImportCommand::new);

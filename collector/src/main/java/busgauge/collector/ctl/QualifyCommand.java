@@ -7,14 +7,13 @@ import busgauge.format.Units;
 import busgauge.v1.HostVerdict;
 import busgauge.v1.Qualification;
 import busgauge.v1.QualifyRequest;
+import busgauge.v1.Requirements;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,11 +22,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "qualify",
-    description =
-        "Measure new machines, and say PASS or FAIL of each, with reasons. Exit with 1 if any"
-            + " fails.")
+    description = {
+      "Measure new machines, and say PASS or FAIL of each, with reasons. Exit with 1 if any fails.",
+      "Use it once, on a delivery. To hold hosts to a standard from now on, use 'expect'. To learn"
+          + " what to change on one machine, run 'busgauge-agent doctor' there."
+    })
 final class QualifyCommand implements Callable<Integer> {
-  private static final Pattern LINK = Pattern.compile("(?i)(?:gen ?)?([1-6]) ?x(\\d\\d?)");
 
   @Parameters(
       paramLabel = "HOST",
@@ -41,20 +41,7 @@ final class QualifyCommand implements Callable<Integer> {
       description = "A known good host. Default: compare the hosts with each other.")
   String like = "";
 
-  @Option(names = "--cards", paramLabel = "N", description = "How many cards each must have.")
-  @Nullable Integer cards;
-
-  @Option(
-      names = "--link",
-      paramLabel = "LINK",
-      description = "The least link of each card, such as gen5x16.")
-  @Nullable String link;
-
-  @Option(
-      names = "--min",
-      paramLabel = "RATE",
-      description = "The least pinned rate of each card, each way, such as 50GB/s.")
-  @Nullable String min;
+  @Mixin RequirementOptions requirements;
 
   @Option(
       names = "--report",
@@ -114,24 +101,12 @@ final class QualifyCommand implements Callable<Integer> {
 
   private QualifyRequest request() {
     QualifyRequest.Builder request = QualifyRequest.newBuilder().addAllHosts(hosts).setLike(like);
-    if (cards != null) {
-      if (cards < 1) {
-        throw CommandFailure.badInput("--cards must be at least 1");
-      }
-      request.setCards(cards);
-    }
-    if (link != null) {
-      Matcher parts = LINK.matcher(link.strip());
-      if (!parts.matches() || Integer.parseInt(parts.group(2)) == 0) {
-        throw CommandFailure.badInput("--link: '" + link + "' is not a link, such as gen5x16");
-      }
-      request
-          .setLinkGeneration(Integer.parseInt(parts.group(1)))
-          .setLinkWidth(Integer.parseInt(parts.group(2)));
-    }
-    if (min != null) {
-      request.setMinBytesPerSecond(CommandFailure.parsing("--min", min, Units::parseRate));
-    }
+    Requirements required = requirements.required();
+    request
+        .setCards(required.getCards())
+        .setLinkGeneration(required.getLinkGeneration())
+        .setLinkWidth(required.getLinkWidth())
+        .setMinBytesPerSecond(required.getMinBytesPerSecond());
     if (report != null
         && (Files.isDirectory(report)
             || !Files.isWritable(report.toAbsolutePath().resolveSibling(".")))) {

@@ -2,6 +2,7 @@ package busgauge.collector.ctl;
 
 import busgauge.cli.Output;
 import busgauge.collector.service.Findings;
+import busgauge.collector.service.SharedAdvice;
 import busgauge.collector.service.json.FindingJson;
 import busgauge.format.FindingText;
 import busgauge.format.Units;
@@ -53,6 +54,9 @@ final class StatusCommand implements Callable<Integer> {
           .forEach(finding -> output.print(FindingJson.of(finding).put("type", "fleet_finding")));
     } else {
       Findings.condensed(fleet.getFleetFindingsList(), fleet.getHostsList()).forEach(this::explain);
+      if (!onlyFindings) {
+        SharedAdvice.of(fleet.getHostsList()).forEach(this::explain);
+      }
     }
     StatusView.print(
         fleet.getHostsList().stream()
@@ -91,6 +95,13 @@ final class StatusCommand implements Callable<Integer> {
             + finding.getId());
     output.line("  " + finding.getEvidence());
     output.line("  Next: " + finding.getNextCheck());
+    output.line("");
+  }
+
+  private void explain(SharedAdvice advice) {
+    output.line("Advice on " + advice.topic() + " for " + advice.where() + ":");
+    output.line("  " + advice.text());
+    output.line("  Next: " + advice.remedy());
     output.line("");
   }
 }

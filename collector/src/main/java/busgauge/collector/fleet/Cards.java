@@ -2,8 +2,10 @@ package busgauge.collector.fleet;
 
 import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
 import static busgauge.v1.FindingKind.FINDING_KIND_LINK_DEGRADED;
+import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
 import static busgauge.v1.Method.METHOD_HOST_MEMCPY;
 import static busgauge.v1.Placement.PLACEMENT_UNSPECIFIED;
+import static java.util.Comparator.comparingLong;
 
 import busgauge.collector.history.CardHistory;
 import busgauge.collector.history.Periods;
@@ -190,5 +192,29 @@ public final class Cards {
   /** Its latest measured run, with the latest figures of the whole machine. */
   public static Run figures(CardState card) {
     return WholeMachine.withEarlier(card.getMeasured(), card.getMachine().getFiguresList());
+  }
+
+  /** The cards that a host has now: those that its latest run lists and that have not vanished. */
+  public static List<CardState> listed(Collection<CardState> slots) {
+    List<String> listed =
+        slots.stream()
+            .map(CardState::getLast)
+            .max(comparingLong(Run::getTimeUnixMillis))
+            .<List<String>>map(Run::getHostCardsList)
+            .orElse(List.of());
+    return present(slots).stream()
+        .filter(
+            card ->
+                !hasFinding(card, FINDING_KIND_VANISHED)
+                    && (listed.isEmpty() || listed.contains(card.getPci())))
+        .toList();
+  }
+
+  /** A host's labels, by the newest run that gave any. */
+  public static Map<String, String> labels(Collection<CardState> slots) {
+    return slots.stream()
+        .max(comparingLong(CardState::getLabelsUnixMillis))
+        .map(card -> card.getLabels().getValuesMap())
+        .orElse(Map.of());
   }
 }

@@ -1,7 +1,5 @@
 package busgauge.collector.fleet;
 
-import static java.util.Comparator.comparingLong;
-
 import busgauge.state.CardState;
 import busgauge.state.HostState;
 import busgauge.state.Subject;
@@ -32,10 +30,7 @@ public record HostSnapshot(
 
   /** By the newest run that gave any. */
   public Map<String, String> labels() {
-    return slots.values().stream()
-        .max(comparingLong(CardState::getLabelsUnixMillis))
-        .map(card -> card.getLabels().getValuesMap())
-        .orElse(Map.of());
+    return Cards.labels(slots.values());
   }
 
   /** Its own and then its cards'. */

@@ -23,6 +23,9 @@ public record SubjectKey(Kind kind, String name, String part) {
   public static final SubjectKey UNEXPLAINED =
       culprit(Finding.newBuilder().setCause(CAUSE_UNKNOWN).build());
 
+  /** Of the standards that operators have declared. */
+  public static final SubjectKey STANDARDS = new SubjectKey(Kind.FLEET, "standards", "");
+
   public static SubjectKey card(String host, String pci) {
     return new SubjectKey(Kind.CARD, host, pci);
   }

@@ -16,6 +16,7 @@ public final class Subjects {
   public static boolean exists(Subject subject) {
     return subject.getKindCase() != Subject.KindCase.KIND_NOT_SET
         || subject.hasFleetFault()
+        || subject.getStandardsCount() > 0
         || subject.getPausesCount() > 0
         || subject.hasRetiredCard()
         || subject.hasRetiredHost();

@@ -1,5 +1,6 @@
 package busgauge.collector.fleet;
 
+import static busgauge.v1.Cause.CAUSE_EXPECTATION;
 import static busgauge.v1.Cause.CAUSE_PEER_LINK;
 import static busgauge.v1.Method.METHOD_ALL_CARDS;
 import static busgauge.v1.Method.METHOD_PEER_COPY;
@@ -15,9 +16,14 @@ public enum Topic {
   /** Cards that slow each other. */
   TOGETHER,
   /** Copies between cards, and NVLinks. */
-  PEERS;
+  PEERS,
+  /** A standard that the host misses. */
+  STANDARD;
 
   public static Topic of(FindingOrBuilder finding) {
+    if (finding.getCause() == CAUSE_EXPECTATION) {
+      return STANDARD;
+    }
     if (finding.getCause() == CAUSE_PEER_LINK
         || finding.getSeries().getMethod() == METHOD_PEER_COPY) {
       return PEERS;

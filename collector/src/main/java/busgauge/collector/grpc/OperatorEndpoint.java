@@ -12,6 +12,7 @@ import busgauge.v1.ActionResult;
 import busgauge.v1.Closings;
 import busgauge.v1.CompareRequest;
 import busgauge.v1.Comparison;
+import busgauge.v1.ExpectRequest;
 import busgauge.v1.FindingList;
 import busgauge.v1.FleetStatus;
 import busgauge.v1.History;
@@ -141,6 +142,11 @@ public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
   @Override
   public void rename(RenameRequest request, StreamObserver<ActionResult> out) {
     Replies.answer(out, () -> services.actions().rename(CallerInterceptor.current(), request));
+  }
+
+  @Override
+  public void expect(ExpectRequest request, StreamObserver<ActionResult> out) {
+    Replies.answer(out, () -> services.standards().expect(CallerInterceptor.current(), request));
   }
 
   @Override

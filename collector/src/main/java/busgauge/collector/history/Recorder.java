@@ -5,8 +5,10 @@ import static busgauge.state.Signal.SIGNAL_INTACT;
 import static busgauge.state.Signal.SIGNAL_LINK_CEILING;
 import static busgauge.state.Signal.SIGNAL_NVLINKS;
 import static busgauge.state.Signal.SIGNAL_NVLINK_ERRORS;
+import static busgauge.state.Signal.SIGNAL_PEERS_INTACT;
 import static busgauge.state.Signal.SIGNAL_SUCCESS;
 import static busgauge.state.Signal.SIGNAL_UNCORRECTABLE_ERRORS;
+import static busgauge.v1.Method.METHOD_PEER_COPY;
 import static busgauge.v1.Placement.PLACEMENT_UNKNOWN;
 import static busgauge.v1.Placement.PLACEMENT_UNSPECIFIED;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
@@ -22,6 +24,7 @@ import static java.util.Objects.requireNonNull;
 import busgauge.model.Pcie;
 import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
+import busgauge.model.WholeMachine;
 import busgauge.state.HistoryRecord;
 import busgauge.state.Period;
 import busgauge.state.SeriesRecord;
@@ -82,6 +85,11 @@ public final class Recorder {
     }
     if (run.getStatus() == RUN_STATUS_MEASURED || run.getStatus() == RUN_STATUS_CORRUPT) {
       note(SIGNAL_INTACT, run.getStatus() == RUN_STATUS_CORRUPT ? 0 : 1);
+    }
+    if (run.getMeasurementsList().stream()
+            .anyMatch(row -> row.getSeries().getMethod() == METHOD_PEER_COPY)
+        && run.getStatus() != RUN_STATUS_BUSY) {
+      note(SIGNAL_PEERS_INTACT, WholeMachine.corruptOnlyBetweenCards(run) ? 0 : 1);
     }
     if (run.getStatus() == RUN_STATUS_MEASURED) {
       noteFigures(new RunCircumstances(run, before, siblings));

@@ -21,6 +21,7 @@ import busgauge.collector.judge.health.HealthRules;
 import busgauge.collector.judge.health.MissingCards;
 import busgauge.collector.judge.machine.JointFalls;
 import busgauge.collector.judge.machine.MachineRound;
+import busgauge.collector.judge.machine.MissedStandards;
 import busgauge.collector.judge.pooled.PooledFalls;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.state.CardState;
@@ -92,6 +93,7 @@ public record Judge(Fleet fleet, Thresholds thresholds) {
     MachineRound.Outcome machine =
         new MachineRound(fleet, thresholds, now).afterRun(before, fleet.get(key).getCard());
     events.addAll(machine.events());
+    events.addAll(new MissedStandards(fleet, thresholds, now).afterRun(fleet.get(key).getCard()));
     return new Judged(
         events,
         machine.measureAgain() || (attempted && review.wantsAnotherRun()),

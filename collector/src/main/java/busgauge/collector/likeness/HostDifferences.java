@@ -1,143 +1,176 @@
-package busgauge.collector.service.qualify;
+package busgauge.collector.likeness;
 
-import static busgauge.v1.Method.METHOD_FAR_NODE;
-import static busgauge.v1.Method.METHOD_PEER_COPY;
-import static busgauge.v1.PeerPath.PEER_PATH_STAGED;
-import static java.util.Comparator.comparing;
+import static busgauge.v1.Cause.CAUSE_PCIE_SETTINGS;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.model.Fact;
 import busgauge.model.Headline;
+import busgauge.model.Likeness;
 import busgauge.model.Quantiles;
+import busgauge.model.Vendor;
 import busgauge.v1.Direction;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** Finds what is wrong with a host as a whole. Each reason is a sentence. */
-record HostChecks(Standard standard, Delivered host) {
-  /** Fewer cards than this often hang on one processor by design. */
-  private static final int FEWEST_TO_SPREAD = 4;
+/**
+ * Finds where a host as a whole is worse than the reference hosts. On its own, a host's layout may
+ * be by design, so nothing is found.
+ */
+public record HostDifferences(ReferenceHosts reference, HostFigures host) {
+  /** The settings that can explain a slow host. */
+  private static final ImmutableList<Fact> SETTINGS =
+      Fact.CAUSES.stream()
+          .filter(
+              fact -> fact.role() == Fact.Role.SHARED_CAUSE || fact.cause() == CAUSE_PCIE_SETTINGS)
+          .collect(ImmutableList.toImmutableList());
 
-  List<String> reasons() {
-    return Stream.of(count(), level(), uplinks(), numa(), staging())
+  public enum Aspect {
+    CARDS,
+    SPEED,
+    LAYOUT,
+    LINKS
+  }
+
+  /** {@code about} holds no figure that varies, and {@code text} is a sentence. */
+  public record Difference(Aspect aspect, String about, String text) {}
+
+  public List<Difference> all() {
+    return Stream.of(count(), speed(), uplinks(), numa(), staging(), cardLinks())
         .flatMap(Optional::stream)
         .toList();
   }
 
-  private double typical(ToDoubleFunction<Delivered> figure) {
-    return Standard.typical(
-        standard.like(host).stream().mapToDouble(figure).filter(value -> !Double.isNaN(value)));
+  private double typical(ToDoubleFunction<HostFigures> figure) {
+    return ReferenceHosts.typical(reference.hosts().stream().mapToDouble(figure));
   }
 
-  private Optional<String> count() {
+  private static Optional<Difference> when(boolean differs, Aspect aspect, Supplier<String> text) {
+    return differs ? Optional.of(new Difference(aspect, text.get(), text.get())) : Optional.empty();
+  }
+
+  private Optional<Difference> count() {
     int cards = host.cards().size();
-    int stated = standard.stated().getCards();
-    long expected = stated > 0 ? stated : Math.round(typical(other -> other.cards().size()));
-    if (cards == 0) {
-      return Optional.of("It has reported no card.");
-    }
-    return (stated > 0 ? cards != stated : cards < expected)
-        ? Optional.of(
+    long expected = Math.round(typical(other -> other.cards().size()));
+    return when(
+        cards < expected,
+        Aspect.CARDS,
+        () ->
             "It has "
                 + Units.count(cards, "card")
-                + (stated > 0 ? " instead of " : " where " + standard.name() + " has ")
+                + " where "
+                + reference.name()
+                + " has "
                 + expected
-                + ".")
-        : Optional.empty();
+                + ".");
   }
 
   /** A median of several cards is steadier than one card, so a smaller loss counts. */
-  private Optional<String> level() {
+  private Optional<Difference> speed() {
+    Set<List<Double>> seen = new HashSet<>();
     for (Run run : host.runs()) {
       for (Direction direction : Headline.DIRECTIONS) {
         Measurement figure = Headline.of(run, direction);
-        ToDoubleFunction<Delivered> median =
+        if (!seen.add(host.rates(run, figure))) {
+          continue;
+        }
+        ToDoubleFunction<HostFigures> median =
             each ->
                 each.rates(run, figure).isEmpty()
                     ? Double.NaN
                     : Quantiles.median(each.rates(run, figure));
         double own = median.applyAsDouble(host);
         double others = typical(median);
-        if (own < (1 - standard.thresholds().drop()) * others) {
+        if (own < (1 - reference.thresholds().drop()) * others) {
+          String settings = differingSettings(run);
           return Optional.of(
-              "Its cards typically reach "
-                  + Units.gigabytes(own)
-                  + " GB/s in "
-                  + SeriesNames.plain(figure.getSeries())
-                  + ", "
-                  + Units.percent(1 - own / others)
-                  + " below the "
-                  + Units.gigabytes(others)
-                  + " of "
-                  + standard.name()
-                  + differences(run)
-                  + Standard.load(run)
-                  + ".");
+              new Difference(
+                  Aspect.SPEED,
+                  Likeness.model(run) + settings,
+                  "Its cards typically reach "
+                      + Units.gigabytes(own)
+                      + " GB/s in "
+                      + SeriesNames.plain(figure.getSeries())
+                      + ", "
+                      + Units.percent(1 - own / others)
+                      + " below the "
+                      + Units.gigabytes(others)
+                      + " of "
+                      + reference.name()
+                      + settings
+                      + ReferenceHosts.load(run)
+                      + "."));
         }
       }
     }
     return Optional.empty();
   }
 
-  private String differences(Run run) {
-    return Fact.SHARED.stream()
+  /** A clause for each setting in which the card differs from at least half of its counterparts. */
+  private String differingSettings(Run run) {
+    List<Run> others = reference.counterparts(run);
+    return SETTINGS.stream()
         .flatMap(
             fact ->
-                Standard.typical(
-                    standard.counterparts(run).stream().filter(other -> fact.changed(run, other)),
-                    comparing(fact::of))
-                    .filter(
-                        other ->
-                            2
-                                    * standard.counterparts(run).stream()
-                                        .filter(each -> fact.of(each).equals(fact.of(other)))
-                                        .count()
-                                >= standard.counterparts(run).size())
+                others.stream()
+                    .filter(other -> fact.changed(run, other))
+                    .collect(groupingBy(fact::shown, TreeMap::new, counting()))
+                    .entrySet()
+                    .stream()
+                    .filter(value -> 2 * value.getValue() >= others.size())
+                    .limit(1)
                     .map(
-                        other ->
+                        value ->
                             "; its "
                                 + fact.noun()
                                 + " is "
                                 + fact.shown(run)
                                 + " instead of "
-                                + fact.shown(other))
-                    .stream())
+                                + value.getKey()))
         .collect(joining());
   }
 
-  private Optional<String> uplinks() {
-    Map<String, Double> kept = host.kept();
+  private Optional<Difference> uplinks() {
     double expected =
-        standard.alone(host)
-            ? kept.values().stream().mapToDouble(Double::doubleValue).max().orElse(0)
-            : typical(
-                other ->
-                    other.kept().values().stream()
-                        .mapToDouble(Double::doubleValue)
-                        .min()
-                        .orElse(Double.NaN));
+        typical(
+            other ->
+                other.kept().values().stream()
+                    .mapToDouble(Double::doubleValue)
+                    .min()
+                    .orElse(Double.NaN));
     Map<String, Double> slow =
-        Maps.filterValues(kept, share -> share < (1 - standard.thresholds().outlier()) * expected);
+        Maps.filterValues(
+            host.kept(), share -> share < (1 - reference.thresholds().outlier()) * expected);
     if (!slow.isEmpty()) {
       return Optional.of(
-          Units.count(slow.size(), "card")
-              + " ("
-              + String.join(", ", slow.keySet())
-              + ") share an uplink: with all cards transferring they keep "
-              + Units.percent(Collections.min(slow.values()))
-              + " of their rate, where "
-              + (standard.alone(host) ? "others keep " : standard.name() + " keeps ")
-              + Units.percent(expected)
-              + ".");
+          new Difference(
+              Aspect.LAYOUT,
+              "together",
+              Units.count(slow.size(), "card")
+                  + " ("
+                  + String.join(", ", slow.keySet())
+                  + ") share an uplink: with all cards transferring they keep "
+                  + Units.percent(Collections.min(slow.values()))
+                  + " of their rate, where "
+                  + reference.name()
+                  + " keeps "
+                  + Units.percent(expected)
+                  + "."));
     }
     List<String> fullest = host.fullestUplink();
     long usual =
@@ -145,59 +178,72 @@ record HostChecks(Standard standard, Delivered host) {
             typical(
                 other ->
                     other.fullestUplink().isEmpty() ? Double.NaN : -other.fullestUplink().size()));
-    return usual > 0 && fullest.size() > usual
-        ? Optional.of(
+    return when(
+        usual > 0 && fullest.size() > usual && fullest.size() > 1,
+        Aspect.LAYOUT,
+        () ->
             fullest.size()
                 + " cards ("
                 + String.join(", ", fullest)
                 + ") share an uplink, where "
-                + standard.name()
+                + reference.name()
                 + " has "
                 + usual
-                + " on each.")
-        : Optional.empty();
+                + " on each.");
   }
 
-  private Optional<String> numa() {
+  private Optional<Difference> numa() {
     long nodes = host.numaNodes();
-    String has =
-        nodes == 1
-            ? "All its cards are on one NUMA node"
-            : "Its cards are on " + nodes + " NUMA nodes";
-    if (standard.alone(host)) {
-      return nodes == 1
-              && host.cards().size() >= FEWEST_TO_SPREAD
-              && host.figures(METHOD_FAR_NODE).findAny().isPresent()
-          ? Optional.of(has + ", though it has several.")
-          : Optional.empty();
-    }
     long expected =
         Math.round(
             typical(other -> other.numaNodes() == 0 ? Double.NaN : (double) other.numaNodes()));
-    return nodes > 0 && nodes < Math.min(expected, host.runs().size())
-        ? Optional.of(has + ", where " + standard.name() + " uses " + expected + ".")
-        : Optional.empty();
+    return when(
+        nodes > 0 && nodes < Math.min(expected, host.runs().size()),
+        Aspect.LAYOUT,
+        () ->
+            (nodes == 1
+                    ? "All its cards are on one NUMA node"
+                    : "Its cards are on " + nodes + " NUMA nodes")
+                + ", where "
+                + reference.name()
+                + " uses "
+                + expected
+                + ".");
   }
 
-  private Optional<String> staging() {
-    ToDoubleFunction<Delivered> staged =
-        each ->
-            each.figures(METHOD_PEER_COPY).findAny().isEmpty()
-                ? Double.NaN
-                : (double)
-                    each.figures(METHOD_PEER_COPY)
-                        .filter(row -> row.getPeerPath() == PEER_PATH_STAGED)
-                        .count();
-    double usual = -typical(other -> -staged.applyAsDouble(other));
-    return staged.applyAsDouble(host) > usual
-            && standard.like(host).stream().anyMatch(other -> staged.applyAsDouble(other) == usual)
-        ? Optional.of(
-            Math.round(staged.applyAsDouble(host))
+  private Optional<Difference> staging() {
+    double usual = -typical(other -> -other.stagedPaths());
+    return when(
+        host.stagedPaths() > usual
+            && reference.hosts().stream()
+                .anyMatch(
+                    other ->
+                        other.stagedPaths() == usual
+                            && other.cards().size() >= host.cards().size()),
+        Aspect.LINKS,
+        () ->
+            Math.round(host.stagedPaths())
                 + " paths between its cards are staged through the host's memory, where "
-                + standard.name()
+                + reference.name()
                 + " has "
                 + Math.round(usual)
-                + ".")
-        : Optional.empty();
+                + ".");
+  }
+
+  private Optional<Difference> cardLinks() {
+    double usual = typical(HostFigures::cardLinks);
+    return when(
+        host.cardLinks() < usual,
+        Aspect.LINKS,
+        () ->
+            "Its cards have at most "
+                + Math.round(host.cardLinks())
+                + " "
+                + Vendor.of(host.runs().get(0).getCard()).cardLinks()
+                + " up, where "
+                + reference.name()
+                + " has "
+                + Math.round(usual)
+                + ".");
   }
 }

@@ -1,50 +1,106 @@
-package busgauge.collector.service.qualify;
+package busgauge.collector.likeness;
 
-import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
+import static busgauge.v1.PeerPath.PEER_PATH_STAGED;
 import static java.util.Comparator.comparingInt;
-import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.HostSnapshot;
+import busgauge.model.CardPair;
 import busgauge.model.Fact;
 import busgauge.model.Headline;
+import busgauge.model.Likeness;
 import busgauge.model.Pcie;
 import busgauge.model.WholeMachine;
 import busgauge.state.CardState;
 import busgauge.v1.Direction;
 import busgauge.v1.Measurement;
-import busgauge.v1.Method;
 import busgauge.v1.Run;
+import busgauge.v1.Series;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableListMultimap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** One host's latest figures: a run for each card that it lists and that has been measured. */
-record Delivered(HostSnapshot host, List<CardState> cards, List<Run> runs) {
-  static Delivered of(HostSnapshot host) {
-    List<String> listed =
-        host.cards().stream()
-            .map(CardState::getLast)
-            .max(comparingLong(Run::getTimeUnixMillis))
-            .<List<String>>map(Run::getHostCardsList)
-            .orElse(List.of());
-    List<CardState> cards =
-        Cards.present(host.cards()).stream()
-            .filter(
-                card ->
-                    !Cards.hasFinding(card, FINDING_KIND_VANISHED)
-                        && (listed.isEmpty() || listed.contains(card.getPci())))
-            .toList();
-    return new Delivered(
-        host, cards, cards.stream().filter(CardState::hasMeasured).map(Cards::figures).toList());
+/**
+ * One host's figures, with a run for each card that it lists and that has been measured.
+ * Thread-safe.
+ */
+public final class HostFigures {
+  /** Cards whose pinned rates can be compared. */
+  private record RateKey(String model, long linkGigabytes, Series series) {
+    static RateKey of(Run run, Series series) {
+      return new RateKey(
+          Likeness.model(run), Math.round(Pcie.ceiling(run.getLink()) / 1e9), series);
+    }
+  }
+
+  private final String name;
+  private final List<CardState> cards;
+  private final List<Run> runs;
+  private final ImmutableListMultimap<RateKey, Double> rates;
+  private final Supplier<Map<String, Double>> kept = Suppliers.memoize(this::findKept);
+  private final Supplier<List<String>> fullestUplink = Suppliers.memoize(this::findFullestUplink);
+  private final double stagedPaths;
+
+  /** {@code figures} gives the run that stands for a card. */
+  public HostFigures(HostSnapshot host, Function<CardState, Run> figures) {
+    name = host.name();
+    cards = Cards.listed(host.cards());
+    runs = cards.stream().filter(CardState::hasMeasured).map(figures).toList();
+    ImmutableListMultimap.Builder<RateKey, Double> found = ImmutableListMultimap.builder();
+    for (Run run : runs) {
+      Headline.DIRECTIONS.stream()
+          .map(direction -> Headline.of(run, direction))
+          .filter(Measurement::hasBytesPerSecond)
+          .forEach(row -> found.put(RateKey.of(run, row.getSeries()), row.getBytesPerSecond()));
+    }
+    rates = found.build();
+    List<CardPair> pairs = CardPair.among(runs);
+    stagedPaths =
+        pairs.isEmpty()
+            ? Double.NaN
+            : (double)
+                pairs.stream()
+                    .filter(
+                        pair -> !pair.bothWays() && pair.figure().getPeerPath() == PEER_PATH_STAGED)
+                    .count();
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public List<CardState> cards() {
+    return cards;
+  }
+
+  public List<Run> runs() {
+    return runs;
+  }
+
+  /** NaN where no copy between its cards was measured. */
+  double stagedPaths() {
+    return stagedPaths;
+  }
+
+  /** The most NVLinks that any of its cards has up; NaN where none says. */
+  double cardLinks() {
+    return runs.stream()
+        .filter(run -> run.getLink().hasNvlinksActive())
+        .mapToDouble(run -> run.getLink().getNvlinksActive())
+        .max()
+        .orElse(Double.NaN);
   }
 
   /** Whether it has any card of that run's model. */
-  boolean has(Run like) {
+  public boolean has(Run like) {
     return alike(like).findAny().isPresent();
   }
 
@@ -53,20 +109,16 @@ record Delivered(HostSnapshot host, List<CardState> cards, List<Run> runs) {
   }
 
   /** Of those of its cards that are like that one and on as fast a link. */
-  List<Double> rates(Run like, Measurement figure) {
-    return alike(like)
-        .filter(
-            run ->
-                !Pcie.slower(Pcie.ceiling(run.getLink()), Pcie.ceiling(like.getLink()))
-                    && !Pcie.slower(Pcie.ceiling(like.getLink()), Pcie.ceiling(run.getLink())))
-        .map(run -> Headline.of(run, figure.getSeries().getDirection()))
-        .filter(other -> other.getSeries().equals(figure.getSeries()))
-        .map(Measurement::getBytesPerSecond)
-        .toList();
+  public List<Double> rates(Run like, Measurement figure) {
+    return rates.get(RateKey.of(like, figure.getSeries()));
   }
 
   /** The share of its own rate that each card keeps while all transfer, in its worse direction. */
   Map<String, Double> kept() {
+    return kept.get();
+  }
+
+  private Map<String, Double> findKept() {
     Map<String, Double> kept = new TreeMap<>();
     for (Run run : runs) {
       for (Direction direction : Headline.DIRECTIONS) {
@@ -83,6 +135,10 @@ record Delivered(HostSnapshot host, List<CardState> cards, List<Run> runs) {
 
   /** The cards behind its fullest switch; none where the paths are hidden. */
   List<String> fullestUplink() {
+    return fullestUplink.get();
+  }
+
+  private List<String> findFullestUplink() {
 
     return runs.stream()
         .filter(run -> !Pcie.uplink(run.getLink()).isEmpty())
@@ -103,11 +159,5 @@ record Delivered(HostSnapshot host, List<CardState> cards, List<Run> runs) {
         .map(run -> run.getCard().getNumaNode())
         .distinct()
         .count();
-  }
-
-  Stream<Measurement> figures(Method method) {
-    return runs.stream()
-        .flatMap(run -> run.getMeasurementsList().stream())
-        .filter(row -> row.getSeries().getMethod() == method && row.hasBytesPerSecond());
   }
 }

@@ -1,10 +1,13 @@
 package busgauge.collector.metrics;
 
+import busgauge.advice.AdviceText;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.HostSnapshot;
+import busgauge.collector.likeness.FleetAdvice;
 import busgauge.exposition.LabelSet;
 import busgauge.exposition.Metric;
+import busgauge.exposition.RunMetrics;
 import busgauge.exposition.Samples;
 import busgauge.state.HostState;
 import java.time.Clock;
@@ -16,7 +19,7 @@ import java.util.function.Supplier;
  *
  * @param externalUrl where people reach the collector's pages
  */
-public record FleetMetrics(Clock clock, Supplier<String> externalUrl) {
+public record FleetMetrics(FleetAdvice advice, Clock clock, Supplier<String> externalUrl) {
   /** Fleet-wide findings belong to the first shard. */
   public Samples collect(FleetSnapshot fleet, Shard shard) {
     Samples samples = new Samples();
@@ -27,6 +30,18 @@ public record FleetMetrics(Clock clock, Supplier<String> externalUrl) {
         Map<String, String> site = host.labels();
         LabelSet labels = LabelSet.of("host", host.name()).andSite(site);
         host.cards().forEach(card -> CardMetrics.add(card, site, samples));
+        host.cards()
+            .forEach(
+                card ->
+                    advice.of(fleet, card).stream()
+                        .map(AdviceText::topic)
+                        .distinct()
+                        .forEach(
+                            topic ->
+                                samples.add(
+                                    Metric.ADVICE,
+                                    RunMetrics.slot(card.getLast(), site).and("topic", topic),
+                                    1)));
         host.agent().ifPresent(agent -> add(agent, labels, samples));
         fleet
             .absence(host.name(), now)

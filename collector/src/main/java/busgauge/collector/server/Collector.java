@@ -102,7 +102,10 @@ public final class Collector implements AutoCloseable {
                         + reachable(settings.http(), httpPort()));
     Routes routes =
         new Routes(
-            new Scrape(ledger::snapshot, new FleetMetrics(clock, pagesUrl), registry),
+            new Scrape(
+                ledger::snapshot,
+                new FleetMetrics(services.status().advice(), clock, pagesUrl),
+                registry),
             pages,
             new JsonApi(services),
             ledger::healthy);

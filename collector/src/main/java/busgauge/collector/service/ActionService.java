@@ -7,6 +7,7 @@ import static busgauge.v1.ActionKind.ACTION_KIND_RESUME;
 import static busgauge.v1.ActionKind.ACTION_KIND_RETIRE;
 import static busgauge.v1.FindingKind.FINDING_KIND_CORRUPT;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.HostSnapshot;
@@ -24,6 +25,7 @@ import busgauge.v1.AcceptFindingsRequest;
 import busgauge.v1.Action;
 import busgauge.v1.ActionKind;
 import busgauge.v1.ActionResult;
+import busgauge.v1.Advice;
 import busgauge.v1.Finding;
 import busgauge.v1.FleetStatus;
 import busgauge.v1.HostStatus;
@@ -33,7 +35,9 @@ import busgauge.v1.RenameRequest;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Streams;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
@@ -67,7 +71,8 @@ public record ActionService(Ledger ledger, StatusService status) {
         action(caller, ACTION_KIND_ACCEPT, chosen.words() + filters(request), request.getWhere());
     Predicate<Finding> wanted =
         finding ->
-            chosen.includes(finding)
+            request.getAdviceCount() == 0
+                && chosen.includes(finding)
                 && (request.getKindsCount() == 0
                     ? finding.getKind() != FINDING_KIND_CORRUPT
                     : request.getKindsList().contains(finding.getKind()))
@@ -79,11 +84,31 @@ public record ActionService(Ledger ledger, StatusService status) {
         fleet.fleetFindings().stream()
             .filter(finding -> finding.getPooledHostsCount() > 0 && wanted.test(finding))
             .toList();
+    Function<CardState, List<Advice>> advice =
+        card ->
+            !chosen.includesAdviceOf(card)
+                ? List.of()
+                : status.advice().of(fleet, card).stream()
+                    .filter(
+                        each ->
+                            request.getAdviceCount() > 0
+                                ? request.getAdviceList().contains(each.getTopic())
+                                : filters(request).isEmpty())
+                    .toList();
+    List<Advice> putAway =
+        List.copyOf(
+            chosen.cards().stream()
+                .flatMap(card -> advice.apply(card).stream())
+                .collect(
+                    toMap(Advice::getKey, each -> each, (first, same) -> first, LinkedHashMap::new))
+                .values());
     if (request.getDryRun()) {
-      Decision decision = acceptance(action, pooled, chosen.cards().stream(), wanted).build();
+      Decision decision =
+          acceptance(action, pooled, chosen.cards().stream(), wanted, advice).build();
       return ActionResult.newBuilder()
           .setAction(action)
           .addAllHosts(Deciding.hostsOf(decision))
+          .addAllAdvice(putAway)
           .addAllWouldClose(pooled)
           .addAllWouldClose(
               decision.getAcceptedList().stream()
@@ -91,28 +116,40 @@ public record ActionService(Ledger ledger, StatusService status) {
                   .toList())
           .build();
     }
-    return ledger.call(
-        transaction ->
-            Deciding.decide(
-                transaction,
-                acceptance(
-                    action,
-                    pooled,
-                    chosen.cards().stream()
-                        .map(
-                            card -> transaction.judge().fleet().get(SubjectKey.of(card)).getCard()),
-                    wanted)));
+    return ledger
+        .call(
+            transaction ->
+                Deciding.decide(
+                    transaction,
+                    acceptance(
+                        action,
+                        pooled,
+                        chosen.cards().stream()
+                            .map(
+                                card ->
+                                    transaction.judge().fleet().get(SubjectKey.of(card)).getCard()),
+                        wanted,
+                        advice)))
+        .toBuilder()
+        .addAllAdvice(putAway)
+        .build();
   }
 
   private static Decision.Builder acceptance(
-      Action action, List<Finding> pooled, Stream<CardState> cards, Predicate<Finding> wanted) {
+      Action action,
+      List<Finding> pooled,
+      Stream<CardState> cards,
+      Predicate<Finding> wanted,
+      Function<CardState, List<Advice>> advice) {
     Decision.Builder decision =
         Decision.newBuilder().setAction(action).addAllAcceptedPooled(pooled);
-    cards.forEach(card -> Acceptances.choose(card, wanted).ifPresent(decision::addAccepted));
+    cards.forEach(
+        card ->
+            Acceptances.choose(card, wanted, advice.apply(card)).ifPresent(decision::addAccepted));
     if (decision.getAcceptedCount() == 0 && pooled.isEmpty()) {
       throw ServiceException.notApplicable(
-          "no such drop, outlier, degraded link or change of placement is open there, so there is"
-              + " nothing to accept; corruption needs --kind corrupt");
+          "no such drop, outlier, degraded link, change of placement or advice is open there, so"
+              + " there is nothing to accept; corruption needs --kind corrupt");
     }
     return decision;
   }
@@ -121,6 +158,8 @@ public record ActionService(Ledger ledger, StatusService status) {
     return Streams.concat(
             request.getKindsList().stream().map(kind -> " kind " + Vocabulary.KIND.word(kind)),
             request.getCausesList().stream().map(cause -> " cause " + Vocabulary.CAUSE.word(cause)),
+            request.getAdviceList().stream()
+                .map(topic -> " advice " + Vocabulary.ADVICE.word(topic)),
             Stream.of(request.getCulprit())
                 .filter(culprit -> !culprit.isEmpty())
                 .map(culprit -> " culprit " + culprit))

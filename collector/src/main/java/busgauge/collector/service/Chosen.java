@@ -100,4 +100,9 @@ record Chosen(
             ? hosts.containsAll(finding.getPooledHostsList())
             : !byFinding.contains(SubjectKey.owner(finding)));
   }
+
+  /** A finding's id stands for that finding alone. */
+  boolean includesAdviceOf(CardState card) {
+    return !byFinding.contains(SubjectKey.of(card));
+  }
 }

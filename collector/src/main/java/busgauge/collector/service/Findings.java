@@ -2,8 +2,10 @@ package busgauge.collector.service;
 
 import static busgauge.v1.Health.HEALTH_PENDING;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import busgauge.advice.AdviceText;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.format.ActionText;
 import busgauge.format.FindingText;
@@ -95,6 +97,14 @@ public final class Findings {
           Vocabulary.STATUS.word(card.getStatus())
               + ": "
               + Ascii.truncate(card.getDetail(), 80, "..."));
+    }
+    if (card.getAdviceCount() > 0) {
+      note.add(
+          "advice: "
+              + card.getAdviceList().stream()
+                  .map(AdviceText::topic)
+                  .distinct()
+                  .collect(joining(" ")));
     }
     card.getAcceptedList().forEach(accepted -> note.add(ActionText.accepted(accepted)));
     return note.toString();

@@ -2,6 +2,7 @@ package busgauge.collector.service;
 
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.ledger.Ledger;
+import busgauge.collector.likeness.FleetAdvice;
 import busgauge.collector.store.Database;
 import java.time.Clock;
 
@@ -15,11 +16,13 @@ public record Services(
     CaseService cases,
     ComparisonService comparison,
     ActionService actions,
+    ExpectService standards,
     UndoService undoing,
     CredentialService credentials,
     Thresholds thresholds) {
   public static Services of(Database database, Ledger ledger, Clock clock) {
-    StatusService status = new StatusService(ledger::snapshot, clock);
+    StatusService status =
+        new StatusService(ledger::snapshot, new FleetAdvice(ledger.thresholds()), clock);
     return new Services(
         status,
         new HistoryService(database),
@@ -27,6 +30,7 @@ public record Services(
         new CaseService(database),
         new ComparisonService(ledger::snapshot, database),
         new ActionService(ledger, status),
+        new ExpectService(ledger),
         new UndoService(ledger),
         new CredentialService(database, ledger),
         ledger.thresholds());

@@ -12,6 +12,7 @@ import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.HostSnapshot;
 import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.likeness.FleetAdvice;
 import busgauge.model.Headline;
 import busgauge.state.CardState;
 import busgauge.v1.CardStatus;
@@ -34,7 +35,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** The fleet as it stands, worst first. */
-public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
+public record StatusService(Supplier<FleetSnapshot> snapshots, FleetAdvice advice, Clock clock) {
   /** Agents call in every minute. */
   private static final Duration REACHABLE = Duration.ofMinutes(3);
 
@@ -111,6 +112,7 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, Clock clock) {
                 ImmutableList.copyOf(Iterables.concat(card.getFindingsList(), shared)),
                 blind.isEmpty() ? HEALTH_OK : HEALTH_PENDING))
         .addAllSharedFindings(shared)
+        .addAllAdvice(advice.of(fleet, card))
         .setStatus(card.getLast().getStatus())
         .setDetail(card.getLast().getDetail())
         .setRunUnixMillis(card.getLast().getTimeUnixMillis())

@@ -1,6 +1,7 @@
 package busgauge.collector.service;
 
 import static busgauge.v1.ActionKind.ACTION_KIND_ACCEPT;
+import static busgauge.v1.ActionKind.ACTION_KIND_EXPECT;
 import static busgauge.v1.ActionKind.ACTION_KIND_EXPIRE;
 import static busgauge.v1.ActionKind.ACTION_KIND_PAUSE;
 import static busgauge.v1.ActionKind.ACTION_KIND_RENAME;
@@ -45,10 +46,15 @@ public record UndoService(Ledger ledger) {
 
   private static void requireReversible(Decision decision) {
     Action action = decision.getAction();
-    if (!EnumSet.of(ACTION_KIND_ACCEPT, ACTION_KIND_RETIRE, ACTION_KIND_PAUSE, ACTION_KIND_RENAME)
+    if (!EnumSet.of(
+            ACTION_KIND_ACCEPT,
+            ACTION_KIND_EXPECT,
+            ACTION_KIND_RETIRE,
+            ACTION_KIND_PAUSE,
+            ACTION_KIND_RENAME)
         .contains(action.getKind())) {
       throw ServiceException.notApplicable(
-          "only an accept, a retire, a pause or a rename can be undone, and action "
+          "only an accept, an expect, a retire, a pause or a rename can be undone, and action "
               + action.getId()
               + " is: "
               + Vocabulary.ACTION.word(action.getKind()));
@@ -58,7 +64,8 @@ public record UndoService(Ledger ledger) {
           "action " + action.getUndoneBy() + " has reversed it already");
     }
     if (decision.getRetiredList().stream().anyMatch(card -> !card.getKept())
-        || decision.getAcceptedList().stream().anyMatch(card -> card.getFindingsCount() == 0)) {
+        || decision.getAcceptedList().stream()
+            .anyMatch(card -> card.getFindingsCount() + card.getAdviceCount() == 0)) {
       throw ServiceException.notApplicable(
           "it was done under 0.1.0, which kept nothing to go back to");
     }

@@ -11,6 +11,7 @@ import busgauge.collector.service.CardPast;
 import busgauge.collector.service.Findings;
 import busgauge.collector.service.HistoryService;
 import busgauge.collector.service.Severity;
+import busgauge.collector.service.SharedAdvice;
 import busgauge.collector.service.StatusService;
 import busgauge.format.ActionText;
 import busgauge.format.FindingText;
@@ -68,6 +69,7 @@ final class CardPage {
 
   record Account(
       List<FindingView> findings,
+      List<SharedAdvice> advice,
       String errors,
       List<Labelled> log,
       String command,
@@ -200,6 +202,7 @@ final class CardPage {
         figures,
         new Account(
             findings,
+            SharedAdvice.of(List.of(host.toBuilder().clearCards().addCards(cardStatus).build())),
             errors(),
             log(),
             command(),

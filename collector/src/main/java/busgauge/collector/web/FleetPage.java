@@ -11,6 +11,7 @@ import static java.util.stream.Collectors.toList;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.service.Findings;
 import busgauge.collector.service.Severity;
+import busgauge.collector.service.SharedAdvice;
 import busgauge.format.FindingText;
 import busgauge.format.PageLinks;
 import busgauge.format.Units;
@@ -99,7 +100,9 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
       List<Driver> drivers,
       List<GoneCards.Found> gone,
       String findingLink,
-      String time) {}
+      String time,
+      List<SharedAdvice> advice,
+      boolean anyAdvice) {}
 
   /**
    * {@code asked} has the label to group by, which may be empty; with none, the first label is
@@ -159,6 +162,7 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
             .stream()
             .map(group -> new Group(group.getKey(), group.getValue()))
             .toList();
+    List<SharedAdvice> advice = SharedAdvice.of(hosts).stream().limit(MOST_FINDINGS).toList();
     Rest rest =
         new Rest(
             labels.isEmpty()
@@ -178,7 +182,9 @@ record FleetPage(FleetSnapshot fleet, FleetStatus status, Instant now) {
             query.strip().matches("[0-9a-f]{12}")
                 ? PageLinks.finding(Finding.newBuilder().setId(query.strip()).build())
                 : "",
-            FindingText.minute(now.toEpochMilli()));
+            FindingText.minute(now.toEpochMilli()),
+            advice,
+            !advice.isEmpty());
     return Templates.render(
         "fleet",
         new Templates.Frame("Fleet", Templates.simulated(fleet.cards().stream()), false),

@@ -11,6 +11,7 @@ import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.HostSnapshot;
 import busgauge.collector.service.Findings;
 import busgauge.collector.service.Severity;
+import busgauge.collector.service.SharedAdvice;
 import busgauge.format.ActionText;
 import busgauge.format.FindingText;
 import busgauge.format.PageLinks;
@@ -67,6 +68,7 @@ final class HostPage {
       List<Anchor> labels,
       String about,
       List<FindingView> findings,
+      List<SharedAdvice> advice,
       List<Row> cards,
       List<Branch> tree,
       List<Matrix> matrix,
@@ -103,6 +105,7 @@ final class HostPage {
             Findings.condensed(fleet.fleetFindings(), List.of(status)).stream()
                 .map(FindingView::of)
                 .toList(),
+            SharedAdvice.of(List.of(status)),
             status.getCardsList().stream()
                 .filter(card -> figures.containsKey(card.getCard().getPci()))
                 .map(

@@ -1,7 +1,10 @@
 package busgauge.collector.judge;
 
 import static busgauge.v1.Method.METHOD_ALL_CARDS;
+import static busgauge.v1.Method.METHOD_PEER_COPY;
+import static busgauge.v1.Outcome.OUTCOME_CORRUPT;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
+import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
 import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +17,7 @@ import busgauge.v1.Run;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -201,5 +205,59 @@ class MachineRulesTest {
       }
     }
     assertThat(script.news()).containsExactly("opened h0 drop host_memory");
+  }
+
+  @Test
+  void wrongBytesBetweenCardsStayOpenThroughRunsThatCopyNothingBetweenThem() {
+    host.cards.forEach(card -> card.facts.getMachineBuilder().setIommu("translated"));
+    rounds(1, host);
+    script.now = script.now.plus(Duration.ofDays(1));
+    Run.Builder run =
+        host.round(script.now, series -> 1).get(0).toBuilder().setStatus(RUN_STATUS_CORRUPT);
+    run.getMeasurementsBuilder(run.getMeasurementsCount() - 1)
+        .setOutcome(OUTCOME_CORRUPT)
+        .clearBytesPerSecond();
+    script.judge(run.build());
+    assertThat(finding().getNextCheck()).contains("iommu=pt").doesNotContain("riser");
+    script.rounds(30, host.cards.toArray(SimulatedCard[]::new));
+    assertThat(script.news()).containsExactly("opened h0 corrupt iommu");
+    rounds(3, host);
+    assertThat(script.news()).containsExactly("closed h0 corrupt iommu");
+  }
+
+  @Test
+  void aPairThatIsSlowerThanTheSamePairOnLikeHostsIsAnOutlierWithItsVendorsRemedy() {
+    List<SimulatedMachine> hosts =
+        Stream.of("h0", "h1", "h2")
+            .map(name -> new SimulatedMachine(name, 2, "AMD Instinct", 5))
+            .toList();
+    for (int day = 0; day < 5; day++) {
+      script.now = script.now.plus(Duration.ofDays(1));
+      hosts.forEach(
+          each ->
+              each.round(
+                      script.now,
+                      series ->
+                          each == hosts.get(0) && series.getMethod() == METHOD_PEER_COPY ? 0.6 : 1)
+                  .forEach(script::judge));
+    }
+    assertThat(finding().getEvidence()).contains("on like hosts");
+    assertThat(finding().getNextCheck()).contains("amd-smi").doesNotContain("nvidia");
+    assertThat(script.news()).containsExactly("opened h0 outlier peer_link");
+  }
+
+  @Test
+  void aNarrowUplinkIsNotBlamedOnTheCardsSlot() {
+    SimulatedCard card = host.cards.get(0);
+    for (int i = 0; i < 3; i++) {
+      script.now = script.now.plus(Duration.ofHours(1));
+      Run.Builder run = card.run(script.now, series -> 0.25).toBuilder();
+      run.getLinkBuilder().setWidth(4).getHopsBuilder(0).setWidth(4).setLimiting(true);
+      run.getLinkBuilder().getHopsBuilder(1).setLimiting(false);
+      script.judge(run.build());
+    }
+    assertThat(finding().getNextCheck())
+        .contains("the switch 0000:11:00.0")
+        .doesNotContain("Reseat");
   }
 }

@@ -64,7 +64,8 @@ final class Script {
             Decision.newBuilder()
                 .setAction(
                     Action.newBuilder().setReason("known").setTimeUnixMillis(now.toEpochMilli()))
-                .addAccepted(Acceptances.choose(state(card), finding -> true).orElseThrow())
+                .addAccepted(
+                    Acceptances.choose(state(card), finding -> true, List.of()).orElseThrow())
                 .build()));
   }
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class FleetMetricsTest extends WithCore {
   private List<String> scrape() throws IOException {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
-    new FleetMetrics(core.clock, () -> "")
+    new FleetMetrics(core.services.status().advice(), core.clock, () -> "")
         .collect(core.ledger.snapshot(), new Shard(0, 1))
         .write(text);
     return text.toString(UTF_8).lines().toList();

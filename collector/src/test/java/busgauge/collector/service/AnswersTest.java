@@ -5,11 +5,15 @@ import static busgauge.v1.Verdict.VERDICT_REGRESSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.collector.judge.Replayed;
+import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.rig.Result;
 import busgauge.collector.rig.WithCore;
+import busgauge.collector.service.qualify.Qualifier;
 import busgauge.model.Vocabulary;
 import busgauge.v1.Comparison;
 import busgauge.v1.Finding;
+import busgauge.v1.HostStatus;
+import busgauge.v1.QualifyRequest;
 import busgauge.v1.Run;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
@@ -69,6 +73,27 @@ class AnswersTest extends WithCore {
           .as("%s %s", why, result.getNotesList())
           .isEqualTo(trial.get(3).asBoolean() ? VERDICT_NO_REGRESSION : VERDICT_REGRESSION);
     }
+    answer
+        .path("qualify")
+        .properties()
+        .forEach(
+            host ->
+                assertThat(
+                        new Qualifier(core.ledger.snapshot(), Thresholds.DEFAULT)
+                            .qualify(QualifyRequest.newBuilder().addHosts(host.getKey()).build())
+                            .getHosts(0)
+                            .getReasonsList())
+                    .as(why)
+                    .matches(reasons -> reasons.isEmpty() == host.getValue().asBoolean()));
+    if (answer.has("flagged")) {
+      assertThat(core.services.status().of(List.of()).getHostsList())
+          .filteredOn(
+              host ->
+                  host.getCardsList().stream()
+                      .anyMatch(card -> card.getFindingsCount() + card.getAdviceCount() > 0))
+          .map(HostStatus::getHost)
+          .containsExactlyInAnyOrderElementsOf(texts(answer.get("flagged")));
+    }
     assertThat(core.rejudge().events()).isEmpty();
   }
 
@@ -105,5 +130,18 @@ class AnswersTest extends WithCore {
 
   private static List<String> texts(JsonNode array) {
     return Streams.stream(array).map(JsonNode::asText).toList();
+  }
+
+  @Test
+  void theCardThatLostTwoNvLinksIsNamedAndNotItsNeighbours() throws IOException {
+    core.load(Replayed.read("cases/two-nvlinks-down-born.csv.gz"));
+    assertThat(core.openFindings())
+        .singleElement()
+        .satisfies(
+            finding -> {
+              assertThat(finding.getPci()).isEqualTo("0000:37:00.0");
+              assertThat(finding.getEvidence())
+                  .startsWith("The card 0000:37:00.0 has 4 NVLinks up, against 6");
+            });
   }
 }

@@ -70,18 +70,20 @@ class ArchitectureIT {
     "simulate, ''",
     "judge, history fleet",
     "store, history fleet",
-    "metrics, fleet",
+    "likeness, history fleet judge",
+    "metrics, fleet likeness",
     "options, judge",
     "ledger, fleet judge store",
     "access, store ledger",
-    "service, history fleet judge store ledger",
+    "service, history fleet judge likeness store ledger",
     "ingest, fleet judge store ledger service",
     "runtable, ingest",
     "grpc, fleet judge store ingest service",
     "web, fleet store service metrics simulate",
     "notify, fleet store ledger service",
     "ctl, fleet judge store service runtable simulate options",
-    "server, fleet judge store ledger service ingest access grpc web metrics notify options"
+    "server, fleet judge likeness store ledger service ingest access grpc web metrics notify"
+        + " options"
   })
   void eachPartOfTheCollectorUsesOnlyThoseBelowIt(String part, String below) {
     String[] allowed =
@@ -190,6 +192,8 @@ class ArchitectureIT {
             "busgauge.state",
             "busgauge.model",
             "busgauge.format",
+            "busgauge.advice",
+            "com.google.common.base",
             "java.lang..",
             "java.nio",
             "java.nio.charset",

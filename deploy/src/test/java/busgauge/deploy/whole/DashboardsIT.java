@@ -77,6 +77,7 @@ class DashboardsIT {
             new Prometheus(folder, Child.freePort(), lab.httpPort(), replica.httpPort())) {
       List<SimulatedCard> cards = Lab.cards(6);
       cards.forEach(card -> card.facts.getLinkBuilder().setCorrectableErrors(0));
+      cards.get(5).facts.getLinkBuilder().setCardGeneration(6).setCardWidth(16);
       SimulatedMachine machine = new SimulatedMachine("whole", 2, "Simulated", 5);
       AgentLink agent =
           lab.connect(lab.route(null), null, lab.heartbeat("whole").setOffForSeconds(1 << 20));

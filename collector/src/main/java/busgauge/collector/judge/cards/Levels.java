@@ -43,6 +43,7 @@ public final class Levels {
 
   private static void refresh(Review review, boolean askOthers) {
     review.followMarkers();
+    LikePaths paths = new LikePaths(review);
     Map<Series, SeriesLevel> known =
         Maps.uniqueIndex(review.card.getLevelsList(), SeriesLevel::getSeries);
     review
@@ -59,7 +60,7 @@ public final class Levels {
               .setSeries(series.id.series());
       List<Fall> falls = describe(review, series, level);
       if (askOthers && series.history.lastMillis() == review.nowMillis) {
-        askOthers(review, series, level.clearPeerRatio().clearOfOthers().clearOthers());
+        askOthers(review, paths, series, level.clearPeerRatio().clearOfOthers().clearOthers());
       }
       review.card.addLevels(level);
       if (series.bound.crossesLink()
@@ -108,10 +109,14 @@ public final class Levels {
     return falls;
   }
 
-  private static void askOthers(Review review, SeriesCase series, SeriesLevel.Builder level) {
+  private static void askOthers(
+      Review review, LikePaths paths, SeriesCase series, SeriesLevel.Builder level) {
     if (series.id.isJoint()) {
-      LikePaths.Reached reached = LikePaths.reach(review, series);
-      level.setOfOthers((float) reached.level()).setOthers(reached.others());
+      LikePaths.Reached reached = paths.reach(series);
+      level
+          .setOfOthers((float) reached.level())
+          .setOthers(reached.others())
+          .setYardstick(reached.yardstick());
     } else if (series.bound.crossesLink() && series.norm.baseline() > 0) {
       review
           .fleet

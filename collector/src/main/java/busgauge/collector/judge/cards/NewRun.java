@@ -118,9 +118,12 @@ public final class NewRun {
       if (!card.getVacated()) {
         review.cardLeft();
       }
-      card.clearAcceptances().clearMachine().clearJointFalls();
+      card.clearAcceptances().clearAcceptedAdvice().clearMachine().clearJointFalls();
       review.close(
-          finding -> finding.getKind() == FINDING_KIND_CORRUPT || Topic.of(finding) != Topic.OWN,
+          finding ->
+              finding.getKind() == FINDING_KIND_CORRUPT
+                  || Topic.of(finding) == Topic.PEERS
+                  || Topic.of(finding) == Topic.TOGETHER,
           Review.REPLACED);
     }
     if (card.hasFormer() && run.getStatus() != RUN_STATUS_BUSY) {

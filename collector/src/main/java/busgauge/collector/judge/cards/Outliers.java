@@ -80,7 +80,7 @@ public final class Outliers {
     }
     boolean stays = open.isPresent() && !review.rejudgingOtherThan(known.getThresholds());
     boolean byLink = ofLink.contains(worst.get());
-    if (worst.get().size() < (stays ? Shortfall.ENDS_AT : 1)) {
+    if (stays ? !worst.get().lasts() : worst.get().size() < 1) {
       open.ifPresent(
           fault ->
               OpenFalls.close(

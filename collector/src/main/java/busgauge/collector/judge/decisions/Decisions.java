@@ -10,6 +10,7 @@ import busgauge.collector.judge.cards.Levels;
 import busgauge.collector.judge.findings.FleetWide;
 import busgauge.collector.judge.findings.OpenFindings;
 import busgauge.collector.judge.findings.Review;
+import busgauge.collector.judge.machine.MissedStandards;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.state.Acceptance;
 import busgauge.state.AcceptedCard;
@@ -26,7 +27,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
 /**
  * Applies a logged decision. Each leaves a marker with its action's id, and an undo or an expiry
@@ -63,7 +63,17 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
           changeCard(
               card,
               action,
-              review -> card.getFindingsList().forEach(finding -> review.accept(finding, action)),
+              review -> {
+                card.getFindingsList().forEach(finding -> review.accept(finding, action));
+                card.getAdviceList()
+                    .forEach(
+                        advice ->
+                            review
+                                .card
+                                .addAcceptedAdviceBuilder()
+                                .setActionId(action.getId())
+                                .setKey(advice.getKey()));
+              },
               "",
               accepted));
     }
@@ -72,6 +82,16 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
     decision.getRetiredAgentsList().forEach(host -> events.addAll(retireAgent(host, action)));
     decision.getPausedList().forEach(paused -> events.addAll(pause(paused.getHost(), action)));
     decision.getResumedList().forEach(host -> keepPauses(host, pause -> false));
+    if (decision.hasExpected()) {
+      fleet.put(
+          SubjectKey.STANDARDS,
+          fleet.get(SubjectKey.STANDARDS).toBuilder()
+              .addStandards(decision.getExpected().toBuilder().setActionId(action.getId()))
+              .build());
+      events.addAll(
+          new MissedStandards(fleet, thresholds, action.getTimeUnixMillis())
+              .reviewAll("a later standard replaces the one that it missed"));
+    }
     if (decision.hasReversed()) {
       events.addAll(reverse(decision.getReversed(), action));
     }
@@ -84,8 +104,7 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
         action.getKind() == ACTION_KIND_EXPIRE
             ? "its acceptance ran out"
             : "action " + id + " was undone";
-    UnaryOperator<List<Acceptance>> without =
-        markers -> markers.stream().filter(marker -> marker.getAction().getId() != id).toList();
+
     List<FindingEvent> events = new ArrayList<>();
     for (Finding finding : decision.getAcceptedPooledList()) {
       events.addAll(
@@ -93,7 +112,7 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
               finding,
               action,
               fault -> {
-                List<Acceptance> left = without.apply(fault.getAcceptancesList());
+                List<Acceptance> left = without(id, fault.getAcceptancesList());
                 fault.clearAcceptances().addAllAcceptances(left);
               },
               reason,
@@ -103,25 +122,44 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
     for (String host :
         decision.getAcceptedList().stream().map(AcceptedCard::getHost).distinct().toList()) {
       for (SubjectKey key : fleet.slotsOf(host)) {
-        events.addAll(unmark(key, action, without, reason));
+        events.addAll(unmark(key, action, id, reason));
       }
     }
     events.addAll(unretire(decision, action, reason));
+    if (decision.hasExpected()) {
+      fleet.put(
+          SubjectKey.STANDARDS,
+          Subject.newBuilder()
+              .addAllStandards(
+                  fleet.get(SubjectKey.STANDARDS).getStandardsList().stream()
+                      .filter(standard -> standard.getActionId() != id)
+                      .toList())
+              .build());
+      events.addAll(
+          new MissedStandards(fleet, thresholds, action.getTimeUnixMillis()).reviewAll(reason));
+    }
     decision
         .getPausedList()
         .forEach(paused -> keepPauses(paused.getHost(), pause -> pause.getId() != id));
     return events;
   }
 
-  private List<FindingEvent> unmark(
-      SubjectKey key, Action action, UnaryOperator<List<Acceptance>> without, String reason) {
+  private List<FindingEvent> unmark(SubjectKey key, Action action, long id, String reason) {
     Subject subject = fleet.get(key);
     CardState card = Subjects.anyCard(subject);
-    List<Acceptance> left = without.apply(card.getAcceptancesList());
-    if (left.size() == card.getAcceptancesCount()) {
+    CardState unmarked =
+        card.toBuilder()
+            .clearAcceptances()
+            .addAllAcceptances(without(id, card.getAcceptancesList()))
+            .clearAcceptedAdvice()
+            .addAllAcceptedAdvice(
+                card.getAcceptedAdviceList().stream()
+                    .filter(marker -> marker.getActionId() != id)
+                    .toList())
+            .build();
+    if (unmarked.equals(card)) {
       return List.of();
     }
-    CardState unmarked = card.toBuilder().clearAcceptances().addAllAcceptances(left).build();
     if (subject.hasRetiredCard()) {
       fleet.put(key, subject.toBuilder().setRetiredCard(unmarked).build());
       return List.of();
@@ -253,5 +291,9 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
             .clearPauses()
             .addAllPauses(subject.getPausesList().stream().filter(kept).toList())
             .build());
+  }
+
+  private static List<Acceptance> without(long actionId, List<Acceptance> markers) {
+    return markers.stream().filter(marker -> marker.getAction().getId() != actionId).toList();
   }
 }

@@ -24,7 +24,8 @@ import java.util.stream.Stream;
 /** Gives a host another name, in the state and in logged decisions. */
 public record Renaming(String from, String to) {
   private static final ImmutableSet<String> HOST_FIELDS =
-      ImmutableSet.of("host", "pooled_hosts", "former_hosts", "retired_agents", "resumed");
+      ImmutableSet.of(
+          "host", "pooled_hosts", "former_hosts", "retired_agents", "resumed", "host_patterns");
 
   /** Whatever stood under the new name is dropped. Returns the closings of its findings. */
   public List<FindingEvent> apply(Fleet fleet, Thresholds thresholds, long nowMillis) {

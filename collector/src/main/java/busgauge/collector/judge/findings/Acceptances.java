@@ -20,8 +20,10 @@ import busgauge.state.CardState;
 import busgauge.state.Fall;
 import busgauge.state.Fault;
 import busgauge.v1.Action;
+import busgauge.v1.Advice;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingKind;
+import busgauge.v1.Run;
 import com.google.common.collect.ImmutableList;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,18 +54,20 @@ public final class Acceptances {
   private Acceptances() {}
 
   /** What to log for accepting the wanted ones of a card's findings. Empty where there are none. */
-  public static Optional<AcceptedCard> choose(CardState card, Predicate<Finding> wanted) {
+  public static Optional<AcceptedCard> choose(
+      CardState card, Predicate<Finding> wanted, List<Advice> advice) {
     List<Finding> chosen =
         card.getFindingsList().stream()
             .filter(finding -> KINDS.contains(finding.getKind()) && wanted.test(finding))
             .toList();
-    return chosen.isEmpty()
+    return chosen.isEmpty() && advice.isEmpty()
         ? Optional.empty()
         : Optional.of(
             AcceptedCard.newBuilder()
                 .setHost(card.getHost())
                 .setPci(card.getPci())
                 .addAllFindings(chosen)
+                .addAllAdvice(advice)
                 .build());
   }
 
@@ -107,7 +111,8 @@ public final class Acceptances {
         fault.getFallsList().stream()
             .allMatch(fall -> fall.getConfirmedUnixMillis() >= confirmedMillis);
     Finding.Builder part = whole.toBuilder();
-    if (left.stream().anyMatch(Fall::hasSeries)
+    if (Topic.of(whole) != Topic.STANDARD
+        && left.stream().anyMatch(Fall::hasSeries)
         && whole.getKind() != FINDING_KIND_PLACEMENT_CHANGED) {
       FallText.describe(part, left.stream().filter(Fall::hasSeries).toList(), !first);
     }
@@ -116,10 +121,10 @@ public final class Acceptances {
     }
     if (Topic.of(whole) == Topic.OWN && whole.getKind() == FINDING_KIND_DROP) {
       part.setCause(CAUSE_UNKNOWN).clearCulprit().clearFollows();
+      part.setNextCheck(NextCheck.of(part, Run.getDefaultInstance()));
     }
     part.setOnsetUnixMillis(left.stream().mapToLong(Fall::getOnsetUnixMillis).min().orElseThrow());
-    return FindingIds.forNew(
-        part.setOpenedUnixMillis(confirmedMillis).setNextCheck(NextCheck.of(part)).build());
+    return FindingIds.forNew(part.setOpenedUnixMillis(confirmedMillis).build());
   }
 
   private static List<Fall> uncovered(Fault fault, List<Acceptance> markers) {
@@ -139,6 +144,9 @@ public final class Acceptances {
   private static boolean covers(Acceptance marker, Fall fall) {
     List<Fall> seen =
         marker.getFallsList().stream().filter(other -> sameSeries(other, fall)).toList();
+    if (Topic.of(marker.getFinding()) == Topic.STANDARD) {
+      return seen.stream().anyMatch(other -> fall.getAfter() >= SAME_LEVEL * other.getAfter());
+    }
     if (fall.getSignal() == SIGNAL_LINK_CEILING) {
       return seen.stream().anyMatch(other -> !Pcie.slower(fall.getAfter(), other.getAfter()));
     }

@@ -1,20 +1,57 @@
 package busgauge.collector.judge.findings;
 
+import static busgauge.v1.Cause.CAUSE_BAR;
+import static busgauge.v1.Cause.CAUSE_BIOS;
+import static busgauge.v1.Cause.CAUSE_CARD_SWAP;
+import static busgauge.v1.Cause.CAUSE_CHIPSET;
+import static busgauge.v1.Cause.CAUSE_DRIVER;
+import static busgauge.v1.Cause.CAUSE_EXPECTATION;
+import static busgauge.v1.Cause.CAUSE_HOST_MEMORY;
+import static busgauge.v1.Cause.CAUSE_IOMMU;
+import static busgauge.v1.Cause.CAUSE_KERNEL;
+import static busgauge.v1.Cause.CAUSE_LINK_ERRORS;
+import static busgauge.v1.Cause.CAUSE_LINK_SPEED;
+import static busgauge.v1.Cause.CAUSE_LINK_WIDTH;
+import static busgauge.v1.Cause.CAUSE_NUMA;
+import static busgauge.v1.Cause.CAUSE_PCIE_SETTINGS;
+import static busgauge.v1.Cause.CAUSE_PEER_LINK;
+import static busgauge.v1.Cause.CAUSE_PLACEMENT;
+import static busgauge.v1.Cause.CAUSE_SHARED_UPLINK;
+import static busgauge.v1.Cause.CAUSE_THROTTLE;
 import static busgauge.v1.Cause.CAUSE_UNKNOWN;
+import static busgauge.v1.Cause.CAUSE_UNSPECIFIED;
+import static busgauge.v1.Cause.CAUSE_VBIOS;
+import static busgauge.v1.FindingKind.FINDING_KIND_CORRUPT;
+import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
+import static busgauge.v1.FindingKind.FINDING_KIND_FAILING;
 import static busgauge.v1.FindingKind.FINDING_KIND_LINK_DEGRADED;
 import static busgauge.v1.FindingKind.FINDING_KIND_LINK_ERRORS;
+import static busgauge.v1.FindingKind.FINDING_KIND_NAME_CLASH;
 import static busgauge.v1.FindingKind.FINDING_KIND_OUTLIER;
 import static busgauge.v1.FindingKind.FINDING_KIND_PLACEMENT_CHANGED;
+import static busgauge.v1.FindingKind.FINDING_KIND_SILENT;
+import static busgauge.v1.FindingKind.FINDING_KIND_UNMEASURED;
+import static busgauge.v1.FindingKind.FINDING_KIND_UNSPECIFIED;
+import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
+import static busgauge.v1.Follows.FOLLOWS_CARD;
+import static busgauge.v1.Follows.FOLLOWS_SLOT;
+import static busgauge.v1.Follows.FOLLOWS_UNSPECIFIED;
 
+import busgauge.advice.Remedies;
 import busgauge.format.FindingText;
 import busgauge.v1.Cause;
 import busgauge.v1.FindingOrBuilder;
+import busgauge.v1.Run;
 
 /** What a person should look at next. docs/runbook.md has the longer form. */
 final class NextCheck {
   private NextCheck() {}
 
-  static String of(FindingOrBuilder finding) {
+  /**
+   * {@code facts} is the card's latest measured run, or the empty run where the finding is about no
+   * one card.
+   */
+  static String of(FindingOrBuilder finding, Run facts) {
     if (FindingText.hasSuspects(finding)) {
       return "These changes came together. Undo just one of them on one host, or make just one on"
           + " another: its next three runs will tell them apart.";
@@ -31,8 +68,10 @@ final class NextCheck {
       case FOLLOWS_UNSPECIFIED, UNRECOGNIZED ->
           switch (finding.getKind()) {
             case FINDING_KIND_CORRUPT ->
-                "Drain the card, since jobs may get wrong results, and reseat or replace its"
-                    + " riser.";
+                finding.getCause() == CAUSE_IOMMU
+                    ? "Keep jobs that use several cards off this host. " + Remedies.iommu(facts)
+                    : "Drain the card, since jobs may get wrong results, and reseat or replace its"
+                        + " riser.";
             case FINDING_KIND_VANISHED ->
                 "Run 'busgauge-agent doctor' on the host and read dmesg; if the card was removed,"
                     + " retire it.";
@@ -54,12 +93,12 @@ final class NextCheck {
                 FINDING_KIND_PLACEMENT_CHANGED,
                 FINDING_KIND_UNSPECIFIED,
                 UNRECOGNIZED ->
-                byCause(finding.getCause());
+                byCause(finding.getCause(), facts);
           };
     };
   }
 
-  private static String byCause(Cause cause) {
+  private static String byCause(Cause cause, Run facts) {
     return switch (cause) {
       case CAUSE_DRIVER -> "Try another driver on one host, and halt this one's rollout meanwhile.";
       case CAUSE_KERNEL ->
@@ -71,16 +110,13 @@ final class NextCheck {
       case CAUSE_CHIPSET ->
           "Move the card to a slot wired to the processor or to another board, or accept the"
               + " level.";
-      case CAUSE_LINK_WIDTH ->
-          "Reseat the card and its riser, and check the slot's wiring and bifurcation.";
-      case CAUSE_LINK_SPEED ->
-          "Check the BIOS for a forced PCIe generation, then the riser or cable.";
+      case CAUSE_LINK_WIDTH, CAUSE_LINK_SPEED ->
+          Remedies.degradedLink(facts.getLink(), cause == CAUSE_LINK_WIDTH);
       case CAUSE_LINK_ERRORS ->
           "Find the hop in dmesg's AER lines, and reseat or replace its riser or cable.";
       case CAUSE_NUMA ->
           "Check the BIOS's nodes per socket, and that the agent may run on the card's node.";
-      case CAUSE_IOMMU ->
-          "Compare iommu= on the kernel's command line with before; passthrough is fastest.";
+      case CAUSE_IOMMU -> Remedies.iommu(facts);
       case CAUSE_PLACEMENT ->
           "Run 'busgauge-agent advise' there, since the best flags for your programs may have"
               + " changed.";
@@ -94,12 +130,13 @@ final class NextCheck {
       case CAUSE_SHARED_UPLINK ->
           "Compare 'busgauge-agent topology' with a like host's, and check the switch's mode, its"
               + " cables and which slots the cards are in.";
-      case CAUSE_PEER_LINK ->
-          "Run 'busgauge-agent topology' and 'nvidia-smi nvlink -s' there; reseat the bridge, or"
-              + " check the fabric manager, ACS and the IOMMU.";
+      case CAUSE_PEER_LINK -> Remedies.peerLink(facts);
       case CAUSE_PCIE_SETTINGS ->
           "Compare 'busgauge-agent link' with a like host's, and look at the BIOS and at pci= and"
               + " pcie_aspm= on the kernel's command line.";
+      case CAUSE_EXPECTATION ->
+          "Run 'busgauge-agent doctor' on the host. If the standard is wrong, undo it or declare"
+              + " another.";
       case CAUSE_CARD_SWAP -> "Reseat the new card, and try it in another slot.";
       case CAUSE_UNKNOWN, CAUSE_UNSPECIFIED, UNRECOGNIZED ->
           "Look for other load on the host's memory and for heat, then swap the card with a healthy"

@@ -12,6 +12,7 @@ import busgauge.v1.EventType;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.FindingKind;
+import busgauge.v1.Run;
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +77,9 @@ public final class OpenFindings {
    * a new one.
    */
   public static Finding continuing(Finding open, Finding.Builder draft, long nowMillis) {
-    draft.setNextCheck(NextCheck.of(draft));
+    if (draft.getNextCheck().isEmpty()) {
+      draft.setNextCheck(NextCheck.of(draft, Run.getDefaultInstance()));
+    }
     return open.getId().isEmpty()
         ? FindingIds.forNew(draft.setOpenedUnixMillis(nowMillis).build())
         : draft

@@ -56,6 +56,7 @@ public final class Review {
   private final CardState before;
   private final List<Fault> faults;
   private final Map<String, String> closingReasons = new HashMap<>();
+
   private CardCase evidence;
   private boolean wantsAnotherRun;
 
@@ -144,6 +145,8 @@ public final class Review {
               ? open.getFollows()
               : CardMoves.follows(fleet, card, draft.getKind(), thresholds.confirmRuns()));
     }
+    draft.setNextCheck(
+        NextCheck.of(draft, card.hasMeasured() ? card.getMeasured() : card.getLast()));
     Fault fault =
         Fault.newBuilder()
             .setFinding(OpenFindings.continuing(open, draft, nowMillis))

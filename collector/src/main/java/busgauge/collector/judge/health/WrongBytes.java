@@ -1,17 +1,26 @@
 package busgauge.collector.judge.health;
 
 import static busgauge.state.Signal.SIGNAL_INTACT;
+import static busgauge.state.Signal.SIGNAL_PEERS_INTACT;
+import static busgauge.v1.Cause.CAUSE_IOMMU;
 import static busgauge.v1.Cause.CAUSE_LINK_ERRORS;
 import static busgauge.v1.Cause.CAUSE_UNKNOWN;
 import static busgauge.v1.FindingKind.FINDING_KIND_CORRUPT;
 import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
+import static java.util.stream.Collectors.toSet;
 
+import busgauge.advice.Remedies;
+import busgauge.collector.history.CardHistory;
+import busgauge.collector.history.Sample;
+import busgauge.collector.history.SeriesHistory;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.judge.findings.OpenFindings;
 import busgauge.collector.judge.findings.Review;
 import busgauge.format.FindingText;
+import busgauge.v1.Cause;
 import busgauge.v1.Run;
 import java.util.List;
+import java.util.Set;
 
 /** Opens {@code corrupt} on the first wrong byte. */
 final class WrongBytes {
@@ -27,7 +36,7 @@ final class WrongBytes {
       review.raise(
           OpenFindings.draft(
               FINDING_KIND_CORRUPT,
-              LinkErrors.any(last.getLink()) ? CAUSE_LINK_ERRORS : CAUSE_UNKNOWN,
+              cause(review),
               millis,
               "A transfer delivered wrong bytes" + FindingText.detail(last) + "."),
           List.of(
@@ -37,9 +46,41 @@ final class WrongBytes {
                   .setConfirmedUnixMillis(millis)
                   .build()));
     } else if (review.fault(FINDING_KIND_CORRUPT).isPresent()
+        && !pairsInDoubt(review)
         && review.evidence().history.series(SIGNAL_INTACT).streak(intact -> intact > 0).size()
             >= CLEAN_RUNS) {
       review.recovered(FINDING_KIND_CORRUPT, CLEAN_RUNS + " runs in a row were clean");
     }
+  }
+
+  private static Cause cause(Review review) {
+    Run last = review.card.getLast();
+    if (LinkErrors.any(last.getLink())) {
+      return CAUSE_LINK_ERRORS;
+    }
+    CardHistory history = review.evidence().history;
+    Set<Long> betweenCards = corruptRuns(history.series(SIGNAL_PEERS_INTACT));
+    return betweenCards.containsAll(corruptRuns(history.series(SIGNAL_INTACT)))
+            && Remedies.iommuTranslates(review.facts())
+        ? CAUSE_IOMMU
+        : CAUSE_UNKNOWN;
+  }
+
+  private static Set<Long> corruptRuns(SeriesHistory intact) {
+    return intact.recent().stream()
+        .filter(run -> run.value() == 0)
+        .map(Sample::millis)
+        .collect(toSet());
+  }
+
+  /**
+   * Copies between cards are made only about daily, so the clean runs in between say nothing of
+   * them.
+   */
+  private static boolean pairsInDoubt(Review review) {
+    SeriesId pairs = SeriesId.of(SIGNAL_PEERS_INTACT);
+    return review.evidence().stillMeasured(pairs)
+        && review.evidence().history.series(pairs).last(review.thresholds.confirmRuns()).stream()
+            .anyMatch(run -> run.value() == 0);
   }
 }

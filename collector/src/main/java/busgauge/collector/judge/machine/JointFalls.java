@@ -5,7 +5,6 @@ import static busgauge.state.Shape.SHAPE_STEP;
 import static busgauge.state.Signal.SIGNAL_NVLINKS;
 import static busgauge.state.Signal.SIGNAL_NVLINK_ERRORS;
 import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
-import static busgauge.v1.Method.METHOD_ALL_CARDS;
 import static java.util.Comparator.comparing;
 
 import busgauge.collector.history.Block;
@@ -20,6 +19,7 @@ import busgauge.collector.judge.series.Staircase;
 import busgauge.format.SeriesNames;
 import busgauge.state.Fall;
 import busgauge.state.SeriesLevel;
+import busgauge.state.Yardstick;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import java.util.List;
@@ -94,34 +94,32 @@ public final class JointFalls {
                   review.card.getJointFallsList(), fall -> SeriesId.of(fall).equals(id));
       Optional<Fall> known =
           place < 0 ? Optional.empty() : Optional.of(review.card.getJointFalls(place));
-      boolean enough =
-          level.getOfOthers() > 0
-              && (id.series().getMethod() != METHOD_ALL_CARDS
-                  || level.getOthers() >= review.thresholds.minPeers());
+      boolean enough = level.getOfOthers() > 0;
       if (!id.isJoint()
           || review.facts().getCard().getType() == DEVICE_TYPE_CPU
           || (known.isPresent() ? known.get().getShape() != SHAPE_SHORTFALL : !enough)) {
         continue;
       }
       SeriesCase series = review.evidence().of(id);
-      // Any NVLink that is missing counts.
+      Yardstick yardstick = enough ? level.getYardstick() : known.orElseThrow().getYardstick();
       Shortfall shortfall =
           Shortfall.of(
               series,
               enough ? level.getOfOthers() : known.orElseThrow().getBefore(),
-              id.isRate() ? series.allowance() : Double.MIN_NORMAL);
+              LikePaths.tolerance(series, yardstick));
       boolean stays =
           known.filter(fall -> !review.rejudgingOtherThan(fall.getThresholds())).isPresent();
       if (place >= 0) {
         review.card.removeJointFalls(place);
       }
       if (stays
-          ? shortfall.size() >= Shortfall.ENDS_AT
+          ? shortfall.lasts()
           : shortfall.size() >= 1 && shortfall.proven(review.thresholds.confirmRuns())) {
         review.card.addJointFalls(
             place >= 0 ? place : review.card.getJointFallsCount(),
             shortfall
                 .fall()
+                .setYardstick(yardstick)
                 .setPci(review.card.getPci())
                 .setConfirmedUnixMillis(
                     known.map(Fall::getConfirmedUnixMillis).orElse(review.nowMillis)));

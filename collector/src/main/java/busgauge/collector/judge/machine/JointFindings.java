@@ -1,9 +1,12 @@
 package busgauge.collector.judge.machine;
 
 import static busgauge.state.Shape.SHAPE_SHORTFALL;
+import static busgauge.state.Yardstick.YARDSTICK_HOST_RATE;
+import static busgauge.state.Yardstick.YARDSTICK_LIKE_HOSTS;
 import static busgauge.v1.Cause.CAUSE_UNKNOWN;
 import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
 import static busgauge.v1.FindingKind.FINDING_KIND_OUTLIER;
+import static busgauge.v1.Method.METHOD_ALL_CARDS;
 
 import busgauge.collector.fleet.Topic;
 import busgauge.collector.history.Periods;
@@ -117,11 +120,27 @@ final class JointFindings {
   }
 
   /** Such as {@code 13.10 GB/s, against 52.40 before}. */
-  static String rates(Fall fall, String others) {
+  static String rates(Fall fall) {
     return Units.gigabytes(fall.getAfter())
         + " GB/s, against "
         + Units.gigabytes(fall.getBefore())
-        + (fall.getShape() == SHAPE_SHORTFALL ? " " + others : " before");
+        + " "
+        + yardstick(fall);
+  }
+
+  /** Where the fall's higher level comes from. */
+  static String yardstick(Fall fall) {
+    if (fall.getShape() != SHAPE_SHORTFALL) {
+      return "before";
+    }
+    if (fall.getYardstick() == YARDSTICK_HOST_RATE) {
+      return "between these cards and the host";
+    }
+    if (fall.getYardstick() == YARDSTICK_LIKE_HOSTS
+        || fall.getSeries().getMethod() == METHOD_ALL_CARDS) {
+      return "on like hosts";
+    }
+    return fall.hasSeries() ? "between other cards" : "on its siblings";
   }
 
   /** The cards that may be at fault. */

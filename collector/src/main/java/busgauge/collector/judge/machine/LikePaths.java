@@ -1,133 +1,220 @@
 package busgauge.collector.judge.machine;
 
-import static busgauge.v1.PeerPath.PEER_PATH_DIRECT;
+import static busgauge.state.Yardstick.YARDSTICK_HOST_RATE;
+import static busgauge.state.Yardstick.YARDSTICK_LIKE_HOSTS;
+import static busgauge.state.Yardstick.YARDSTICK_SIBLINGS;
+import static busgauge.state.Yardstick.YARDSTICK_UNSPECIFIED;
+import static java.util.Comparator.comparingDouble;
 import static java.util.Comparator.naturalOrder;
 
 import busgauge.collector.fleet.Cards;
+import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.judge.findings.Review;
 import busgauge.collector.judge.series.SeriesCase;
+import busgauge.model.CardPair;
 import busgauge.model.Fact;
 import busgauge.model.Headline;
+import busgauge.model.Pcie;
 import busgauge.model.Quantiles;
 import busgauge.model.WholeMachine;
 import busgauge.state.CardState;
-import busgauge.state.CardStateOrBuilder;
+import busgauge.state.Yardstick;
 import busgauge.v1.Direction;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableList;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiPredicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
- * What others reach in a series that involves several cards: sibling pairs, sibling cards or like
- * hosts.
+ * What others reach in a series that involves several cards: pairs of the same kind, sibling cards
+ * or like hosts.
  */
 public final class LikePaths {
   /**
-   * Many machines have fast and slow pairs by design, so a slow one must be below two thirds of
-   * this many others.
+   * Pairs with one NVLink and with two are both by design. Where a run does not say which a pair
+   * is, it takes four others, each way.
    */
-  private static final int FEWEST_SIBLING_PAIRS = 4;
+  private static final int FEWEST_UNKNOWN_SIBLINGS = 8;
+
+  private static final int FEWEST_KNOWN_SIBLINGS = 2;
+
+  /** {@code level} is zero where the others set none. */
+  public record Reached(double level, int others, Yardstick yardstick) {
+    static final Reached NOTHING = new Reached(0, 0, YARDSTICK_UNSPECIFIED);
+  }
 
   private static final int HOSTS_ASKED = 16;
 
-  /** {@code level} is zero where the others set none. */
-  public record Reached(double level, int others) {
-    static final Reached NOTHING = new Reached(0, 0);
+  private final Review review;
+  private final Supplier<List<CardPair>> pairs = Suppliers.memoize(this::pairsOfHost);
+  private final Supplier<List<String>> likeHosts = Suppliers.memoize(this::findLikeHosts);
+
+  /** It serves all series of one review. */
+  public LikePaths(Review review) {
+    this.review = review;
   }
 
-  private LikePaths() {}
+  private List<CardPair> pairsOfHost() {
+    return CardPair.among(
+        Stream.concat(
+                Cards.present(review.fleet.cardsOf(review.card.getHost())).stream()
+                    .filter(other -> !other.getPci().equals(review.card.getPci()))
+                    .map(Cards::figures),
+                Stream.of(review.card.getMeasured()))
+            .toList());
+  }
 
-  public static Reached reach(Review review, SeriesCase series) {
+  /** Other hosts with this board and as many such cards. */
+  private List<String> findLikeHosts() {
+    int cards = Cards.present(review.fleet.cardsOf(review.card.getHost())).size();
+    return review
+        .fleet
+        .hostsLike(
+            Cards.likeness(review.card),
+            other ->
+                !other.getHost().equals(review.card.getHost())
+                    && !Fact.BOARD.changed(other.getMeasured(), review.card.getMeasured()))
+        .map(CardState::getHost)
+        .limit(4 * HOSTS_ASKED)
+        .filter(host -> Cards.present(review.fleet.cardsOf(host)).size() == cards)
+        .limit(HOSTS_ASKED)
+        .toList();
+  }
+
+  public Reached reach(SeriesCase series) {
     if (series.isPair()) {
-      return bySiblingPairs(review, series.id.series());
+      return ofPair(series);
     }
-    return series.id.isRate() ? byLikeHosts(review, series.id.series()) : bySiblingCards(review);
+    if (series.id.isRate()) {
+      return byLikeHosts(series.id.series());
+    }
+    Reached siblings = bySiblingCards();
+    Reached hosts = linksOnLikeHosts();
+    return hosts.level() > siblings.level() ? hosts : siblings;
+  }
+
+  /** The share of what the others reach that a series may lack. */
+  static double tolerance(SeriesCase series, Yardstick yardstick) {
+    // Any NVLink that is missing counts.
+    return !series.id.isRate()
+        ? Double.MIN_NORMAL
+        : yardstick == YARDSTICK_HOST_RATE
+            ? 1 - CardPair.LEAST_SHARE_OF_HOST_RATE
+            : series.allowance();
+  }
+
+  /** Of the three yardsticks, the one that asks most of the pair. */
+  private Reached ofPair(SeriesCase series) {
+    return pairs.get().stream()
+        .filter(
+            pair ->
+                pair.from().getCard().getPci().equals(review.card.getPci())
+                    && pair.figure().getSeries().equals(series.id.series()))
+        .findFirst()
+        .flatMap(
+            pair ->
+                Stream.of(
+                        bySiblingPairs(pair, pairs.get()),
+                        onLikeHosts(pair),
+                        pair.direct()
+                            ? new Reached(pair.hostRate(), 2, YARDSTICK_HOST_RATE)
+                            : Reached.NOTHING)
+                    .max(
+                        comparingDouble(
+                            reached ->
+                                reached.level() * (1 - tolerance(series, reached.yardstick())))))
+        .orElse(Reached.NOTHING);
+  }
+
+  /** What two thirds of the host's other pairs of this kind reach directly. */
+  private static Reached bySiblingPairs(CardPair pair, List<CardPair> all) {
+    CardPair.Kind kind = pair.kind();
+    List<CardPair> siblings =
+        all.stream()
+            .filter(
+                other ->
+                    other.bothWays() == pair.bothWays()
+                        && !other.ends().equals(pair.ends())
+                        && other.kind().equals(kind))
+            .toList();
+    List<Double> direct =
+        siblings.stream().filter(CardPair::direct).map(CardPair::rate).sorted().toList();
+    int rank = direct.size() - (2 * siblings.size() + 2) / 3;
+    // Pairs over PCIe differ by the switches between them, so only NVLinks make a few siblings
+    // enough.
+    int fewest =
+        (kind.links() > 0 ? FEWEST_KNOWN_SIBLINGS : FEWEST_UNKNOWN_SIBLINGS)
+            / (pair.bothWays() ? 2 : 1);
+    return siblings.size() < fewest || rank < 0
+        ? Reached.NOTHING
+        : new Reached(direct.get(rank), siblings.size(), YARDSTICK_SIBLINGS);
   }
 
   /**
-   * What two thirds of the host's other pairs reach directly. Pairs that cross NUMA nodes are a
-   * class of their own.
+   * What the same two slots reach on like hosts. A guest's addresses are made up, so there the
+   * pair's NVLinks must be known.
    */
-  private static Reached bySiblingPairs(Review review, Series pair) {
-    Map<String, CardStateOrBuilder> cards = new HashMap<>();
-    Cards.present(review.fleet.cardsOf(review.card.getHost()))
-        .forEach(card -> cards.put(card.getPci(), card));
-    cards.put(review.card.getPci(), review.card);
-    BiPredicate<CardStateOrBuilder, Series> crosses =
-        (from, series) ->
-            Fact.NUMA_NODE.changed(
-                from.getMeasured(), cards.getOrDefault(series.getPeerPci(), from).getMeasured());
-    List<Measurement> siblings =
-        cards.values().stream()
-            .flatMap(
-                from ->
-                    from.getMachine().getFiguresList().stream()
-                        .filter(
-                            row ->
-                                row.hasBytesPerSecond()
-                                    && cards.containsKey(row.getSeries().getPeerPci()))
-                        .filter(
-                            row ->
-                                !(from.getPci().equals(review.card.getPci())
-                                    && row.getSeries().equals(pair)))
-                        .filter(
-                            row ->
-                                crosses.test(from, row.getSeries())
-                                    == crosses.test(review.card, pair)))
-            .toList();
-    List<Double> direct =
-        siblings.stream()
-            .filter(row -> row.getPeerPath() == PEER_PATH_DIRECT)
-            .map(Measurement::getBytesPerSecond)
-            .sorted()
-            .toList();
-    int rank = direct.size() - (2 * siblings.size() + 2) / 3;
-    return siblings.size() < FEWEST_SIBLING_PAIRS || rank < 0
-        ? Reached.NOTHING
-        : new Reached(direct.get(rank), siblings.size());
+  private Reached onLikeHosts(CardPair pair) {
+    if (Pcie.upperEndUnknown(pair.from().getLink()) && pair.figure().getPeerLinks() == 0) {
+      return Reached.NOTHING;
+    }
+    List<Double> rates = new ArrayList<>();
+    CardPair.Kind kind = pair.kind();
+    for (String host : likeHosts.get()) {
+      CardState from = review.fleet.get(SubjectKey.card(host, review.card.getPci())).getCard();
+      Run to =
+          review
+              .fleet
+              .get(SubjectKey.card(host, pair.to().getCard().getPci()))
+              .getCard()
+              .getMeasured();
+      for (Measurement row : from.getMachine().getFiguresList()) {
+        if (row.hasBytesPerSecond()
+            && row.getPeerPath() == pair.figure().getPeerPath()
+            && row.getSeries().equals(pair.figure().getSeries())
+            && new CardPair(from.getMeasured(), to, row).kind().equals(kind)
+            && !Fact.NVLINKS_ACTIVE.changed(from.getMeasured(), pair.from())
+            && !Fact.NVLINKS_ACTIVE.changed(to, pair.to())) {
+          rates.add(row.getBytesPerSecond());
+        }
+      }
+    }
+    return typical(rates);
   }
 
   /**
    * The card's own rate, times the share of theirs that the worst card of a typical like host
    * keeps.
    */
-  private static Reached byLikeHosts(Review review, Series together) {
-    int cards = Cards.present(review.fleet.cardsOf(review.card.getHost())).size();
-    List<Double> kept =
-        review
-            .fleet
-            .hostsLike(
-                Cards.likeness(review.card),
-                other ->
-                    other.hasMachine()
-                        && !other.getHost().equals(review.card.getHost())
-                        && !Fact.BOARD.changed(other.getMeasured(), review.card.getMeasured()))
-            .map(other -> Cards.present(review.fleet.cardsOf(other.getHost())))
-            .limit(4 * HOSTS_ASKED)
-            .filter(host -> host.size() == cards)
-            .limit(HOSTS_ASKED)
+  private Reached byLikeHosts(Series together) {
+    double alone =
+        Headline.of(review.card.getMeasured(), together.getDirection()).getBytesPerSecond();
+    return typical(
+        likeHosts.get().stream()
             .flatMap(
                 host ->
-                    host.stream()
-                        .map(card -> keptShare(card, together.getDirection()))
-                        .filter(share -> share > 0)
+                    Cards.present(review.fleet.cardsOf(host)).stream()
+                        .map(card -> alone * keptShare(card, together.getDirection()))
+                        .filter(rate -> rate > 0)
                         .min(naturalOrder())
                         .stream())
-            .sorted()
-            .toList();
-    // Of two hosts that disagree, neither is typical.
-    return kept.isEmpty()
+            .toList());
+  }
+
+  /** Of two hosts that disagree, neither is typical, so the lower counts. */
+  private Reached typical(List<Double> values) {
+    return values.size() < review.thresholds.minPeers()
         ? Reached.NOTHING
         : new Reached(
-            kept.get((kept.size() - 1) / 2)
-                * Headline.of(review.card.getMeasured(), together.getDirection())
-                    .getBytesPerSecond(),
-            kept.size());
+            ImmutableList.sortedCopyOf(values).get((values.size() - 1) / 2),
+            values.size(),
+            YARDSTICK_LIKE_HOSTS);
   }
 
   private static double keptShare(CardState card, Direction direction) {
@@ -141,7 +228,7 @@ public final class LikePaths {
   }
 
   /** The NVLinks that the host's other cards of this model have up. */
-  private static Reached bySiblingCards(Review review) {
+  private Reached bySiblingCards() {
     Run run = review.card.getMeasured();
     List<Integer> siblings =
         Cards.present(review.fleet.cardsOf(run.getHost())).stream()
@@ -157,6 +244,30 @@ public final class LikePaths {
         ? Reached.NOTHING
         : new Reached(
             none ? Collections.min(siblings) : Math.floor(Quantiles.median(siblings)),
-            siblings.size());
+            siblings.size(),
+            YARDSTICK_SIBLINGS);
+  }
+
+  /**
+   * A bad bridge takes links from both cards of a pair, so only like hosts can show it. A count
+   * that more cards share is a design.
+   */
+  private Reached linksOnLikeHosts() {
+    long linked =
+        Cards.present(review.fleet.cardsOf(review.card.getHost())).stream()
+            .filter(card -> card.getMeasured().getLink().getNvlinksActive() > 0)
+            .count();
+    return linked != 2 || review.card.getMeasured().getLink().getNvlinksActive() == 0
+        ? Reached.NOTHING
+        : typical(
+            likeHosts.get().stream()
+                .map(
+                    host ->
+                        Cards.present(review.fleet.cardsOf(host)).stream()
+                            .mapToDouble(card -> card.getMeasured().getLink().getNvlinksActive())
+                            .max()
+                            .orElse(0))
+                .filter(links -> links > 0)
+                .toList());
   }
 }

@@ -1,25 +1,32 @@
 package busgauge.collector.judge.machine;
 
-import static busgauge.state.Shape.SHAPE_SHORTFALL;
 import static busgauge.state.Signal.SIGNAL_NVLINKS;
 import static busgauge.state.Signal.SIGNAL_NVLINK_ERRORS;
+import static busgauge.state.Yardstick.YARDSTICK_HOST_RATE;
+import static busgauge.v1.Cause.CAUSE_IOMMU;
 import static busgauge.v1.Cause.CAUSE_PEER_LINK;
+import static busgauge.v1.Direction.DIRECTION_BIDIRECTIONAL;
 import static busgauge.v1.Method.METHOD_ALL_CARDS;
 import static busgauge.v1.PeerPath.PEER_PATH_STAGED;
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.toSet;
 
+import busgauge.advice.Remedies;
 import busgauge.collector.fleet.Topic;
 import busgauge.collector.judge.findings.FallText;
 import busgauge.collector.judge.findings.Review;
+import busgauge.model.Vendor;
 import busgauge.model.WholeMachine;
 import busgauge.state.Fall;
+import busgauge.v1.Cause;
+import busgauge.v1.Run;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Tells slow pairs of cards and lost NVLinks as one finding for each card at fault. */
 final class PeerLinks {
@@ -52,8 +59,9 @@ final class PeerLinks {
                       (Review review) ->
                           involving(review, left).stream().mapToInt(PeerLinks::weight).sum())
                   .thenComparing(review -> JointFindings.held(review, Topic.PEERS).isPresent()));
-      byHolder.put(holder, involving(holder, left));
-      left.removeAll(involving(holder, left));
+      List<Fall> explained = explainedBy(holder, left);
+      byHolder.put(holder, explained);
+      left.removeAll(explained);
     }
     Map<Review, List<Fall>> told =
         byHolder.size() > MOST_HOLDERS
@@ -72,7 +80,7 @@ final class PeerLinks {
             cards,
             first,
             falls,
-            CAUSE_PEER_LINK,
+            cause(first, review.card.getMeasured()),
             clause(first, JointFindings.card(cards, first.getPci()))
                 + (paths.size() > 1
                     ? "; " + paths.size() + " paths or links of this host are affected."
@@ -81,9 +89,45 @@ final class PeerLinks {
     }
   }
 
-  /** A card's own NVLinks point at it more surely than all its pairs. */
+  /**
+   * A card's own NVLinks point at it more surely than all its pairs, and the more so the more it
+   * has lost.
+   */
   private static int weight(Fall fall) {
-    return fall.hasSeries() ? 1 : 4 * WholeMachine.MOST_PEERS;
+    return fall.hasSeries() ? 1 : 8 * WholeMachine.MOST_PEERS * Math.max(1, lostLinks(fall));
+  }
+
+  private static int lostLinks(Fall fall) {
+    return fall.getSignal() == SIGNAL_NVLINKS
+        ? (int) Math.round(fall.getBefore() - fall.getAfter())
+        : 0;
+  }
+
+  /**
+   * A link has two ends, so a card that has lost some also explains as many that its neighbours
+   * lack.
+   */
+  private static List<Fall> explainedBy(Review holder, List<Fall> left) {
+    List<Fall> own = involving(holder, left);
+    int lost = own.stream().mapToInt(PeerLinks::lostLinks).sum();
+    int others = left.stream().mapToInt(PeerLinks::lostLinks).sum() - lost;
+    return lost > 0 && others == lost
+        ? Stream.concat(own.stream(), left.stream().filter(fall -> lostLinks(fall) > 0))
+            .distinct()
+            .toList()
+        : own;
+  }
+
+  /**
+   * Direct copies over PCIe that were always far too slow are what a translating IOMMU is known to
+   * cause.
+   */
+  private static Cause cause(Fall fall, Run run) {
+    return fall.getYardstick() == YARDSTICK_HOST_RATE
+            && run.getLink().getNvlinksActive() == 0
+            && Remedies.iommuTranslates(run)
+        ? CAUSE_IOMMU
+        : CAUSE_PEER_LINK;
   }
 
   private static List<Fall> involving(Review review, List<Fall> falls) {
@@ -93,17 +137,23 @@ final class PeerLinks {
   }
 
   private static String clause(Fall fall, Review from) {
+    String links = Vendor.of(from.card.getMeasured().getCard()).cardLinks();
     if (fall.getSignal() == SIGNAL_NVLINKS) {
       return "The card "
           + fall.getPci()
           + " has "
           + Math.round(fall.getAfter())
-          + " NVLinks up, against "
+          + " "
+          + links
+          + " up, against "
           + Math.round(fall.getBefore())
-          + (fall.getShape() == SHAPE_SHORTFALL ? " on its siblings" : " before");
+          + " "
+          + JointFindings.yardstick(fall);
     }
     if (fall.getSignal() == SIGNAL_NVLINK_ERRORS) {
-      return "The NVLinks of "
+      return "The "
+          + links
+          + " of "
           + fall.getPci()
           + " count "
           + Math.round(fall.getAfter())
@@ -117,12 +167,13 @@ final class PeerLinks {
                 row ->
                     row.getSeries().equals(fall.getSeries())
                         && row.getPeerPath() == PEER_PATH_STAGED);
-    return "Copies from "
+    boolean bothWays = fall.getSeries().getDirection() == DIRECTION_BIDIRECTIONAL;
+    return (bothWays ? "Copies both ways between " : "Copies from ")
         + fall.getPci()
-        + " to "
+        + (bothWays ? " and " : " to ")
         + fall.getSeries().getPeerPci()
         + (staged ? " are staged through the host's memory, and" : "")
         + " reach "
-        + JointFindings.rates(fall, "between other cards");
+        + JointFindings.rates(fall);
   }
 }

@@ -1,5 +1,6 @@
 package busgauge.collector.judge.machine;
 
+import static busgauge.state.Shape.SHAPE_SHORTFALL;
 import static busgauge.v1.Cause.CAUSE_HOST_MEMORY;
 import static busgauge.v1.Cause.CAUSE_SHARED_UPLINK;
 import static busgauge.v1.Method.METHOD_ALL_CARDS;
@@ -72,17 +73,21 @@ final class SharedUplinks {
         group,
         worst,
         falls(group),
-        memory ? CAUSE_HOST_MEMORY : CAUSE_SHARED_UPLINK,
+
+        // A host's memory can get slower, but cards that were always slow together more often share
+        // a root complex.
+        memory && worst.getShape() != SHAPE_SHORTFALL ? CAUSE_HOST_MEMORY : CAUSE_SHARED_UPLINK,
         SeriesNames.heading(worst.getSeries())
             + " reach "
-            + JointFindings.rates(worst, "on like hosts")
+            + JointFindings.rates(worst)
             + ", on "
             + Units.count(group.size(), "card")
             + " ("
             + group.stream().map(review -> review.card.getPci()).collect(joining(", "))
             + ")"
             + (memory
-                ? ", though no uplink is full."
+                ? ", though no visible uplink is full, so they share a root complex or the host's"
+                    + " memory."
                 : uplink.isEmpty()
                     ? ", whose switch is not visible."
                     : " behind the switch " + uplink + "."));

@@ -15,7 +15,7 @@ import java.util.List;
  */
 public record Shortfall(SeriesCase series, double level, double expected, double tolerance) {
   /** A shortfall ends only once it is down to this share of its tolerance. */
-  public static final double ENDS_AT = 0.75;
+  private static final double ENDS_AT = 0.75;
 
   /**
    * The level is the baseline, so that a drop is not also a shortfall. After a repair the latest
@@ -33,6 +33,14 @@ public record Shortfall(SeriesCase series, double level, double expected, double
   /** 1 is the threshold. */
   public double size() {
     return (1 - level / expected) / tolerance;
+  }
+
+  /**
+   * Whether an open shortfall goes on. However wide the tolerance, a level that is a quarter above
+   * the threshold ends it.
+   */
+  public boolean lasts() {
+    return size() >= ENDS_AT && level < 1.25 * (1 - tolerance) * expected;
   }
 
   /**

@@ -1,5 +1,6 @@
 package busgauge.collector.service.json;
 
+import busgauge.advice.AdviceText;
 import busgauge.collector.service.Findings;
 import busgauge.collector.service.Severity;
 import busgauge.format.FindingText;
@@ -73,6 +74,7 @@ public final class CardJson {
                                 "findings",
                                 accepted.getFindingsList().stream().map(FindingJson::of).toList()))
                 .toList());
-    return json.put("findings", Findings.of(host, card).stream().map(FindingJson::of).toList());
+    return json.put("advice", card.getAdviceList().stream().map(AdviceText::json).toList())
+        .put("findings", Findings.of(host, card).stream().map(FindingJson::of).toList());
   }
 }

@@ -6,9 +6,10 @@ import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.util.Comparator.comparingDouble;
 
+import busgauge.collector.fleet.RequirementChecks;
+import busgauge.collector.likeness.ReferenceHosts;
 import busgauge.collector.service.Severity;
 import busgauge.format.FindingText;
-import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.model.Headline;
 import busgauge.model.Pcie;
@@ -17,7 +18,6 @@ import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;
-import busgauge.v1.QualifyRequest;
 import busgauge.v1.Run;
 import com.google.common.collect.Streams;
 import java.util.List;
@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds what is wrong with one card. Each reason is a sentence. */
-record CardChecks(Standard standard) {
+record CardChecks(ReferenceHosts reference, RequirementChecks stated) {
   List<String> reasons(CardState card) {
     Run last = card.getLast();
     if (!card.hasMeasured()
@@ -49,51 +49,40 @@ record CardChecks(Standard standard) {
   }
 
   private Optional<String> model(Run run) {
-    return standard.counterparts(run).isEmpty()
+    return reference.counterparts(run).isEmpty()
         ? Optional.of(
-            "is a " + run.getCard().getName() + ", of which " + standard.name() + " has none")
+            "is a " + run.getCard().getName() + ", of which " + reference.name() + " has none")
         : Optional.empty();
   }
 
   private Optional<String> link(Run run) {
     Link link = run.getLink();
-    QualifyRequest stated = standard.stated();
-    if (!link.hasGeneration()) {
-      return stated.getLinkWidth() > 0 ? Optional.of("shows no PCIe link") : Optional.empty();
-    }
-    if (!Pcie.carriesTheData(link, run.getMeasurementsList())) {
+    if (link.hasGeneration() && !Pcie.carriesTheData(link, run.getMeasurementsList())) {
       return Optional.empty();
     }
-    Link expected =
-        stated.getLinkWidth() > 0
-            ? Link.newBuilder()
-                .setGeneration(stated.getLinkGeneration())
-                .setWidth(stated.getLinkWidth())
-                .build()
-            : Standard.typical(
-                    standard.counterparts(run).stream()
-                        .map(Run::getLink)
-                        .filter(Link::hasGeneration),
-                    comparingDouble(Pcie::ceiling))
-                .orElse(link);
-    String capable = Pcie.describe(link.getCapableGeneration(), link.getCapableWidth());
     if (Pcie.degraded(link)) {
       return Optional.of(
-          "has a " + Pcie.describe(link) + " link, though both its ends can do " + capable);
+          "has a "
+              + Pcie.describe(link)
+              + " link, though both its ends can do "
+              + Pcie.describe(link.getCapableGeneration(), link.getCapableWidth()));
     }
-    return Pcie.slower(Pcie.ceiling(link), Pcie.ceiling(expected))
-        ? Optional.of(
-            "has a "
-                + Pcie.describe(link)
-                + " link"
-                + (link.hasCapableGeneration() && !Pcie.upperEndUnknown(link)
-                    ? ", which is all that its slot can do,"
-                    : "")
-                + (stated.getLinkWidth() > 0
-                    ? " instead of "
-                    : " where " + standard.name() + " has ")
-                + Pcie.describe(expected))
-        : Optional.empty();
+    // On a lone host, one slot may be slower than the rest by design.
+    if (stated.required().getLinkWidth() > 0 || reference.alone()) {
+      return stated.link(link);
+    }
+    return ReferenceHosts.typical(
+            reference.counterparts(run).stream().map(Run::getLink).filter(Link::hasGeneration),
+            comparingDouble(Pcie::ceiling))
+        .filter(usual -> Pcie.slower(Pcie.ceiling(link), Pcie.ceiling(usual)))
+        .map(
+            usual ->
+                "has "
+                    + RequirementChecks.describe(link)
+                    + " where "
+                    + reference.name()
+                    + " has "
+                    + Pcie.describe(usual));
   }
 
   private Optional<String> rate(Run run) {
@@ -106,16 +95,18 @@ record CardChecks(Standard standard) {
         .filter(Measurement::hasBytesPerSecond)
         .flatMap(
             figure ->
-                shortfall(run, figure)
-                    .map(
-                        why ->
-                            "reaches "
-                                + Units.gigabytes(figure.getBytesPerSecond())
-                                + " GB/s in "
-                                + SeriesNames.plain(figure.getSeries())
-                                + ", "
-                                + why
-                                + Standard.load(run))
+                stated
+                    .rate(figure.getSeries(), figure.getBytesPerSecond())
+                    .or(
+                        () ->
+                            shortfall(run, figure)
+                                .map(
+                                    why ->
+                                        RequirementChecks.describe(
+                                                figure.getSeries(), figure.getBytesPerSecond())
+                                            + ", "
+                                            + why))
+                    .map(clause -> clause + ReferenceHosts.load(run))
                     .stream())
         .findFirst();
   }
@@ -123,21 +114,18 @@ record CardChecks(Standard standard) {
   private Optional<String> shortfall(Run run, Measurement figure) {
     double rate = figure.getBytesPerSecond();
     double others =
-        Standard.typical(
-            standard.hosts().stream()
+        ReferenceHosts.typical(
+            reference.hosts().stream()
                 .flatMap(host -> host.rates(run, figure).stream())
                 .mapToDouble(Double::doubleValue));
-    if (rate < standard.stated().getMinBytesPerSecond()) {
-      return Optional.of(
-          "below the required " + Units.gigabytes(standard.stated().getMinBytesPerSecond()));
-    }
-    if (rate < (1 - standard.thresholds().outlier()) * others) {
+
+    if (rate < (1 - reference.thresholds().outlier()) * others) {
       return Optional.of(
           Units.percent(1 - rate / others)
               + " below the "
               + Units.gigabytes(others)
               + " of like cards in "
-              + standard.name());
+              + reference.name());
     }
     double share = Slowness.shareOfLink(run, figure.getSeries(), rate);
     return share < Slowness.LEAST_SHARE_OF_LINK
@@ -149,15 +137,15 @@ record CardChecks(Standard standard) {
   private Optional<String> nvLinks(Run run) {
     long expected =
         Math.round(
-            Standard.typical(
-                standard.counterparts(run).stream()
+            ReferenceHosts.typical(
+                reference.counterparts(run).stream()
                     .mapToDouble(other -> other.getLink().getNvlinksActive())));
     return run.getLink().hasNvlinksActive() && run.getLink().getNvlinksActive() < expected
         ? Optional.of(
             "has "
                 + run.getLink().getNvlinksActive()
                 + " NVLinks up where "
-                + standard.name()
+                + reference.name()
                 + " has "
                 + expected)
         : Optional.empty();

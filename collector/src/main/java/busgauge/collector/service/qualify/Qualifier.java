@@ -1,19 +1,24 @@
 package busgauge.collector.service.qualify;
 
 import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
-import static java.util.stream.Collectors.joining;
+import static java.util.Comparator.comparingDouble;
 
+import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
+import busgauge.collector.fleet.RequirementChecks;
 import busgauge.collector.judge.series.Thresholds;
+import busgauge.collector.likeness.HostDifferences;
+import busgauge.collector.likeness.HostFigures;
+import busgauge.collector.likeness.ReferenceHosts;
 import busgauge.collector.service.HostNames;
 import busgauge.collector.service.ServiceException;
 import busgauge.format.Units;
-import busgauge.model.Pcie;
-import busgauge.v1.HostVerdict;
+import busgauge.model.CardPair;
 import busgauge.v1.Qualification;
 import busgauge.v1.QualifyRequest;
+import busgauge.v1.Requirements;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Says PASS or FAIL of each host of a delivery. */
 public record Qualifier(FleetSnapshot fleet, Thresholds thresholds) {
@@ -21,51 +26,90 @@ public record Qualifier(FleetSnapshot fleet, Thresholds thresholds) {
   private static final int MOST_HOSTS = 256;
 
   public Qualification qualify(QualifyRequest request) {
-    List<Delivered> batch = hosts(request.getHostsList());
-    List<Delivered> like = request.getLike().isEmpty() ? batch : hosts(List.of(request.getLike()));
-    if (request.getHostsCount() == 0 || batch.size() > MOST_HOSTS || like.size() > MOST_HOSTS) {
+    List<HostFigures> batch = hosts(request.getHostsList());
+    List<HostFigures> good =
+        request.getLike().isEmpty() ? List.of() : hosts(List.of(request.getLike()));
+    if (request.getHostsCount() == 0 || batch.size() > MOST_HOSTS || good.size() > MOST_HOSTS) {
       throw ServiceException.invalid("name from 1 to " + MOST_HOSTS + " hosts");
     }
-    if (!request.getLike().isEmpty() && like.stream().anyMatch(host -> host.runs().isEmpty())) {
+    if (good.stream().anyMatch(host -> host.runs().isEmpty())) {
       throw ServiceException.invalid(request.getLike() + " has no figures to compare with");
     }
-    Standard standard = new Standard(request, like, thresholds);
+    RequirementChecks stated =
+        new RequirementChecks(
+            Requirements.newBuilder()
+                .setCards(request.getCards())
+                .setLinkGeneration(request.getLinkGeneration())
+                .setLinkWidth(request.getLinkWidth())
+                .setMinBytesPerSecond(request.getMinBytesPerSecond())
+                .build());
     Qualification.Builder result =
-        Qualification.newBuilder().setBasis(basis(request, batch.size()));
-    for (Delivered host : batch) {
-      HostVerdict.Builder verdict =
-          result
-              .addHostsBuilder()
-              .setHost(host.host().name())
-              .addAllReasons(new HostChecks(standard, host).reasons());
-      host.cards().forEach(card -> verdict.addAllReasons(new CardChecks(standard).reasons(card)));
-      host.host()
-          .allFindings()
-          .filter(finding -> finding.getKind() == FINDING_KIND_VANISHED)
-          .forEach(finding -> verdict.addReasons(finding.getPci() + " has vanished."));
+        Qualification.newBuilder()
+            .setBasis(
+                "Judged against "
+                    + (stated.words().isEmpty() ? "" : stated.words() + ", ")
+                    + (!good.isEmpty()
+                        ? "the host " + request.getLike()
+                        : batch.size() > 1
+                            ? "the batch of " + batch.size() + " hosts"
+                            : "the host's own cards")
+                    + ".");
+    for (HostFigures host : batch) {
+      // A delivery may be of several kinds of machine.
+      ReferenceHosts reference =
+          good.isEmpty()
+              ? new ReferenceHosts(
+                  "the batch",
+                  batch.stream()
+                      .filter(other -> host.runs().isEmpty() || other.has(host.runs().get(0)))
+                      .toList(),
+                  true,
+                  thresholds)
+              : new ReferenceHosts(request.getLike(), good, false, thresholds);
+      result.addHostsBuilder().setHost(host.name()).addAllReasons(reasons(host, reference, stated));
     }
     return result.build();
   }
 
-  private List<Delivered> hosts(List<String> names) {
-    return new HostNames(names, fleet).required().stream().map(Delivered::of).toList();
+  private List<String> reasons(
+      HostFigures host, ReferenceHosts reference, RequirementChecks stated) {
+    List<String> reasons = new ArrayList<>();
+    if (host.cards().isEmpty()) {
+      reasons.add("It has reported no card.");
+    } else {
+      stated.cards(host.cards().size()).ifPresent(clause -> reasons.add("It " + clause + "."));
+      new HostDifferences(reference, host)
+          .all().stream()
+              .filter(
+                  each ->
+                      each.aspect() != HostDifferences.Aspect.CARDS
+                          || stated.required().getCards() == 0)
+              .forEach(each -> reasons.add(each.text()));
+    }
+    CardPair.among(host.runs()).stream()
+        .filter(CardPair::broken)
+        .min(comparingDouble(CardPair::rate))
+        .ifPresent(
+            pair ->
+                reasons.add(
+                    "Direct copies "
+                        + pair.name()
+                        + " reach "
+                        + Units.gigabytes(pair.rate())
+                        + " GB/s, where both cards reach "
+                        + Units.gigabytes(pair.hostRate())
+                        + " to the host."));
+    host.cards().forEach(card -> reasons.addAll(new CardChecks(reference, stated).reasons(card)));
+    fleet
+        .host(host.name())
+        .allFindings()
+        .filter(finding -> finding.getKind() == FINDING_KIND_VANISHED)
+        .forEach(finding -> reasons.add(finding.getPci() + " has vanished."));
+    return reasons;
   }
 
-  private static String basis(QualifyRequest request, int hosts) {
-    return "Judged against "
-        + Stream.of(
-                request.getCards() > 0 ? Units.count(request.getCards(), "card") : "",
-                request.getLinkWidth() > 0
-                    ? Pcie.describe(request.getLinkGeneration(), request.getLinkWidth())
-                    : "",
-                request.getMinBytesPerSecond() > 0
-                    ? Units.gigabytes(request.getMinBytesPerSecond()) + " GB/s"
-                    : "",
-                !request.getLike().isEmpty()
-                    ? "the host " + request.getLike()
-                    : hosts > 1 ? "the batch of " + hosts + " hosts" : "the host's own cards")
-            .filter(part -> !part.isEmpty())
-            .collect(joining(", "))
-        + ".";
+  private List<HostFigures> hosts(List<String> names) {
+    return new HostNames(names, fleet)
+        .required().stream().map(host -> new HostFigures(host, Cards::figures)).toList();
   }
 }

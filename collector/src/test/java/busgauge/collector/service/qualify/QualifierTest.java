@@ -119,12 +119,12 @@ class QualifierTest extends WithCore {
   }
 
   @Test
-  void aHostOnItsOwnIsComparedWithItsOwnCards() {
+  void aHostOnItsOwnFailsForFaultsButNotForItsLayout() {
     deliver();
     assertThat(
             Stream.of("good1", "new-x8", "new-slow", "new-uplink", "new-gen4", "new-numa")
                 .filter(host -> reasons(QualifyRequest.newBuilder().addHosts(host)).isEmpty()))
-        .containsExactly("good1");
+        .containsExactly("good1", "new-uplink", "new-gen4", "new-numa");
   }
 
   @Test
