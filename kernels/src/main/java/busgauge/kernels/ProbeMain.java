@@ -39,6 +39,7 @@ import busgauge.probe.ReadLink;
 import busgauge.probe.Reply;
 import busgauge.probe.Request;
 import busgauge.probe.TracedCommand;
+import busgauge.probe.Traffic;
 import busgauge.v1.ErrorTotals;
 import busgauge.v1.Measurement;
 import com.google.common.base.Suppliers;
@@ -125,7 +126,7 @@ public final class ProbeMain {
                 device,
                 host,
                 nvmlCard(asked.getPci()),
-                (int) asked.getPageableBytes(),
+                asked,
                 asked.getTrace() ? trace::add : null));
   }
 
@@ -241,14 +242,15 @@ public final class ProbeMain {
               nvmlCard(request.getReadUse())
                   .flatMap(NvmlCard::use)
                   .orElse(CardUse.getDefaultInstance()));
-      case READ_TOTALS -> {
-        String pci = request.getReadTotals();
-        reply
-            .getFactsBuilder()
-            .getLinkBuilder()
-            .setTotals(
-                OpenedCard.complete(PciPath.to(host.sysfs(), pci).errors(), host, nvmlCard(pci)));
-      }
+      case LOOK_AT ->
+          reply.setFacts(
+              CardFacts.of(host, request.getLookAt(), nvmlCard(request.getLookAt().getPci()))
+                  .look());
+      case READ_TRAFFIC ->
+          reply.setTraffic(
+              nvmlCard(request.getReadTraffic())
+                  .map(NvmlCard::traffic)
+                  .orElse(Traffic.getDefaultInstance()));
       case OPEN_PEERS -> {
         peers = open(request.getOpenPeers());
         reply.setFacts(Facts.getDefaultInstance());

@@ -28,8 +28,9 @@ public enum Metric {
   HOST_LOAD_RATIO(
       "The share of the host's processors that other work used during the latest measured run."),
   OTHER_CARDS_ACTIVE("Other cards of the host that moved data during that run."),
-  CARD_TEMPERATURE_CELSIUS("At the end of that run."),
-  CARD_THROTTLED("1 for each reason that held the card's clocks down at the end of that run."),
+  BESIDE_JOB("1 where that run was made beside a job."),
+  CARD_TEMPERATURE_CELSIUS("At the latest run, measured or busy."),
+  CARD_THROTTLED("1 for each reason that held the card's clocks down then."),
   ADVICE("1 for each topic on which a card has advice. No alert uses it."),
   FINDING_OPEN("1 for each open finding of a card or a host, and for each pooled one."),
   FINDING_INFO("1 for each open finding, labelled with its id and the words of its alert."),

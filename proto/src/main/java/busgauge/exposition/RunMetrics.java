@@ -33,22 +33,38 @@ public final class RunMetrics {
     return LabelSet.of("host", run.getHost(), "pci", run.getCard().getPci()).andSite(site);
   }
 
-  /** {@code measured} is the empty run for a card that has never been measured. */
-  public static void addState(Run last, Run measured, LabelSet slot, Samples samples) {
+  /**
+   * What is known of a card whether or not it could be measured.
+   *
+   * @param facts the newest run that has the card's facts; the empty run where there is none
+   * @param measured the empty run for a card that has never been measured
+   */
+  public static void addState(Run last, Run facts, Run measured, LabelSet slot, Samples samples) {
     if (!last.getCard().getPci().equals(Pcie.NO_CARD)) {
-      // A skipped run knows little, so the facts are those of the latest figures.
-      Run facts = measured.hasCard() ? measured : last;
-      samples.add(Metric.CARD_INFO, slot.and(infoLabels(facts)), 1);
+      samples.add(Metric.CARD_INFO, slot.and(infoLabels(facts.hasCard() ? facts : last)), 1);
     }
     samples.add(
         Metric.CARD_STATUS,
         slot.and(samples.shared("status", Vocabulary.STATUS.word(last.getStatus()))),
         1);
-    addTotals((last.getLink().hasTotals() ? last : measured).getLink().getTotals(), slot, samples);
+    addTotals((last.getLink().hasTotals() ? last : facts).getLink().getTotals(), slot, samples);
     if (measured.hasCard()) {
       samples.add(
           Metric.CARD_LAST_MEASURED_TIMESTAMP_SECONDS, slot, measured.getTimeUnixMillis() / 1e3);
     }
+  }
+
+  /** The link, the temperature and the throttling, which a busy card shows too. */
+  public static void addReadings(Run facts, LabelSet slot, Samples samples) {
+    addLink(facts.getLink(), slot, samples);
+    Conditions conditions = facts.getConditions();
+    samples.add(
+        Metric.CARD_TEMPERATURE_CELSIUS,
+        slot,
+        known(conditions.hasTemperatureCelsius(), conditions.getTemperatureCelsius()));
+    Throttle.in(conditions.getThrottle())
+        .forEach(
+            reason -> samples.add(Metric.CARD_THROTTLED, slot.and("reason", reason.word()), 1));
   }
 
   private static String[] infoLabels(Run run) {
@@ -69,7 +85,7 @@ public final class RunMetrics {
     LabelSet card =
         slot.and(
             samples.shared("card", run.getCard().getName(), "driver", run.getCard().getDriver()));
-    addLink(run.getLink(), slot, samples);
+
     addConditions(run.getConditions(), slot, samples);
     Link link =
         Pcie.carriesTheData(run.getLink(), run.getMeasurementsList())
@@ -184,13 +200,7 @@ public final class RunMetrics {
         Metric.OTHER_CARDS_ACTIVE,
         slot,
         known(conditions.hasOtherCardsActive(), conditions.getOtherCardsActive()));
-    samples.add(
-        Metric.CARD_TEMPERATURE_CELSIUS,
-        slot,
-        known(conditions.hasTemperatureCelsius(), conditions.getTemperatureCelsius()));
-    Throttle.in(conditions.getThrottle())
-        .forEach(
-            reason -> samples.add(Metric.CARD_THROTTLED, slot.and("reason", reason.word()), 1));
+    samples.add(Metric.BESIDE_JOB, slot, known(conditions.getBesideJob(), 1));
   }
 
   private static double known(boolean known, double value) {

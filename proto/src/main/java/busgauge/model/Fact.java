@@ -355,7 +355,14 @@ public enum Fact {
       Field.whole(
           run -> run.getCard().getConfidential(),
           run -> 1,
-          (run, number) -> run.getCardBuilder().setConfidential(number > 0)));
+          (run, number) -> run.getCardBuilder().setConfidential(number > 0))),
+  BESIDE_JOB(
+      Role.READING,
+      "measured beside a job",
+      Field.whole(
+          run -> run.getConditions().getBesideJob(),
+          run -> 1,
+          (run, number) -> run.getConditionsBuilder().setBesideJob(number > 0)));
 
   /** What a change of the fact means. The causes come first, the most direct first. */
   public enum Role {

@@ -8,6 +8,7 @@ import busgauge.agent.check.PassedCards;
 import busgauge.agent.idle.Gate;
 import busgauge.agent.idle.TimeWindow;
 import busgauge.agent.idle.UsageCheck;
+import busgauge.agent.measure.BesideJobs;
 import busgauge.agent.measure.MeasuringRound;
 import busgauge.agent.measure.Plan;
 import busgauge.agent.measure.RoundObserver;
@@ -34,6 +35,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -114,6 +116,20 @@ final class RunCommand implements Callable<Integer> {
           "Measure only then, in local time: 22:00-06:00, Sat-Sun or 'Mon-Fri 12:00-13:00'.")
   List<TimeWindow> windows = List.of();
 
+  @Option(
+      names = "--beside-jobs",
+      description =
+          "Also measure an NVIDIA card that has a steady job. For a second, the probe takes about"
+              + " 650 MiB of the card's memory.")
+  boolean besideJobs;
+
+  @Option(
+      names = "--beside-jobs-after",
+      paramLabel = "TIME",
+      defaultValue = "1h",
+      description = "How long such a card must have had no figure. Default: 1h.")
+  Duration besideJobsAfter;
+
   @Mixin UnattendedOptions unattended;
 
   @Mixin QuietOption quiet;
@@ -134,13 +150,23 @@ final class RunCommand implements Callable<Integer> {
     }
     probes.setDeadline(cards.timeout);
     UsageCheck usage = cards.usage(probes);
-    Gate gate =
-        Gate.all(
-            List.of(
-                Gate.windows(windows, Clock.system(ZoneId.systemDefault())),
-                unattended.gate(usage, cards)));
+    Gate hours = Gate.windows(windows, Clock.system(ZoneId.systemDefault()));
+    Gate gate = Gate.all(List.of(hours, unattended.gate(usage, cards)));
     MeasuringRound measuring =
-        new MeasuringRound(probes, gate, usage, RoundObserver.NONE, Clock.systemUTC());
+        new MeasuringRound(
+            probes,
+            gate,
+            usage,
+            RoundObserver.NONE,
+            Clock.systemUTC(),
+            Optional.of(
+                    new BesideJobs(
+                        probes,
+                        Gate.all(List.of(hours, unattended.siteGate())),
+                        cards.lockFile.holdOff(),
+                        besideJobsAfter,
+                        Clock.systemUTC()))
+                .filter(unused -> besideJobs));
     WholeMachineTurn turn =
         new WholeMachineTurn(
             noWholeMachine ? Duration.ZERO : wholeMachineEvery,

@@ -2,6 +2,7 @@ package busgauge.agent.cli;
 
 import static busgauge.v1.Method.METHOD_LATENCY;
 import static busgauge.v1.Outcome.OUTCOME_NOTHING_MOVED;
+import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
@@ -154,7 +155,14 @@ final class RunView {
       return "nothing to measure: " + run.getDetail();
     }
     if (run.getStatus() != RUN_STATUS_MEASURED) {
-      return run.getCard().getPci() + " " + status + ": " + run.getDetail();
+      return run.getCard().getPci()
+          + " "
+          + status
+          + ": "
+          + run.getDetail()
+          + (run.getStatus() == RUN_STATUS_BUSY && run.getLink().hasGeneration()
+              ? "; its link is " + Pcie.describe(run.getLink())
+              : "");
     }
     String pinned =
         run.getMeasurementsList().stream()
@@ -174,6 +182,7 @@ final class RunView {
         + " "
         + run.getMeasurementsList().stream().filter(Measurement::getVerified).count()
         + " series"
+        + (run.getConditions().getBesideJob() ? " beside a job" : "")
         + pinned
         + FindingText.disturbances(run.getConditions()).stream()
             .map(clause -> "; " + clause)

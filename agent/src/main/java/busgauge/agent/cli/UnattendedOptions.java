@@ -24,9 +24,11 @@ final class UnattendedOptions {
   @Nullable String gateCommand;
 
   Gate gate(UsageCheck usage, CardOptions cards) {
-    Gate unused = Gate.unused(usage, cards.allowExclusive, allowUnknown);
-    return gateCommand == null
-        ? unused
-        : Gate.all(List.of(Gate.command(gateCommand, GATE_DEADLINE), unused));
+    return Gate.all(List.of(siteGate(), Gate.unused(usage, cards.allowExclusive, allowUnknown)));
+  }
+
+  /** The site's own command alone, or a gate that is always open where there is none. */
+  Gate siteGate() {
+    return gateCommand == null ? Gate.all(List.of()) : Gate.command(gateCommand, GATE_DEADLINE);
   }
 }

@@ -105,7 +105,11 @@ record NvidiaUsage(Probes probes, NvidiaSmi smi, Runnable pause) implements Usag
 
   private static boolean isJob(CardProcess process) {
     return process.getCompute()
-        && !MPS_SERVER.matcher(process.getName()).matches()
+        && !isMpsServer(process)
         && !(process.getGraphics() && DESKTOP.matcher(process.getName()).matches());
+  }
+
+  static boolean isMpsServer(CardProcess process) {
+    return MPS_SERVER.matcher(process.getName()).matches();
   }
 }

@@ -22,12 +22,12 @@ public record Usage(State state, String reason) {
     }
   }
 
-  static final Usage IDLE = new Usage(State.IDLE, "");
+  public static final Usage IDLE = new Usage(State.IDLE, "");
 
   /** An idle desktop stays below this, and a video or a game does not. */
   static final int BUSY_PERCENT = 15;
 
-  static Usage busy(String reason) {
+  public static Usage busy(String reason) {
     return new Usage(State.BUSY, reason);
   }
 

@@ -14,6 +14,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_UNSUPPORTED;
 import busgauge.agent.idle.Gate;
 import busgauge.agent.idle.JobWatch;
 import busgauge.agent.idle.ProcessorTimes;
+import busgauge.agent.idle.SteadyJob;
 import busgauge.agent.idle.UsageCheck;
 import busgauge.agent.probe.Probe;
 import busgauge.agent.probe.ProbeException;
@@ -22,6 +23,7 @@ import busgauge.format.SeriesNames;
 import busgauge.model.Pcie;
 import busgauge.probe.Facts;
 import busgauge.probe.MeasureSeries;
+import busgauge.probe.OpenCard;
 import busgauge.v1.Card;
 import busgauge.v1.Measurement;
 import busgauge.v1.Outcome;
@@ -29,25 +31,72 @@ import busgauge.v1.Run;
 import busgauge.v1.Series;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Takes one card through one run. Whatever befalls the probe becomes the run's status. */
-record CardRun(Probes probes, Gate gate, UsageCheck usage, RoundObserver observer) {
-  /** {@code farNode} is measured too if the host has another NUMA node. */
-  void measure(Card card, List<Series> plan, List<Series> farNode, Run.Builder run) {
+record CardRun(
+    Probes probes,
+    Gate gate,
+    UsageCheck usage,
+    RoundObserver observer,
+    Optional<BesideJobs> besideJobs) {
+  /** {@code alone} says that it is the host's only card, which then measures its far node here. */
+  void measure(Card card, Plan plan, boolean alone, Run.Builder run) {
     run.setCard(card);
     // The same probe answers the gate's questions and then opens the card.
     probes.prepareSpare();
     Optional<String> objection = gate.objection(card);
-    if (objection.isPresent()) {
-      run.setStatus(RUN_STATUS_BUSY).setDetail(objection.get());
-      if (Pcie.address(card.getPci()).isPresent()) {
-        probes.readTotals(card.getPci()).ifPresent(run::setLink);
-      }
+    if (objection.isEmpty()) {
+      attempt(card, plan.series(card), alone ? plan.farNode(card) : List.of(), usage, run);
       return;
     }
+    run.setStatus(RUN_STATUS_BUSY).setDetail(objection.get());
+    if (Pcie.address(card.getPci()).isPresent()) {
+      probes.lookAt(card).ifPresent(facts -> note(facts, run));
+      besideJobs.ifPresent(beside -> measureBesideJob(beside, card, plan, run));
+    }
+  }
+
+  /**
+   * Leaves the run as it is, with the reason added, unless it gives figures or finds a wrong byte.
+   */
+  private void measureBesideJob(BesideJobs beside, Card card, Plan plan, Run.Builder run) {
+    Consumer<String> declined =
+        why -> run.setDetail(run.getDetail() + "; not measured beside it, since " + why);
+    long sizeBytes = plan.largestSize(card);
+    beside
+        .admit(card, run.getLink(), sizeBytes, declined)
+        .ifPresent(
+            job -> {
+              Run.Builder trial = run.clone().clearDetail();
+              trial.getConditionsBuilder().setBesideJob(true);
+              attempt(
+                  card,
+                  Profile.QUICK.series(List.of(sizeBytes)),
+                  List.of(),
+                  beside.watch(job),
+                  trial);
+              // A failure beside a job may be the job's doing, so it is not held against the card.
+              Optional<String> spoilt =
+                  trial.getStatus() == RUN_STATUS_MEASURED
+                      ? SteadyJob.objection(probes.readTraffic(card.getPci()), trial.getLink())
+                      : Optional.of(trial.getDetail());
+              if (spoilt.isEmpty()
+                  || trial.getStatus() == RUN_STATUS_CORRUPT
+                  || trial.getStatus() == RUN_STATUS_STUCK) {
+                run.clear().mergeFrom(trial.build()).getConditionsBuilder().setBesideJob(true);
+              } else {
+                declined.accept(spoilt.get());
+              }
+            });
+  }
+
+  private void attempt(
+      Card card, List<Series> plan, List<Series> farNode, UsageCheck usage, Run.Builder run) {
+    besideJobs.ifPresent(beside -> beside.opened(card));
     Optional<String> otherWork;
     try {
-      otherWork = probe(card, plan, farNode, run).or(() -> JobWatch.after(usage, card));
+      otherWork = probe(card, plan, farNode, usage, run).or(() -> JobWatch.after(usage, card));
       conclude(run);
     } catch (ProbeException e) {
       run.setStatus(e.status()).setDetail(e.detail());
@@ -60,10 +109,11 @@ record CardRun(Probes probes, Gate gate, UsageCheck usage, RoundObserver observe
 
   /** Returns the other work that ended it early, if any did. */
   private Optional<String> probe(
-      Card card, List<Series> plan, List<Series> farNode, Run.Builder run) {
+      Card card, List<Series> plan, List<Series> farNode, UsageCheck usage, Run.Builder run) {
     try (Probe probe = probes.take(card.getPci());
         JobWatch watch = new JobWatch(usage, card, probe)) {
       try {
+        boolean besideJob = run.getConditions().getBesideJob();
         ProcessorTimes before = ProcessorTimes.ofThisHost(probes);
         long pageableBytes =
             plan.stream()
@@ -71,7 +121,14 @@ record CardRun(Probes probes, Gate gate, UsageCheck usage, RoundObserver observe
                 .mapToLong(Series::getSizeBytes)
                 .findFirst()
                 .orElse(0);
-        note(probe.open(card.getPci(), pageableBytes, observer.tracer(card)), run);
+        note(
+            probe.open(
+                OpenCard.newBuilder()
+                    .setPci(card.getPci())
+                    .setPageableBytes(pageableBytes)
+                    .setBesideJob(besideJob),
+                observer.tracer(card)),
+            run);
         for (int i = 0; i < plan.size(); i++) {
           observer.measuring(card, plan.get(i), i, plan.size());
           run.addMeasurements(probe.measure(MeasureSeries.newBuilder().setSeries(plan.get(i))));
@@ -100,7 +157,8 @@ record CardRun(Probes probes, Gate gate, UsageCheck usage, RoundObserver observe
     run.setCard(facts.getCard())
         .setMachine(facts.getMachine())
         .setLink(facts.getLink())
-        .setMethodVersion(facts.getMethodVersion());
+        .setMethodVersion(facts.getMethodVersion())
+        .setConditions(facts.getConditions());
   }
 
   /** A series that fails beside others that work is that series' result, not the run's. */

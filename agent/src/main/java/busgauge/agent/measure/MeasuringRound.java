@@ -18,12 +18,24 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Measures a host's cards, one at a time. The caller holds the {@link HostLock}. */
 public record MeasuringRound(
-    Probes probes, Gate gate, UsageCheck usage, RoundObserver observer, Clock clock) {
+    Probes probes,
+    Gate gate,
+    UsageCheck usage,
+    RoundObserver observer,
+    Clock clock,
+    Optional<BesideJobs> besideJobs) {
+  /** One that never measures beside a job. */
+  public MeasuringRound(
+      Probes probes, Gate gate, UsageCheck usage, RoundObserver observer, Clock clock) {
+    this(probes, gate, usage, observer, clock, Optional.empty());
+  }
+
   /**
    * Gives {@code sink} one run for each chosen card that is {@code wanted}, or a single run with no
    * card that says why there is none. The runs have no id or host yet.
@@ -63,9 +75,8 @@ public record MeasuringRound(
       List<Run.Builder> held = new ArrayList<>();
       for (Card card : cards) {
         Run.Builder run = begin(inventory);
-        new CardRun(probes, gate, usage, observer)
-            .measure(
-                card, plan.series(card), chosen.size() == 1 ? plan.farNode(card) : List.of(), run);
+        new CardRun(probes, gate, usage, observer, besideJobs)
+            .measure(card, plan, chosen.size() == 1, run);
         if (together) {
           held.add(run);
         } else {

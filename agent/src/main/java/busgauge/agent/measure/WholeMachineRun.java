@@ -53,6 +53,7 @@ record WholeMachineRun(
         .anyMatch(
             run ->
                 run.getStatus() != RUN_STATUS_MEASURED
+                    || run.getConditions().getBesideJob()
                     || gate.objection(run.getCard()).isPresent())) {
       return;
     }

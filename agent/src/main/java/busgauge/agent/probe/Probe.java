@@ -24,6 +24,8 @@ import busgauge.probe.Recipe;
 import busgauge.probe.Reply;
 import busgauge.probe.Request;
 import busgauge.probe.TracedCommand;
+import busgauge.probe.Traffic;
+import busgauge.v1.Card;
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;
 import busgauge.v1.RunStatus;
@@ -84,22 +86,15 @@ public final class Probe implements AutoCloseable {
 
   @CanIgnoreReturnValue
   public Facts open(String pci, @Nullable Consumer<TracedCommand> commands) {
-    return open(pci, 0, commands);
+    return open(OpenCard.newBuilder().setPci(pci), commands);
   }
 
-  /** The probe makes pageable buffers of {@code pageableBytes} meanwhile. */
-  public Facts open(String pci, long pageableBytes, @Nullable Consumer<TracedCommand> commands) {
+  public Facts open(OpenCard.Builder card, @Nullable Consumer<TracedCommand> commands) {
     if (commands != null) {
       tracer = commands;
     }
     return ask(
-            Request.newBuilder()
-                .setOpenCard(
-                    OpenCard.newBuilder()
-                        .setPci(pci)
-                        .setPageableBytes(pageableBytes)
-                        .setTrace(commands != null)),
-            Reply.KindCase.FACTS)
+            Request.newBuilder().setOpenCard(card.setTrace(commands != null)), Reply.KindCase.FACTS)
         .getFacts();
   }
 
@@ -114,8 +109,12 @@ public final class Probe implements AutoCloseable {
     return output.use(pci);
   }
 
-  Link readTotals(String pci) {
-    return ask(Request.newBuilder().setReadTotals(pci), Reply.KindCase.FACTS).getFacts().getLink();
+  Facts lookAt(Card card) {
+    return ask(Request.newBuilder().setLookAt(card), Reply.KindCase.FACTS).getFacts();
+  }
+
+  public Traffic readTraffic(String pci) {
+    return ask(Request.newBuilder().setReadTraffic(pci), Reply.KindCase.TRAFFIC).getTraffic();
   }
 
   /**

@@ -5,8 +5,10 @@ import static busgauge.v1.RunStatus.RUN_STATUS_STUCK;
 import static java.util.Objects.requireNonNullElse;
 
 import busgauge.probe.CardUse;
+import busgauge.probe.Facts;
 import busgauge.probe.Inventory;
-import busgauge.v1.Link;
+import busgauge.probe.Traffic;
+import busgauge.v1.Card;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -72,9 +74,13 @@ public final class Probes {
     return Optional.ofNullable(latest.get(pci)).flatMap(probe -> probe.reportedUse(pci));
   }
 
-  /** The errors that a card's path has counted, read without opening it. */
-  public Optional<Link> readTotals(String pci) {
-    return askAnyProbe(probe -> probe.readTotals(pci));
+  /** A card's facts, read without opening it. */
+  public Optional<Facts> lookAt(Card card) {
+    return askAnyProbe(probe -> probe.lookAt(card));
+  }
+
+  public Traffic readTraffic(String pci) {
+    return askAnyProbe(probe -> probe.readTraffic(pci)).orElse(Traffic.getDefaultInstance());
   }
 
   /** Asks the spare, or else a probe that is started for this question. Empty if that fails. */

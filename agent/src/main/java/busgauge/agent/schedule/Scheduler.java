@@ -132,7 +132,7 @@ public final class Scheduler {
 
   private void measure(Predicate<Card> wanted, boolean scheduled) {
     for (Run run : round.measure(wanted, scheduled)) {
-      if (run.getStatus() == RUN_STATUS_BUSY) {
+      if (run.getStatus() == RUN_STATUS_BUSY || run.getConditions().getBesideJob()) {
         skipped.put(run.getCard().getPci(), run.getCard());
       } else {
         skipped.remove(run.getCard().getPci());

@@ -5,6 +5,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import busgauge.exposition.RunMetrics;
 import busgauge.exposition.Samples;
 import busgauge.io.AtomicFile;
+import busgauge.model.Watching;
 import busgauge.model.WholeMachine;
 import busgauge.v1.Run;
 import java.io.ByteArrayOutputStream;
@@ -19,6 +20,7 @@ public final class TextFile {
   private final Path file;
   private final Map<String, Run> last = new TreeMap<>();
   private final Map<String, Run> measured = new HashMap<>();
+  private final Map<String, Run> observed = new HashMap<>();
 
   public TextFile(Path file) {
     this.file = file;
@@ -28,7 +30,11 @@ public final class TextFile {
   public void add(Run run) throws IOException {
     last.keySet().retainAll(run.getHostCardsList());
     measured.keySet().retainAll(run.getHostCardsList());
+    observed.keySet().retainAll(run.getHostCardsList());
     last.put(run.getCard().getPci(), run);
+    if (run.getStatus() == RUN_STATUS_MEASURED || Watching.hasFacts(run)) {
+      observed.merge(run.getCard().getPci(), run, Watching::withLinkOf);
+    }
     if (run.getStatus() == RUN_STATUS_MEASURED) {
       measured.merge(
           run.getCard().getPci(),
@@ -41,6 +47,7 @@ public final class TextFile {
         (pci, latest) ->
             RunMetrics.addState(
                 latest,
+                observed.getOrDefault(pci, Run.getDefaultInstance()),
                 measured.getOrDefault(pci, Run.getDefaultInstance()),
                 RunMetrics.slot(latest, site),
                 samples));
@@ -50,6 +57,9 @@ public final class TextFile {
             figures ->
                 RunMetrics.addFigures(
                     figures, RunMetrics.slot(figures, site), samples, (measurement, labels) -> {}));
+    observed
+        .values()
+        .forEach(facts -> RunMetrics.addReadings(facts, RunMetrics.slot(facts, site), samples));
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     samples.write(text);
     AtomicFile.write(file, text.toByteArray(), AtomicFile.Readers.EVERYONE);

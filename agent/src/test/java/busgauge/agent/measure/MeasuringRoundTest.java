@@ -189,7 +189,7 @@ class MeasuringRoundTest {
   }
 
   @Test
-  void aSkippedCardStillReportsItsErrorTotals() {
+  void aSkippedCardStillReportsItsFacts() {
     usage = (card, moment, pid) -> BUSY;
     Link link = Link.newBuilder().setTotals(ErrorTotals.newBuilder().setUncorrectable(2)).build();
     assertThat(

@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class CardSession implements Resource {
   private final Scope scope = new Scope();
   private final PageableReserve pageable;
+  private final boolean besideJob;
   private final Context context;
+  private @Nullable ByteBuffer scratch;
   private final Queue queue;
   private final Queue secondQueue;
   private final FutureTask<KernelProgram> program;
@@ -34,14 +36,23 @@ public final class CardSession implements Resource {
   private @Nullable Boolean eventsTrusted;
   private Pattern lastPattern = new Pattern((int) System.nanoTime());
 
-  /** {@code queues} makes the queue of a given number. */
+  /**
+   * {@code queues} makes the queue of a given number. Beside a job, buffers are filled and checked
+   * by transfers, since each kernel would make the job wait.
+   */
   public CardSession(
-      Device device, BiFunction<Context, Integer, Queue> queues, PageableReserve pageable) {
+      Device device,
+      BiFunction<Context, Integer, Queue> queues,
+      PageableReserve pageable,
+      boolean besideJob) {
     this.pageable = pageable;
+    this.besideJob = besideJob;
     context = scope.own(new Context(device));
     // Compiling and pinning the first buffers each take tens of milliseconds, so they overlap.
     program = new FutureTask<>(() -> CardKernels.build(context));
-    new Thread(program, "compiler").start();
+    if (!besideJob) {
+      new Thread(program, "compiler").start();
+    }
     queue = scope.own(queues.apply(context, 1));
     secondQueue = scope.own(queues.apply(context, 2));
     pageable.await();
@@ -61,10 +72,40 @@ public final class CardSession implements Resource {
 
   CardKernels kernels() {
     if (kernels == null) {
+      // This does nothing if the compiler has been started already.
+      program.run();
       kernels =
           scope.own(new CardKernels(context, queue, requireNonNull(Futures.getUnchecked(program))));
     }
     return kernels;
+  }
+
+  /** Gives a buffer on the card this content. */
+  void fill(Memory buffer, Pattern pattern) {
+    if (besideJob) {
+      pattern.fill(scratch(buffer));
+      queue.write(buffer, scratch(buffer), true);
+      queue.finish();
+    } else {
+      kernels().fill(buffer, pattern);
+    }
+  }
+
+  /** Throws unless a buffer on the card has this content. */
+  void verify(Memory buffer, Pattern pattern) {
+    if (besideJob) {
+      queue.read(buffer, scratch(buffer), true);
+      pattern.verify(scratch(buffer));
+    } else {
+      kernels().verify(buffer, pattern);
+    }
+  }
+
+  private ByteBuffer scratch(Memory like) {
+    if (scratch == null || scratch.capacity() != like.sizeBytes()) {
+      scratch = HostMemory.aligned(like.sizeBytes());
+    }
+    return scratch;
   }
 
   /**

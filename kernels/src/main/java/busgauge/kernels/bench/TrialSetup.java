@@ -50,8 +50,8 @@ record TrialSetup(CardSession session, Series series, boolean wallClock, Scope s
     return new Trial(
         timing,
         sample,
-        () -> session.kernels().fill(target, session.freshPattern()),
-        () -> session.kernels().verify(target, pattern));
+        () -> session.fill(target, session.freshPattern()),
+        () -> session.verify(target, pattern));
   }
 
   /** A trial whose samples move bytes between these two, in the series' direction. */
@@ -66,9 +66,8 @@ record TrialSetup(CardSession session, Series series, boolean wallClock, Scope s
   }
 
   Trial download(Memory card, ByteBuffer host, Timing timing, DoubleSupplier sample) {
-    session.kernels().fill(card, session.freshPattern());
+    session.fill(card, session.freshPattern());
     Pattern pattern = session.freshPattern();
-    return new Trial(
-        timing, sample, () -> session.kernels().fill(card, pattern), () -> pattern.verify(host));
+    return new Trial(timing, sample, () -> session.fill(card, pattern), () -> pattern.verify(host));
   }
 }

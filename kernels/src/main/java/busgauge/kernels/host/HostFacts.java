@@ -10,11 +10,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** What Linux says of the machine and of a card's place in it. */
 public record HostFacts(Path root) {
   private static final int WORKING_PERCENT = 15;
+  private static final int HARD_AT_WORK_PERCENT = 80;
 
   public Path sysfs() {
     return root.resolve("sys");
@@ -150,5 +152,27 @@ public record HostFacts(Path root) {
                         && KernelFiles.number(device.resolve("gpu_busy_percent")).orElse(0)
                             >= WORKING_PERCENT)
             .count();
+  }
+
+  /** Whether an AMD or Intel card is working hard enough to hold its link at full speed. */
+  public boolean working(String pci) {
+    Path device = KernelFiles.pciDevice(sysfs(), pci);
+    // Intel's drivers give a clock of zero for a card that rests.
+    return KernelFiles.number(device.resolve("gpu_busy_percent")).orElse(0) >= HARD_AT_WORK_PERCENT
+        || Stream.concat(
+                KernelFiles.list(device.resolve("drm")).stream()
+                    .map(card -> card.resolve("gt_act_freq_mhz")),
+                Stream.of(device.resolve("tile0/gt0/freq0/act_freq")))
+            .anyMatch(clock -> KernelFiles.number(clock).orElse(0) > 0);
+  }
+
+  /** By the card's first sensor. */
+  public OptionalLong temperatureCelsius(String pci) {
+    return KernelFiles.list(KernelFiles.pciDevice(sysfs(), pci).resolve("hwmon")).stream()
+        .flatMap(monitor -> KernelFiles.list(monitor).stream())
+        .filter(file -> String.valueOf(file.getFileName()).matches("temp\\d+_input"))
+        .flatMapToLong(file -> KernelFiles.number(file).stream())
+        .map(millidegrees -> millidegrees / 1000)
+        .findFirst();
   }
 }

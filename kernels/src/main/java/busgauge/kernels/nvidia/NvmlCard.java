@@ -8,8 +8,10 @@ import busgauge.model.Pcie;
 import busgauge.model.Throttle;
 import busgauge.probe.CardProcess;
 import busgauge.probe.CardUse;
+import busgauge.probe.Traffic;
 import busgauge.v1.Card;
 import busgauge.v1.Conditions;
+import busgauge.v1.ErrorTotals;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.ObjectArrays;
@@ -20,6 +22,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
@@ -37,11 +40,20 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
   /** nvmlMemory_v2_t as longs: version, total, reserved, free and used. */
   private static final int MEMORY_LONGS = 5;
 
+  private static final int FREE = 3;
+  private static final int USED = 4;
+
   private static final long MEMORY_VERSION = (2L << 24) | (MEMORY_LONGS * Long.BYTES);
   private static final int MODE_PROHIBITED = 2;
   private static final int MODE_EXCLUSIVE_PROCESS = 3;
   private static final int TEXT_BYTES = 256;
   private static final int UNSIGNED_INT = 1;
+  private static final int CORRECTABLE_ERRORS_FIELD = 173;
+  private static final int TRAFFIC_SAMPLES = 8;
+
+  /** Compute work runs in the performance states P0 to P2. */
+  private static final int SLOWEST_WORKING_STATE = 2;
+
   private static final int VENDOR = 0x10de;
 
   /** In nvmlPciInfo_t, the address follows a short one of 16 bytes and five numbers. */
@@ -64,7 +76,7 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
    * Its processes and memory, which take little time to read. Empty where the list cannot be read.
    */
   Optional<CardUse.Builder> occupants() {
-    OptionalLong usedBefore = usedBytes();
+    OptionalLong usedBefore = memory(USED);
     Map<Integer, CardProcess.Builder> byPid = new TreeMap<>();
     if (!list(
         "nvmlDeviceGetComputeRunningProcesses_v3", byPid, process -> process.setCompute(true))) {
@@ -77,7 +89,9 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
     byPid.forEach(
         (pid, process) -> use.addProcesses(process.setName(text("nvmlSystemGetProcessName", pid))));
     // With the lower of two readings, an allocation in between cannot look like a hidden process.
-    LongStream.concat(usedBefore.stream(), usedBytes().stream()).min().ifPresent(use::setUsedBytes);
+    LongStream.concat(usedBefore.stream(), memory(USED).stream())
+        .min()
+        .ifPresent(use::setUsedBytes);
     return Optional.of(use);
   }
 
@@ -86,11 +100,16 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
     return occupants()
         .map(
             use -> {
-              int[] percents = new int[2];
-              if (nvml.call("nvmlDeviceGetUtilizationRates", handle, percents) == Nvml.SUCCESS) {
-                use.setUtilisationPercent(percents[0]);
-              }
-              long mode = number("nvmlDeviceGetComputeMode").orElse(0);
+              utilisationPercent().ifPresent(use::setUtilisationPercent);
+              memory(FREE).ifPresent(use::setFreeBytes);
+              long mode = number("nvmlDeviceGetComputeMode").orElse(-1);
+              Map<Integer, CardProcess.Builder> mpsClients = new TreeMap<>();
+              use.setShareable(
+                  mode == 0
+                      && !inMigMode()
+                      && list(
+                          "nvmlDeviceGetMPSComputeRunningProcesses_v3", mpsClients, process -> {})
+                      && mpsClients.isEmpty());
               return use.setProhibited(mode == MODE_PROHIBITED)
                   .setExclusive(mode == MODE_EXCLUSIVE_PROCESS)
                   .build();
@@ -111,8 +130,44 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
         .build();
   }
 
-  public OptionalLong replays() {
-    return number("nvmlDeviceGetPcieReplayCounter");
+  /** Adds the card's replays, and its corrected errors where the host has no AER count of them. */
+  public void addErrors(ErrorTotals.Builder totals) {
+    number("nvmlDeviceGetPcieReplayCounter").ifPresent(totals::setReplays);
+    if (!totals.hasCorrectable()) {
+      field(CORRECTABLE_ERRORS_FIELD, 0).ifPresent(totals::setCorrectable);
+    }
+  }
+
+  /**
+   * Whether it is working at clocks that keep its link at full speed. A Grace card's data takes
+   * another path.
+   */
+  public boolean worksOverPcie() {
+    return utilisationPercent().orElse(0) > 0
+        && number("nvmlDeviceGetPerformanceState").orElse(Long.MAX_VALUE) <= SLOWEST_WORKING_STATE
+        && number("nvmlDeviceGetNumaNodeId").isEmpty();
+  }
+
+  private OptionalInt utilisationPercent() {
+    int[] percents = new int[2];
+    return nvml.call("nvmlDeviceGetUtilizationRates", handle, percents) == Nvml.SUCCESS
+        ? OptionalInt.of(percents[0])
+        : OptionalInt.empty();
+  }
+
+  /** The mean of a few samples, since a job moves its data in bursts. It takes about 0.3 s. */
+  public Traffic traffic() {
+    double[] sums = new double[2];
+    for (int sample = 0; sample < 2 * TRAFFIC_SAMPLES; sample++) {
+      OptionalLong kilobytes = number("nvmlDeviceGetPcieThroughput", sample % 2);
+      if (kilobytes.isEmpty()) {
+        return Traffic.getDefaultInstance();
+      }
+      sums[sample % 2] += (double) (kilobytes.getAsLong() * Units.KIB);
+    }
+    return Traffic.newBuilder()
+        .setBytesPerSecond(Math.max(sums[0], sums[1]) / TRAFFIC_SAMPLES)
+        .build();
   }
 
   /** Its temperature and throttling. */
@@ -137,12 +192,12 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
         .reduce(Long::sum);
   }
 
-  /** Without what the driver reserves for itself. */
-  private OptionalLong usedBytes() {
+  /** One field of nvmlMemory_v2_t. What the driver reserves for itself is neither used nor free. */
+  private OptionalLong memory(int field) {
     long[] memory = new long[MEMORY_LONGS];
     memory[0] = MEMORY_VERSION;
     return nvml.call("nvmlDeviceGetMemoryInfo_v2", handle, memory) == Nvml.SUCCESS
-        ? OptionalLong.of(memory[MEMORY_LONGS - 1])
+        ? OptionalLong.of(memory[field])
         : OptionalLong.empty();
   }
 

@@ -123,7 +123,7 @@ class BenchIT {
 
   @BeforeAll
   static void open() {
-    session = new CardSession(CPU, FaultyQueue::new, new PageableReserve(0));
+    session = new CardSession(CPU, FaultyQueue::new, new PageableReserve(0), false);
     bench = new Bench(session);
   }
 
@@ -222,7 +222,8 @@ class BenchIT {
                     return 1e-9;
                   }
                 },
-            new PageableReserve(0))) {
+            new PageableReserve(0),
+            false)) {
       Bench distrustful = new Bench(lying);
       for (Method method : List.of(METHOD_READ_WRITE, METHOD_PING_PONG)) {
         Measurement result =

@@ -8,6 +8,7 @@ import busgauge.probe.CardProcess;
 import busgauge.probe.CardUse;
 import busgauge.v1.Card;
 import busgauge.v1.Conditions;
+import busgauge.v1.ErrorTotals;
 import busgauge.v1.Link;
 import busgauge.v1.Measurement;
 import java.nio.file.Path;
@@ -49,6 +50,7 @@ class NvmlIT {
         .contains(
             CardUse.newBuilder()
                 .setUsedBytes(6 * Units.GIB)
+                .setFreeBytes(0)
                 .setUtilisationPercent(80)
                 .setExclusive(true)
                 .addProcesses(
@@ -69,7 +71,9 @@ class NvmlIT {
                 .setTemperatureCelsius(91)
                 .setThrottle("thermal+hardware_thermal")
                 .build());
-    assertThat(card.replays()).hasValue(3_000_000_000L);
+    ErrorTotals.Builder totals = ErrorTotals.newBuilder();
+    card.addErrors(totals);
+    assertThat(totals.getReplays()).isEqualTo(3_000_000_000L);
     assertThat(card.complete(Card.getDefaultInstance()))
         .isEqualTo(Card.newBuilder().setPersistence("off").build());
     OtherCardTraffic traffic = new OtherCardTraffic(card);
