@@ -11,6 +11,7 @@ import busgauge.collector.store.Summaries;
 import busgauge.format.FindingText;
 import busgauge.format.Table;
 import busgauge.format.Units;
+import busgauge.model.Fact;
 import busgauge.model.Headline;
 import busgauge.model.Pcie;
 import busgauge.model.Vocabulary;
@@ -123,7 +124,9 @@ final class HistoryCommand implements Callable<Integer> {
                       run.getTimeUnixMillis() + Collections.max(entry.getOffsetMillisList()))
                   .replaceFirst(".* ", ""),
           String.valueOf(entry.getOffsetMillisCount()),
-          Vocabulary.STATUS.word(run.getStatus()),
+          run.getConditions().getBesideJob()
+              ? Fact.BESIDE_JOB.word()
+              : Vocabulary.STATUS.word(run.getStatus()),
           Units.gigabytesOrBlank(Headline.of(run, DIRECTION_HOST_TO_DEVICE).getBytesPerSecond()),
           Units.gigabytesOrBlank(Headline.of(run, DIRECTION_DEVICE_TO_HOST).getBytesPerSecond()),
           run.getCard().getDriver(),

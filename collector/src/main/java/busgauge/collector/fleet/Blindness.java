@@ -26,17 +26,38 @@ public final class Blindness {
    * Empty for a card that has had a usable figure within a day, or three of its usual intervals.
    */
   public static Optional<String> pendingReason(CardState card, long nowMillis) {
+    String why =
+        watched(card, nowMillis)
+            ? "a job is using it, and its link and errors are watched"
+            : why(card);
     if (!card.hasMeasured()) {
-      return Optional.of("it has not been measured yet; " + why(card));
+      return Optional.of("it has not been measured yet; " + why);
     }
     long millis = nowMillis - card.getUsableUnixMillis();
-    return millis > AT_LEAST.toMillis() && millis > INTERVALS * usualIntervalMillis(card)
+    return isLong(card, millis)
         ? Optional.of(
             "it has had no usable figure for "
                 + Units.duration(Duration.ofMillis(millis).truncatedTo(ChronoUnit.HOURS))
                 + "; "
-                + why(card))
+                + why)
         : Optional.of(card.getDoubt()).filter(doubt -> !doubt.isEmpty());
+  }
+
+  /** Whether a job has the card now, and its link was read under a job lately. */
+  public static boolean watched(CardState card, long nowMillis) {
+    return card.hasWatched() && !isLong(card, nowMillis - watchedMillis(card));
+  }
+
+  /**
+   * When the link was last read under a job. It is zero for a card whose latest figures were slow,
+   * since watching cannot clear it.
+   */
+  public static long watchedMillis(CardState card) {
+    return card.getUnusableReason().isEmpty() ? card.getWatchedUnixMillis() : 0;
+  }
+
+  private static boolean isLong(CardState card, long millis) {
+    return millis > AT_LEAST.toMillis() && millis > INTERVALS * usualIntervalMillis(card);
   }
 
   /** Why there has been no usable figure since the last one. */

@@ -39,9 +39,17 @@ import java.util.stream.Stream;
 public final class Cards {
   private Cards() {}
 
-  /** A skipped run knows little, so the facts are those of the latest figures. */
+  /** The run that has the card's newest facts, or failing that its latest. */
   public static Run facts(CardState card) {
-    return card.hasMeasured() ? card.getMeasured() : card.getLast();
+    return observed(card).hasCard() ? observed(card) : card.getLast();
+  }
+
+  /**
+   * The newest run that measured the card, or read it under a job; the empty run where there is
+   * none.
+   */
+  public static Run observed(CardStateOrBuilder card) {
+    return card.hasWatched() ? card.getWatched() : card.getMeasured();
   }
 
   /** The steady facts of its present period. */

@@ -15,7 +15,7 @@ import java.util.function.Predicate;
  *
  * @param runs those with a figure
  * @param quietRuns those of them that had no load
- * @param nearRuns those within {@link #NEAR} of the top
+ * @param nearRuns those within {@link #NEAR} of the top; zero if the figures were taken beside jobs
  * @param slowRuns undisturbed ones that failed, or were a quarter below the top
  * @param top the best figure; of many runs the second or third best, which is no lucky one
  * @param upper the upper quartile of the quiet runs, which their number does not bias
@@ -67,6 +67,15 @@ public record Block(
       return EMPTY;
     }
     Sample[] each = samples.toArray(new Sample[0]);
+    // Figures from beside a job count only where there are too few others.
+    boolean besideJobs = false;
+    for (Sample sample : each) {
+      besideJobs |= sample.besideJob();
+    }
+    if (besideJobs && values(each, sample -> !sample.besideJob()).length >= FEWEST_RUNS) {
+      each = Arrays.stream(each).filter(sample -> !sample.besideJob()).toArray(Sample[]::new);
+      besideJobs = false;
+    }
     double[] all = values(each, sample -> true);
     double[] quiet = values(each, sample -> !sample.loaded());
     double[] undisturbed = values(each, Sample::undisturbed);
@@ -84,7 +93,7 @@ public record Block(
         samples.get(samples.size() - 1).millis(),
         all.length,
         quiet.length,
-        count(all, value -> value >= (1 - NEAR) * top),
+        besideJobs ? 0 : count(all, value -> value >= (1 - NEAR) * top),
         count(undisturbed, value -> value == 0 || value < Slowness.DEEP_RATIO * top),
         top,
         upper,
@@ -113,7 +122,27 @@ public record Block(
     return joined(next, mean(top, runs, next.top, next.runs));
   }
 
+  /** Whether its levels rest on figures that were taken beside jobs, which may be 2% off. */
+  public boolean besideJobs() {
+    return runs > 0 && nearRuns == 0;
+  }
+
   private Block joined(Block next, double joinedTop) {
+    Block idle = besideJobs() ? next : this;
+    if (besideJobs() != next.besideJobs() && idle.runs >= FEWEST_RUNS) {
+      return new Block(
+          firstMillis,
+          next.lastMillis,
+          idle.runs,
+          idle.quietRuns,
+          idle.nearRuns,
+          idle.slowRuns,
+          idle.top,
+          idle.upper,
+          idle.trough,
+          idle.scatter,
+          placement);
+    }
     boolean anyQuiet = quietRuns + next.quietRuns > 0;
     return new Block(
         firstMillis,

@@ -20,7 +20,9 @@ public enum Circumstance {
   /** A copy between cards went over PCIe while the slot of one of them had a fault. */
   SLOT_AT_FAULT(7),
   /** All cards transferred while another had a fault, which leaves this one more of an uplink. */
-  SIBLING_AT_FAULT(8);
+  SIBLING_AT_FAULT(8),
+  /** A job was using the card itself. */
+  BESIDE_JOB(9);
 
   private final int place;
 

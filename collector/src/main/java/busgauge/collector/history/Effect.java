@@ -27,14 +27,20 @@ public record Effect(Block before, Block after, double shift) {
     return new Effect(endOf(series, earlier), beginningOf(series, later), 1);
   }
 
+  /**
+   * A card can be busy for weeks, so the end of a period is where its last figures are, and its
+   * beginning where the first are.
+   */
   public static Block endOf(SeriesHistory series, Period period) {
-    long last = period.getLastUnixMillis();
+    long last = Math.max(period.getFirstUnixMillis(), series.lastUpTo(period.getLastUnixMillis()));
     return series.levelUpTo(
         Math.max(period.getFirstUnixMillis(), last - series.spanMillis()), last);
   }
 
   public static Block beginningOf(SeriesHistory series, Period period) {
-    long first = period.getFirstUnixMillis();
+
+    long first =
+        Math.min(period.getLastUnixMillis(), series.firstFrom(period.getFirstUnixMillis()));
     return series.levelFrom(
         first, Math.min(period.getLastUnixMillis(), first + series.spanMillis()));
   }
@@ -124,5 +130,10 @@ public record Effect(Block before, Block after, double shift) {
   /** How much the share of failed and very slow runs grew. */
   public double moreSlowRuns() {
     return after.slowShare() - before.slowShare();
+  }
+
+  /** Whether it can show a loss of a percent or two, which a job on the card could cause too. */
+  public boolean fine() {
+    return tells() && !before.besideJobs() && !after.besideJobs();
   }
 }

@@ -1,6 +1,7 @@
 package busgauge.collector.history;
 
 import static busgauge.state.Signal.SIGNAL_CORRECTABLE_ERRORS;
+import static busgauge.state.Signal.SIGNAL_ERROR_RATE;
 import static busgauge.state.Signal.SIGNAL_INTACT;
 import static busgauge.state.Signal.SIGNAL_LINK_CEILING;
 import static busgauge.state.Signal.SIGNAL_NVLINKS;
@@ -24,6 +25,7 @@ import static java.util.Objects.requireNonNull;
 import busgauge.model.Pcie;
 import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
+import busgauge.model.Watching;
 import busgauge.model.WholeMachine;
 import busgauge.state.HistoryRecord;
 import busgauge.state.Period;
@@ -49,6 +51,7 @@ public final class Recorder {
   private static final int MOST_PERIODS = 32;
   private static final int NEWEST_PERIODS_KEPT = 8;
   private static final int MOST_SERIES = 512;
+  private static final long MINUTE_MILLIS = 60_000;
 
   /** The steadiest series are judged over days, so they keep more of their figures. */
   private static final int RECENT_OF_PINNED = 64;
@@ -79,6 +82,10 @@ public final class Recorder {
 
   private CardHistory add(Siblings siblings) {
     boolean attempted = run.getStatus() != RUN_STATUS_BUSY && !run.getLink().getFallenOff();
+    if (Watching.hasFacts(run)) {
+      notePeriod();
+      noteLink();
+    }
     if (attempted) {
       notePeriod();
       note(SIGNAL_SUCCESS, FAILURES.contains(run.getStatus()) ? 0 : 1);
@@ -96,6 +103,7 @@ public final class Recorder {
       noteLink();
     }
     noteUncorrectableErrors();
+    noteErrorRate();
     if (after.getPeriodsCount() > MOST_PERIODS) {
       forgetBriefestPeriod();
     }
@@ -107,7 +115,7 @@ public final class Recorder {
 
   private void notePeriod() {
     Period latest = before.periods().latest();
-    Run facts = RunFacts.of(run, latest.getFacts());
+    Run facts = RunFacts.of(run, latest.getFacts(), showsLink());
     boolean goesOn = latest.hasFacts() && RunFacts.sameSetup(latest.getFacts(), facts);
     Period.Builder period =
         goesOn
@@ -124,6 +132,18 @@ public final class Recorder {
             .setLastUnixMillis(run.getTimeUnixMillis())
             .setRuns(period.getRuns() + 1));
     periodStarts = Lists.transform(after.getPeriodsList(), Period::getFirstUnixMillis);
+  }
+
+  /** An idle link drops to Gen1, so only a reading that fits the card's transfers counts. */
+  private boolean showsLink() {
+    // Figures but never a link mean that the card's data takes another path, as on Grace Hopper.
+    boolean otherPath =
+        !before.periods().latest().getFacts().getLink().hasGeneration()
+            && before.periods().latest().getFacts().getLink().hasCapableGeneration()
+            && !before.pinned().isEmpty();
+    return (run.getStatus() == RUN_STATUS_MEASURED
+            || (run.getStatus() == RUN_STATUS_BUSY && !otherPath))
+        && Pcie.carriesTheData(run.getLink(), run.getMeasurementsList());
   }
 
   private void noteFigures(RunCircumstances circumstances) {
@@ -147,12 +167,11 @@ public final class Recorder {
     Link link = run.getLink();
     if (link.hasGeneration() && link.hasCapableGeneration() && Pcie.capableCeiling(link) > 0) {
       // A transfer that beats the reading shows that the link is not in its way.
-      note(
-          SIGNAL_LINK_CEILING,
-          RunFacts.showsLink(run) ? Pcie.ceiling(link) : Pcie.capableCeiling(link));
+      note(SIGNAL_LINK_CEILING, showsLink() ? Pcie.ceiling(link) : Pcie.capableCeiling(link));
     }
-    if (link.hasCorrectableErrors()
-        || records.containsKey(SeriesId.of(SIGNAL_CORRECTABLE_ERRORS))) {
+    if (run.getStatus() == RUN_STATUS_MEASURED
+        && (link.hasCorrectableErrors()
+            || records.containsKey(SeriesId.of(SIGNAL_CORRECTABLE_ERRORS)))) {
       note(SIGNAL_CORRECTABLE_ERRORS, (double) link.getCorrectableErrors());
     }
     if (link.hasNvlinksActive()) {
@@ -182,6 +201,17 @@ public final class Recorder {
     }
     if (errors > 0) {
       note(SIGNAL_UNCORRECTABLE_ERRORS, (double) errors);
+    }
+  }
+
+  private void noteErrorRate() {
+    ErrorTotals now = run.getLink().getTotals();
+    long millis = run.getTimeUnixMillis() - after.getRateUnixMillis();
+    // Over less than a minute, a handful of errors would look like a high rate.
+    if ((now.hasReplays() || now.hasCorrectable()) && millis >= MINUTE_MILLIS) {
+      ErrorCounts.between(after.getRateTotals(), now)
+          .ifPresent(errors -> note(SIGNAL_ERROR_RATE, (double) errors * MINUTE_MILLIS / millis));
+      after.setRateTotals(now).setRateUnixMillis(run.getTimeUnixMillis());
     }
   }
 

@@ -48,7 +48,9 @@ final class RunCircumstances {
             | bit(Circumstance.SLOW_MEMORY, slowMemory)
             | bit(Circumstance.MEMORY_TIMED, !Double.isNaN(memcpy))
             | bit(Circumstance.PINNED_SLOW, pinned < PINNED_SLOW_RATIO);
-    ofCard = bit(Circumstance.THROTTLED, !Throttle.in(conditions.getThrottle()).isEmpty());
+    ofCard =
+        bit(Circumstance.THROTTLED, !Throttle.in(conditions.getThrottle()).isEmpty())
+            | bit(Circumstance.BESIDE_JOB, conditions.getBesideJob());
   }
 
   /** Those that bear on one figure. The host's load does not slow what stays on the cards. */

@@ -1,9 +1,6 @@
 package busgauge.collector.history;
 
-import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
-
 import busgauge.model.Fact;
-import busgauge.model.Pcie;
 import busgauge.v1.Hop;
 import busgauge.v1.Link;
 import busgauge.v1.Run;
@@ -15,7 +12,7 @@ final class RunFacts {
   /**
    * A fact that the run leaves out stays as it was {@code before}, so a later change of it is seen.
    */
-  static Run of(Run run, Run before) {
+  static Run of(Run run, Run before, boolean showsLink) {
     Link.Builder link =
         run.getLink().toBuilder()
             .clearCorrectableErrors()
@@ -25,7 +22,7 @@ final class RunFacts {
             .clearNvlinksActive()
             .clearNvlinkErrors()
             .clearHops();
-    if (showsLink(run)) {
+    if (showsLink) {
       run.getLink().getHopsList().stream().filter(Hop::getLimiting).forEach(link::addHops);
     } else {
       link.clearGeneration().clearWidth().addAllHops(before.getLink().getHopsList());
@@ -46,12 +43,6 @@ final class RunFacts {
       }
     }
     return facts.build().equals(before) ? before : facts.build();
-  }
-
-  /** An idle link drops to Gen1, so only a reading that fits the run's transfers counts. */
-  static boolean showsLink(Run run) {
-    return run.getStatus() == RUN_STATUS_MEASURED
-        && Pcie.carriesTheData(run.getLink(), run.getMeasurementsList());
   }
 
   static boolean sameSetup(Run a, Run b) {

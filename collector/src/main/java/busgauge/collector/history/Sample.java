@@ -28,4 +28,8 @@ public record Sample(long millis, double value, int circumstances, Placement pla
   public boolean undisturbed() {
     return !loaded() && !has(Circumstance.SLOW_MEMORY);
   }
+
+  public boolean besideJob() {
+    return has(Circumstance.BESIDE_JOB);
+  }
 }

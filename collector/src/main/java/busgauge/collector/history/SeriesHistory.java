@@ -58,6 +58,26 @@ public record SeriesHistory(List<Block> blocks, List<Sample> recent) {
         : recent.isEmpty() ? 0 : recent.get(0).millis();
   }
 
+  /**
+   * The time of the first figure at or after this one; {@code Long.MAX_VALUE} where there is none.
+   */
+  long firstFrom(long millis) {
+    int block = countBefore(blocks, Block::firstMillis, millis);
+    int sample = countBefore(recent, Sample::millis, millis);
+    return Math.min(
+        block < blocks.size() ? blocks.get(block).firstMillis() : Long.MAX_VALUE,
+        sample < recent.size() ? recent.get(sample).millis() : Long.MAX_VALUE);
+  }
+
+  /** The time of the last figure at or before this one; zero where there is none. */
+  long lastUpTo(long millis) {
+    int block = countBefore(blocks, Block::lastMillis, millis + 1);
+    int sample = countBefore(recent, Sample::millis, millis + 1);
+    return Math.max(
+        block > 0 ? blocks.get(block - 1).lastMillis() : 0,
+        sample > 0 ? recent.get(sample - 1).millis() : 0);
+  }
+
   /** The newest figure. There must be one. */
   public Sample latest() {
     return recent.get(recent.size() - 1);

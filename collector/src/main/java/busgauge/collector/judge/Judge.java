@@ -24,6 +24,7 @@ import busgauge.collector.judge.machine.MachineRound;
 import busgauge.collector.judge.machine.MissedStandards;
 import busgauge.collector.judge.pooled.PooledFalls;
 import busgauge.collector.judge.series.Thresholds;
+import busgauge.model.Watching;
 import busgauge.state.CardState;
 import busgauge.state.Decision;
 import busgauge.state.Subject;
@@ -81,7 +82,7 @@ public record Judge(Fleet fleet, Thresholds thresholds) {
     Review review = new Review(fleet, thresholds, before, now);
     NewRun.record(review, run);
     boolean attempted = run.getStatus() != RUN_STATUS_BUSY;
-    if (attempted) {
+    if (attempted || Watching.hasFacts(run)) {
       applyRules(review);
     } else {
       HealthRules.applyToBusy(review);

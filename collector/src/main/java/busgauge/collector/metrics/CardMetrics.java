@@ -23,7 +23,7 @@ final class CardMetrics {
 
   static void add(CardState card, Map<String, String> site, Samples samples) {
     LabelSet slot = RunMetrics.slot(card.getLast(), site);
-    RunMetrics.addState(card.getLast(), card.getMeasured(), slot, samples);
+    RunMetrics.addState(card.getLast(), Cards.observed(card), card.getMeasured(), slot, samples);
     for (RunStatus status : Vocabulary.STATUS.values()) {
       if (card.containsRunsByStatus(status.getNumber())) {
         samples.add(
@@ -33,7 +33,8 @@ final class CardMetrics {
       }
     }
     // A card that is gone has no present bandwidth.
-    if (card.hasMeasured() && !Cards.hasFinding(card, FINDING_KIND_VANISHED)) {
+    if (!Cards.hasFinding(card, FINDING_KIND_VANISHED)) {
+      RunMetrics.addReadings(Cards.observed(card), slot, samples);
       addFigures(card, slot, samples);
     }
   }

@@ -182,6 +182,10 @@ final class Columns {
   private static final Set<String> NO_VALUE =
       Set.of("null", "n/a", "na", "#n/a", "nan", "none", "-");
 
+  /** The facts that are either so or not. */
+  private static final Set<Fact> FLAGS =
+      Set.of(Fact.FALLEN_OFF_BUS, Fact.CONFIDENTIAL, Fact.BESIDE_JOB);
+
   private Columns() {}
 
   private static Stream<String> runColumnsUpTo(Fact last) {
@@ -202,6 +206,8 @@ final class Columns {
   private static void set(Fact fact, Run.Builder run, String text) {
     if (fact.type() == Fact.Type.TEXT) {
       fact.set(run, label(text));
+    } else if (FLAGS.contains(fact) && !NO_VALUE.contains(text.toLowerCase(Locale.ROOT))) {
+      fact.set(run, Cells.truth(text) ? "1" : "0");
     } else if (!NO_VALUE.contains(text.toLowerCase(Locale.ROOT)) && !text.equals("-1")) {
       fact.set(
           run,

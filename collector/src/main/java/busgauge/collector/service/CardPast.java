@@ -49,7 +49,7 @@ public final class CardPast {
     symptoms.forEach(
         (symptom, curve) -> {
           if (!Double.isNaN(symptom.in(last))) {
-            curve.add(new Curve.Point(last.getTimeUnixMillis(), symptom.in(last), false));
+            curve.add(new Curve.Point(last.getTimeUnixMillis(), symptom.in(last), ""));
           }
         });
     changes.add(last);
@@ -72,7 +72,13 @@ public final class CardPast {
                 && row.getSeries().getMethodValue() == series.getMethodValue()
                 && row.getSeries().equals(series)
                 && row.hasBytesPerSecond()) {
-              curve.add(new Curve.Point(last.getTimeUnixMillis(), row.getBytesPerSecond(), loaded));
+              curve.add(
+                  new Curve.Point(
+                      last.getTimeUnixMillis(),
+                      row.getBytesPerSecond(),
+                      loaded
+                          ? "under load"
+                          : last.getConditions().getBesideJob() ? "beside a job" : ""));
             }
           });
     }

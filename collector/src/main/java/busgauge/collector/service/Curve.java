@@ -19,10 +19,14 @@ public final class Curve {
   private static final int MOST_POINTS = 800;
 
   /**
-   * {@code value} is in bytes a second, or is a count. {@code loaded} says that other work ran
-   * meanwhile.
+   * {@code value} is in bytes a second, or is a count. {@code remark} names other work that ran
+   * meanwhile, or is empty.
    */
-  public record Point(long millis, double value, boolean loaded) {}
+  public record Point(long millis, double value, String remark) {
+    public boolean loaded() {
+      return !remark.isEmpty();
+    }
+  }
 
   private List<Point> points = new ArrayList<>();
   private List<Point> pending = new ArrayList<>();

@@ -1,5 +1,6 @@
 package busgauge.collector.service;
 
+import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
 import busgauge.collector.fleet.Cards;
@@ -41,7 +42,8 @@ final class FactChanges {
       }
     }
     // Only a measured run read the link under load.
-    if (run.getStatus() == RUN_STATUS_MEASURED && run.getLink().hasGeneration()) {
+    if ((run.getStatus() == RUN_STATUS_MEASURED || run.getStatus() == RUN_STATUS_BUSY)
+        && run.getLink().hasGeneration()) {
       note(run, "link", Pcie.describe(run.getLink()));
     }
     previous = run;

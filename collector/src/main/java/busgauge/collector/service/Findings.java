@@ -92,11 +92,16 @@ public final class Findings {
     of(host, card).forEach(finding -> note.add(FindingText.brief(finding)));
     if (card.getHealth() == HEALTH_PENDING && card.getMeasuredUnixMillis() > 0) {
       note.add(card.getPendingReason());
+    } else if (card.getWatched()) {
+      note.add("watched while a job uses it");
     } else if (card.hasCard() && card.getStatus() != RUN_STATUS_MEASURED) {
       note.add(
           Vocabulary.STATUS.word(card.getStatus())
               + ": "
               + Ascii.truncate(card.getDetail(), 80, "..."));
+    }
+    if (card.getBesideJob()) {
+      note.add("measured beside a job");
     }
     if (card.getAdviceCount() > 0) {
       note.add(

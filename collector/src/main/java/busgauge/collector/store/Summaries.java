@@ -52,6 +52,7 @@ public final class Summaries {
                   TimeUnit.MILLISECONDS.toDays(run.getTimeUnixMillis()),
                   (long) run.getStatusValue(),
                   (long) FindingText.disturbances(run.getConditions()).size(),
+                  run.getConditions().getBesideJob() ? 1L : 0L,
                   Setups.fingerprint(run),
                   stretch,
                   pinned(run)

@@ -247,7 +247,10 @@ final class CardPage {
                 Stream.concat(
                     Stream.of(
                             card.hasLast()
-                                ? cardStatus.getPendingReason()
+                                ? cardStatus.getWatched() && cardStatus.getPendingReason().isEmpty()
+                                    ? "A job is using the card, and its link and errors are"
+                                        + " watched."
+                                    : cardStatus.getPendingReason()
                                 : slotInUse
                                     ? "The card was taken out of this slot after its latest run."
                                     : "")

@@ -138,7 +138,7 @@ record Chart(
                         (curve.name() + " " + FindingText.minute(point.millis())).strip()
                             + ": "
                             + axis.figure(point.value())
-                            + (point.loaded() ? ", under load" : "")))
+                            + (point.loaded() ? ", " + point.remark() : "")))
             .toList();
     return new Line(
         curve.style(),

@@ -83,12 +83,12 @@ class HealthRulesTest {
   }
 
   @Test
-  void aCardThatIsBusyForAWeekIsUnmeasured() {
-    card.facts.setStatus(RUN_STATUS_BUSY);
+  void aCardThatIsSkippedForAWeekAndShowsNoLinkIsUnmeasured() {
+    card.facts.setStatus(RUN_STATUS_BUSY).getLinkBuilder().clearGeneration();
     script.rounds(7 * 96, card);
     assertThat(script.news()).isEmpty();
     script.rounds(1, card);
-    card.facts.setStatus(RUN_STATUS_MEASURED);
+    card.facts.setStatus(RUN_STATUS_MEASURED).getLinkBuilder().setGeneration(5);
     script.rounds(1, card);
     assertThat(script.news())
         .containsExactly("opened h0 unmeasured unknown", "closed h0 unmeasured unknown");

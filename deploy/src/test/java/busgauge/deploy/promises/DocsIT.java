@@ -58,7 +58,8 @@ class DocsIT {
                     Duration.ZERO,
                     null))) {
       List<SimulatedCard> cards = Lab.cards(3);
-      cards.get(0).facts.getConditionsBuilder().setThrottle("thermal");
+      cards.get(0).facts.getConditionsBuilder().setThrottle("thermal").setBesideJob(true);
+      cards.get(0).facts.getLinkBuilder().setCardGeneration(6).setCardWidth(16);
       lab.rounds(3, cards);
       String surface =
           Surface.metrics(lab.get("/metrics") + secured.get("/metrics"))

@@ -17,8 +17,10 @@ import busgauge.collector.history.Siblings;
 import busgauge.collector.judge.findings.CardMoves;
 import busgauge.collector.judge.findings.OpenFindings;
 import busgauge.collector.judge.findings.Review;
+import busgauge.model.Fact;
 import busgauge.model.Pcie;
 import busgauge.model.SeriesKeys;
+import busgauge.model.Watching;
 import busgauge.model.WholeMachine;
 import busgauge.state.CardState;
 import busgauge.state.Fault;
@@ -61,8 +63,19 @@ public final class NewRun {
             times.subList(Math.max(0, times.size() - TIMES_KEPT + 1), times.size()))
         .addRunUnixMillis(run.getTimeUnixMillis());
     Siblings siblings = Siblings.WELL;
+    if (Watching.hasFacts(run)) {
+      card.setWatched(
+          Watching.withLinkOf(
+              Fact.UUID.changed(Cards.observed(card), run)
+                  ? Run.getDefaultInstance()
+                  : Cards.observed(card),
+              run));
+      if (run.getLink().hasGeneration()) {
+        card.setWatchedUnixMillis(review.nowMillis);
+      }
+    }
     if (run.getStatus() == RUN_STATUS_MEASURED) {
-      card.setMeasured(run);
+      card.setMeasured(run).clearWatched();
       List<Measurement> together =
           WholeMachine.figures(run).stream()
               .filter(row -> SeriesKeys.known(row.getSeries()))

@@ -48,8 +48,8 @@ final class NextCheck {
   private NextCheck() {}
 
   /**
-   * {@code facts} is the card's latest measured run, or the empty run where the finding is about no
-   * one card.
+   * {@code facts} is the card's latest run with facts, or the empty run where the finding is about
+   * no one card.
    */
   static String of(FindingOrBuilder finding, Run facts) {
     if (FindingText.hasSuspects(finding)) {

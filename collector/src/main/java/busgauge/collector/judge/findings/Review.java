@@ -145,8 +145,7 @@ public final class Review {
               ? open.getFollows()
               : CardMoves.follows(fleet, card, draft.getKind(), thresholds.confirmRuns()));
     }
-    draft.setNextCheck(
-        NextCheck.of(draft, card.hasMeasured() ? card.getMeasured() : card.getLast()));
+    draft.setNextCheck(NextCheck.of(draft, Cards.observed(card)));
     Fault fault =
         Fault.newBuilder()
             .setFinding(OpenFindings.continuing(open, draft, nowMillis))

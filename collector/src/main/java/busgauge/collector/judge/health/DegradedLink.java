@@ -44,7 +44,7 @@ final class DegradedLink {
     if (ceilings.recent().isEmpty()) {
       return;
     }
-    Link link = review.card.getMeasured().getLink();
+    Link link = Cards.observed(review.card).getLink();
     Link expected = expected(review);
     List<Sample> low = ceilings.streak(ceiling -> Pcie.slower(ceiling, Pcie.ceiling(expected)));
     int confirmRuns = review.thresholds.confirmRuns();

@@ -16,7 +16,7 @@ public final class HealthRules {
     DegradedLink.apply(review);
   }
 
-  /** A run that found the card busy has only the link's error totals. */
+  /** For a busy run that has only the link's error totals. */
   public static void applyToBusy(Review review) {
     LinkErrors.apply(review);
   }

@@ -1,6 +1,7 @@
 package busgauge.collector.judge.health;
 
 import static busgauge.state.Signal.SIGNAL_CORRECTABLE_ERRORS;
+import static busgauge.state.Signal.SIGNAL_ERROR_RATE;
 import static busgauge.state.Signal.SIGNAL_INTACT;
 import static busgauge.state.Signal.SIGNAL_UNCORRECTABLE_ERRORS;
 import static busgauge.v1.Cause.CAUSE_LINK_ERRORS;
@@ -12,8 +13,11 @@ import busgauge.collector.history.SeriesHistory;
 import busgauge.collector.judge.findings.OpenFindings;
 import busgauge.collector.judge.findings.Review;
 import busgauge.format.Units;
+import busgauge.model.Pcie;
 import busgauge.v1.Link;
+import com.google.common.primitives.Longs;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Opens {@code link_errors} when the PCIe path keeps counting errors, or counts a serious one. */
 final class LinkErrors {
@@ -34,6 +38,13 @@ final class LinkErrors {
     SeriesHistory corrected = history.series(SIGNAL_CORRECTABLE_ERRORS);
     SeriesHistory uncorrected = history.series(SIGNAL_UNCORRECTABLE_ERRORS);
     List<Sample> many = corrected.streak(errors -> errors >= MANY_CORRECTABLE);
+    SeriesHistory rates = history.series(SIGNAL_ERROR_RATE);
+    double allowed = allowedAMinute(review.facts().getLink());
+    // Errors come only while a job moves data, so the readings that have many need not be in a row.
+    List<Sample> high =
+        rates.last(2 * review.thresholds.confirmRuns()).stream()
+            .filter(rate -> rate.value() > allowed)
+            .toList();
     if (uncorrected.lastMillis() == review.nowMillis) {
       raise(
           review,
@@ -50,15 +61,26 @@ final class LinkErrors {
               + " in a row, "
               + (long) many.get(0).value()
               + " correctable in the latest.");
+    } else if (high.size() >= review.thresholds.confirmRuns() && rates.latest().value() > allowed) {
+      raise(
+          review,
+          high.get(0).millis(),
+          "The PCIe link counts "
+              + Math.round(rates.latest().value())
+              + " replays or corrected errors a minute, where up to "
+              + Math.round(allowed)
+              + " are normal for such a link.");
     } else if (review.fault(FINDING_KIND_LINK_ERRORS).isEmpty()) {
       review.unconfirmed(many.size(), "");
     } else {
       long noisyMillis =
-          Math.max(
+          Longs.max(
               uncorrected.lastMillis(),
-              corrected.where(block -> false, run -> run.value() >= MANY_CORRECTABLE).lastMillis());
-      if (history.series(SIGNAL_INTACT).during(millis -> millis > noisyMillis).recent().size()
-          >= QUIET_RUNS) {
+              corrected.where(block -> false, run -> run.value() >= MANY_CORRECTABLE).lastMillis(),
+              rates.where(block -> false, rate -> rate.value() > allowed).lastMillis());
+      if (Stream.of(history.series(SIGNAL_INTACT), rates)
+          .anyMatch(
+              runs -> runs.during(millis -> millis > noisyMillis).recent().size() >= QUIET_RUNS)) {
         review.recovered(FINDING_KIND_LINK_ERRORS, "the errors have stopped");
       }
     }
@@ -68,5 +90,16 @@ final class LinkErrors {
     review.raise(
         OpenFindings.draft(FINDING_KIND_LINK_ERRORS, CAUSE_LINK_ERRORS, onsetMillis, evidence),
         List.of());
+  }
+
+  /**
+   * NVIDIA's DCGM allows 8, 16 and 31 replays a minute on Gen3, Gen4 and Gen5 x16, which is one for
+   * each 2 GB/s. An unknown link counts as Gen5 x16.
+   */
+  private static double allowedAMinute(Link link) {
+    return Math.max(
+        2,
+        (link.hasGeneration() && Pcie.ceiling(link) > 0 ? Pcie.ceiling(link) : Pcie.ceiling(5, 16))
+            / 2e9);
   }
 }

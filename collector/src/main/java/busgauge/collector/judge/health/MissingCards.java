@@ -94,7 +94,7 @@ public final class MissingCards {
     long usableMillis = Math.max(card.getUsableUnixMillis(), card.getFirstRunUnixMillis());
     long allowedMillis = thresholds.unmeasuredAfter().toMillis();
     boolean overdue =
-        nowMillis - usableMillis > allowedMillis
+        nowMillis - Math.max(usableMillis, Blindness.watchedMillis(card)) > allowedMillis
             && Partitions.objection(card.getLast().getCard()).isEmpty();
     boolean told =
         card.getPci().equals(Pcie.NO_CARD)
@@ -119,7 +119,11 @@ public final class MissingCards {
                   + "."),
           List.of());
     } else {
-      review.close(OpenFindings.own(FINDING_KIND_UNMEASURED), "the card was measured");
+      review.close(
+          OpenFindings.own(FINDING_KIND_UNMEASURED),
+          card.getUsableUnixMillis() >= Blindness.watchedMillis(card)
+              ? "the card was measured"
+              : "the card is watched under its job");
     }
     return review.save();
   }

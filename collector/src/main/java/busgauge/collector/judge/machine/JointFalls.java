@@ -7,6 +7,7 @@ import static busgauge.state.Signal.SIGNAL_NVLINK_ERRORS;
 import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
 import static java.util.Comparator.comparing;
 
+import busgauge.collector.fleet.Cards;
 import busgauge.collector.history.Block;
 import busgauge.collector.history.Sample;
 import busgauge.collector.history.SeriesHistory;
@@ -164,7 +165,7 @@ public final class JointFalls {
   private static boolean hasAny(Review review) {
     return review.card.hasMachine()
         || review.card.getJointFallsCount() > 0
-        || review.card.getMeasured().getLink().hasNvlinksActive()
+        || Cards.observed(review.card).getLink().hasNvlinksActive()
         || review.card.getHistory().hasNvlinkErrorTotal();
   }
 

@@ -229,14 +229,14 @@ public final class LikePaths {
 
   /** The NVLinks that the host's other cards of this model have up. */
   private Reached bySiblingCards() {
-    Run run = review.card.getMeasured();
+    Run run = Cards.observed(review.card);
     List<Integer> siblings =
         Cards.present(review.fleet.cardsOf(run.getHost())).stream()
             .filter(
                 other ->
                     !other.getPci().equals(review.card.getPci())
-                        && !Fact.CARD.changed(other.getMeasured(), run))
-            .map(other -> other.getMeasured().getLink().getNvlinksActive())
+                        && !Fact.CARD.changed(Cards.observed(other), run))
+            .map(other -> Cards.observed(other).getLink().getNvlinksActive())
             .toList();
     // A card with no link up may simply have no bridge, unless all of several others have theirs.
     boolean none = run.getLink().getNvlinksActive() == 0;
@@ -255,16 +255,16 @@ public final class LikePaths {
   private Reached linksOnLikeHosts() {
     long linked =
         Cards.present(review.fleet.cardsOf(review.card.getHost())).stream()
-            .filter(card -> card.getMeasured().getLink().getNvlinksActive() > 0)
+            .filter(card -> Cards.observed(card).getLink().getNvlinksActive() > 0)
             .count();
-    return linked != 2 || review.card.getMeasured().getLink().getNvlinksActive() == 0
+    return linked != 2 || Cards.observed(review.card).getLink().getNvlinksActive() == 0
         ? Reached.NOTHING
         : typical(
             likeHosts.get().stream()
                 .map(
                     host ->
                         Cards.present(review.fleet.cardsOf(host)).stream()
-                            .mapToDouble(card -> card.getMeasured().getLink().getNvlinksActive())
+                            .mapToDouble(card -> Cards.observed(card).getLink().getNvlinksActive())
                             .max()
                             .orElse(0))
                 .filter(links -> links > 0)

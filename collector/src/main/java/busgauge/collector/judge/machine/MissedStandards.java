@@ -176,8 +176,8 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
       return Optional.empty();
     }
     // Where transfers beat the link, they take another path, and the link says nothing.
-    if (!card.hasMeasured()
-        || (!link.hasGeneration() && card.getMeasured().getLink().hasGeneration())) {
+    if (!link.hasGeneration()
+        && (!card.hasMeasured() || card.getMeasured().getLink().hasGeneration())) {
       return Optional.empty();
     }
     return checks

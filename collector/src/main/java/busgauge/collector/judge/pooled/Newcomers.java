@@ -137,7 +137,7 @@ record Newcomers(Fleet fleet, Thresholds thresholds) {
                 Stream.of(
                         Effect.beginningOf(
                             new CardHistory(stay.card().getHistory()).series(id), stay.period()))
-                    .filter(level -> level.quietRuns() >= Block.FEWEST_RUNS)
+                    .filter(level -> level.quietRuns() >= Block.FEWEST_RUNS && !level.besideJobs())
                     .map(
                         level ->
                             PooledCard.newBuilder()

@@ -153,7 +153,7 @@ record Rollouts(Fleet fleet, Thresholds thresholds) {
     Effect effect = transition.effect();
     boolean left = transition.millis() < history.periods().latest().getFirstUnixMillis();
     return effect.settled()
-            && effect.tells()
+            && effect.fine()
             && effect.after().lastMillis() - transition.millis()
                 >= (left ? Duration.ofDays(1) : TRIED_FOR).toMillis()
             && transition.changes().stream().allMatch(Changes::isShared)

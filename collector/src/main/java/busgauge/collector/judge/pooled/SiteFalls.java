@@ -63,8 +63,9 @@ record SiteFalls(Fleet fleet, Thresholds thresholds) {
     return Effect.unchanged(history, id, momentMillis - SPAN_MILLIS, momentMillis, Long.MAX_VALUE)
         .filter(
             effect ->
-                Stream.of(effect.before(), effect.after())
-                    .allMatch(side -> side.lastMillis() - side.firstMillis() >= LEAST_MILLIS))
+                effect.fine()
+                    && Stream.of(effect.before(), effect.after())
+                        .allMatch(side -> side.lastMillis() - side.firstMillis() >= LEAST_MILLIS))
         .map(effect -> Sighting.member(card, id, effect));
   }
 }

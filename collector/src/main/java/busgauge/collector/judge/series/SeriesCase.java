@@ -38,6 +38,9 @@ public final class SeriesCase {
   /** No wandering and no load takes this much from a series that the host bounds. */
   private static final double COLLAPSE = 0.9;
 
+  /** A job that fills the card's memory costs transfers about 2%. */
+  private static final double KEPT_BESIDE_A_JOB = 0.975;
+
   /** What the card's other series say about the state of its host. */
   interface Witnesses {
     /** The share of their baseline that pinned transfers had then, in the direction of a series. */
@@ -98,7 +101,7 @@ public final class SeriesCase {
             ? comparable
             : comparable.where(block -> block.runs() > 0, sample -> !Double.isNaN(sample.value()));
     placements = comparable.recent();
-    this.standard = believable(history.during(standard));
+    this.standard = believable(withoutJobs(history.during(standard)));
     norm = Norm.of(this.standard);
   }
 
@@ -145,6 +148,22 @@ public final class SeriesCase {
     return standard.where(
         block -> placed.test(block.placement()) && block.upper() <= most,
         sample -> placed.test(sample.placement()) && sample.value() <= most);
+  }
+
+  /**
+   * Figures from beside a job can give a card its first baseline, but never move one that idle runs
+   * have given.
+   */
+  private static SeriesHistory withoutJobs(SeriesHistory all) {
+    SeriesHistory idle = all.where(block -> !block.besideJobs(), sample -> !sample.besideJob());
+    if (idle.recent().size() == all.recent().size()
+        && idle.blocks().size() == all.blocks().size()) {
+      return all;
+    }
+    long sinceMillis = idle.runs() >= Block.FEWEST_RUNS ? idle.firstMillis() : Long.MAX_VALUE;
+    return all.where(
+        block -> !block.besideJobs() || block.firstMillis() < sinceMillis,
+        sample -> !sample.besideJob() || sample.millis() < sinceMillis);
   }
 
   /** There must be one. */
@@ -213,7 +232,7 @@ public final class SeriesCase {
   double expected(Sample sample, double level) {
     return bound == Bound.LINK
         ? level * witnesses.pinnedShare(id.series(), sample.millis(), id.isJoint())
-        : level;
+        : sample.besideJob() ? KEPT_BESIDE_A_JOB * level : level;
   }
 
   /** Whether other work can be the whole reason why a figure is below the level. */

@@ -165,7 +165,10 @@ public final class SeriesRules {
 
   /** How long the low runs must go on before a job on the host is ruled out. */
   private Duration patience(Sample latest, double after, boolean withChange) {
-    if ((series.bound != Bound.PINNED && series.bound != Bound.LINK) || series.id.isJoint()) {
+    // The agent spaces its runs beside a job itself, by an hour unless it is told otherwise.
+    if ((series.bound != Bound.PINNED && series.bound != Bound.LINK)
+        || series.id.isJoint()
+        || latest.besideJob()) {
       return Duration.ZERO;
     }
     if (latest.has(Circumstance.SLOW_MEMORY)) {
@@ -281,7 +284,7 @@ public final class SeriesRules {
         return new Spell(onsetMillis, runs);
       }
       onsetMillis = sample.millis();
-      runs += series.excused(sample, level) ? 0 : 1;
+      runs += series.excused(sample, level) || sample.besideJob() ? 0 : 1;
     }
     for (Block block : Lists.reverse(series.history.blocks())) {
       if (block.firstMillis() < onsetMillis) {
@@ -300,7 +303,7 @@ public final class SeriesRules {
             newestFirst.stream()
                 .filter(sample -> sample.millis() <= block.lastMillis() && !sample.loaded())
                 .count();
-        runs += (int) Math.max(0, block.quietRuns() - counted);
+        runs += block.besideJobs() ? 0 : (int) Math.max(0, block.quietRuns() - counted);
         onsetMillis = block.firstMillis();
       }
     }

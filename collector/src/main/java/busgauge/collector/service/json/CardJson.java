@@ -57,6 +57,8 @@ public final class CardJson {
                         Math.round(level.getBaselineBytesPerSecond())));
     json.put("state", Severity.state(host, card))
         .put("pending_reason", card.getPendingReason())
+        .put("watched", card.getWatched())
+        .put("beside_job", card.getBesideJob())
         .put("serial", card.getCard().getSerial())
         .put("labels", new TreeMap<>(host.getLabelsMap()))
         .put(
