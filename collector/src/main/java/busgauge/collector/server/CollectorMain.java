@@ -79,6 +79,7 @@ public final class CollectorMain implements Callable<Integer> {
             thresholds.thresholds(silentAfter),
             keepRuns,
             listening.security(),
+            listening.insecure,
             listening.httpSecret(),
             telling.telling());
     try (Database database = storage.open()) {

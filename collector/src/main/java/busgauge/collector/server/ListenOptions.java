@@ -47,7 +47,9 @@ final class ListenOptions {
 
   @Option(
       names = "--insecure",
-      description = "Serve gRPC off loopback in the clear, to anyone who can reach it.")
+      description =
+          "Serve gRPC in the clear, on any address, and let anyone who can reach it change"
+              + " anything.")
   boolean insecure;
 
   @Option(names = "--http-tls", description = "Serve HTTPS, with the same certificate.")

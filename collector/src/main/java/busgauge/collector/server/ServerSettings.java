@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
  * How a collector serves. Port 0 takes any free one.
  *
  * @param keepRuns how long runs stay whole, before only daily summaries do
- * @param security null for gRPC in the clear, and open to all
+ * @param security null for gRPC in the clear
+ * @param openToAll whether anyone who reaches gRPC in the clear may change things, and not only
+ *     trusted users of this machine
  * @param httpSecret what HTTP clients must present, if anything
  */
 public record ServerSettings(
@@ -23,6 +25,7 @@ public record ServerSettings(
     Thresholds thresholds,
     Duration keepRuns,
     @Nullable Security security,
+    boolean openToAll,
     @Nullable Secret httpSecret,
     Telling telling) {
   /**

@@ -63,6 +63,7 @@ public final class Lab implements AutoCloseable {
             Thresholds.DEFAULT,
             Duration.ofDays(90),
             security,
+            false,
             httpSecret,
             telling);
     start();

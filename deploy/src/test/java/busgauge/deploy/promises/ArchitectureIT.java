@@ -78,7 +78,7 @@ class ArchitectureIT {
     "service, history fleet judge likeness store ledger",
     "ingest, fleet judge store ledger service",
     "runtable, ingest",
-    "grpc, fleet judge store ingest service",
+    "grpc, fleet judge access store ingest service",
     "web, fleet store service metrics simulate",
     "notify, fleet store ledger service",
     "ctl, fleet judge store service runtable simulate options",
