@@ -2,12 +2,17 @@ package busgauge.collector.ctl;
 
 import busgauge.cli.Output;
 import busgauge.collector.options.ReasonOption;
+import busgauge.format.JsonObject;
+import busgauge.format.Units;
+import busgauge.v1.ActionResult;
 import busgauge.v1.HostsRequest;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -23,20 +28,45 @@ final class RetireCommand implements Callable<Integer> {
               + " host and the address of one card.")
   List<String> hosts;
 
+  @Option(
+      names = "--unheard-for",
+      paramLabel = "TIME",
+      description = "Only the hosts that have not been heard from for this long, such as 7d.")
+  Duration unheardFor = Duration.ZERO;
+
+  @Option(names = "--dry-run", description = "List the hosts, and change nothing.")
+  boolean dryRun;
+
   @Mixin ReasonOption reason;
   @Mixin CollectorClient client;
   @Mixin Output output;
 
   @Override
   public Integer call() throws IOException {
-    ActionView.printEvents(
+    ActionResult result =
         client.operator(
             collector ->
                 collector.retireHosts(
-                    HostsRequest.newBuilder().addAllHosts(hosts).setReason(reason.text).build())),
-        "Retired on",
-        output);
-    output.remark("A card comes back if an agent reports it again.");
+                    HostsRequest.newBuilder()
+                        .addAllHosts(hosts)
+                        .setReason(reason.text)
+                        .setUnheardForMillis(unheardFor.toMillis())
+                        .setDryRun(dryRun)
+                        .build()));
+    if (dryRun || result.getHostsCount() == 0) {
+      result
+          .getHostsList()
+          .forEach(
+              host -> output.either(new JsonObject().put("host", host), "would retire " + host));
+      output.remark(
+          Units.count(result.getHostsCount(), "host")
+              + " with "
+              + Units.count(result.getWouldCloseCount(), "open finding")
+              + "; nothing was changed.");
+    } else {
+      ActionView.printEvents(result, "Retired on", output);
+      output.remark("A card comes back if an agent reports it again.");
+    }
     return 0;
   }
 }

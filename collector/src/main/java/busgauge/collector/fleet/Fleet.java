@@ -76,6 +76,7 @@ public final class Fleet {
   private final Map<SubjectKey, SortedMultiset<String>> atFault = new HashMap<>();
   private final Map<SubjectKey, SortedMultiset<String>> blaming = new HashMap<>();
   private final Set<SubjectKey> pooled = new TreeSet<>(SubjectKey.ORDER);
+  private final Set<SubjectKey> retired = new HashSet<>();
   private final PeerIndex peers = new PeerIndex();
 
   private Map<SubjectKey, Subject> changed = new LinkedHashMap<>();
@@ -91,6 +92,11 @@ public final class Fleet {
     Subject before =
         requireNonNullElse(
             exists ? subjects.put(key, subject) : subjects.remove(key), Subjects.NONE);
+    if (Subjects.retired(subject)) {
+      retired.add(key);
+    } else {
+      retired.remove(key);
+    }
     if (key.kind() == SubjectKey.Kind.HOST) {
       hosts.compute(key.name(), (name, unused) -> subject.hasHost() ? subject.getHost() : null);
     } else if (key.kind() == SubjectKey.Kind.CARD) {
@@ -99,7 +105,7 @@ public final class Fleet {
       } else {
         slots.remove(key.name(), key);
       }
-      index(key, before.getCard(), subject.getCard());
+      index(key, before, subject);
       count(
           atFault,
           key.name(),
@@ -114,14 +120,20 @@ public final class Fleet {
     return before;
   }
 
-  private void index(SubjectKey key, CardState before, CardState after) {
-    byUuid.replace(key, before, after);
+  private void index(SubjectKey key, Subject was, Subject is) {
+    byUuid.replace(key, was.getCard(), is.getCard());
+    CardState before = Subjects.evidence(was);
+    CardState after = Subjects.evidence(is);
     if (before.hasLast() != after.hasLast() || !setups(before).equals(setups(after))) {
       List.of(all, byLikeness, byPastFact).forEach(index -> index.replace(key, before, after));
     }
     peers.replace(before, after);
     count(
-        blaming, key.name(), before.getFindingsList(), after.getFindingsList(), finding -> finding);
+        blaming,
+        key.name(),
+        was.getCard().getFindingsList(),
+        is.getCard().getFindingsList(),
+        finding -> finding);
   }
 
   private static List<Run> setups(CardState card) {
@@ -155,7 +167,14 @@ public final class Fleet {
 
   public void put(HostState host) {
     SubjectKey key = SubjectKey.host(host.getHost());
-    put(key, get(key).toBuilder().setHost(host).clearRetiredHost().clearRetiredBy().build());
+    put(
+        key,
+        get(key).toBuilder()
+            .setHost(host)
+            .clearRetiredHost()
+            .clearRetiredBy()
+            .clearEnded()
+            .build());
   }
 
   /** What was put since the last {@link #keepChanges} or {@link #undoChanges}. */
@@ -175,6 +194,11 @@ public final class Fleet {
 
   public Set<SubjectKey> keys() {
     return Collections.unmodifiableSet(subjects.keySet());
+  }
+
+  /** The retired hosts and cards that are still in memory. */
+  public Set<SubjectKey> retiredKeys() {
+    return Collections.unmodifiableSet(retired);
   }
 
   /** The empty subject where there is none. */
@@ -283,13 +307,13 @@ public final class Fleet {
     Set<String> seen = new HashSet<>();
     return keys.stream()
         .filter(key -> !seen.contains(key.name()))
-        .map(key -> get(key).getCard())
+        .map(key -> Subjects.evidence(get(key)))
         .filter(card -> isMeasuredHere(card) && wanted.test(card) && seen.add(card.getHost()))
         .limit(MOST_HOSTS_ASKED);
   }
 
   private Stream<CardState> present(Set<SubjectKey> keys) {
-    return cards(keys).filter(Fleet::isMeasuredHere);
+    return keys.stream().map(key -> Subjects.evidence(get(key))).filter(Fleet::isMeasuredHere);
   }
 
   private static boolean isMeasuredHere(CardState card) {

@@ -5,6 +5,7 @@ import busgauge.state.HostState;
 import busgauge.state.Subject;
 import busgauge.v1.Absence;
 import busgauge.v1.Finding;
+import com.google.common.collect.Maps;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +65,19 @@ public final class FleetSnapshot {
       }
     }
     return new FleetSnapshot(newHosts, newFindings, newAside);
+  }
+
+  /** The same fleet with these archived subjects too, unless others have taken their places. */
+  public FleetSnapshot withRetired(Map<SubjectKey, Subject> archived) {
+    return archived.isEmpty()
+        ? this
+        : with(
+            Maps.filterKeys(
+                archived,
+                key ->
+                    key.kind() == SubjectKey.Kind.CARD
+                        && !card(key.name(), key.part()).hasLast()
+                        && !aside.containsKey(key)));
   }
 
   /** By name. */

@@ -54,4 +54,14 @@ public record HostSnapshot(
         agent,
         subject.hasCard() ? slots.plus(key.part(), subject.getCard()) : slots.minus(key.part()));
   }
+
+  /** When its agent last called, or else when its newest imported run was made. */
+  public long lastHeardMillis() {
+    return Math.max(
+        agent.map(HostState::getLastContactUnixMillis).orElse(0L),
+        slots.values().stream()
+            .mapToLong(card -> card.getLast().getTimeUnixMillis())
+            .max()
+            .orElse(0));
+  }
 }

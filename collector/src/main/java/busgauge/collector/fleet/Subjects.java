@@ -58,4 +58,23 @@ public final class Subjects {
     }
     return rewritten.build();
   }
+
+  /**
+   * The card that other cards may be compared with: a present one, or one whose ephemeral host has
+   * ended.
+   */
+  public static CardState evidence(Subject subject) {
+    return subject.getEnded() ? subject.getRetiredCard() : subject.getCard();
+  }
+
+  public static boolean retired(Subject subject) {
+    return subject.hasRetiredCard() || subject.hasRetiredHost();
+  }
+
+  /** When a retired card last had a run, or a retired agent last called. */
+  public static long lastHeardMillis(Subject retired) {
+    return Math.max(
+        retired.getRetiredCard().getLast().getTimeUnixMillis(),
+        retired.getRetiredHost().getLastContactUnixMillis());
+  }
 }

@@ -90,7 +90,7 @@ public final class RunCheck {
     if (fleet.get(key).hasCard() || fleet.get(key).hasHost()) {
       return Optional.empty();
     }
-    if (fleet.keys().size() >= MOST_SUBJECTS) {
+    if (fleet.keys().size() - fleet.retiredKeys().size() >= MOST_SUBJECTS) {
       return Optional.of("the fleet has " + MOST_SUBJECTS + " hosts and cards already");
     }
     return key.kind() == SubjectKey.Kind.CARD

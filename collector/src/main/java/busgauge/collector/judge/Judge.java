@@ -13,6 +13,7 @@ import busgauge.collector.judge.cards.NewRun;
 import busgauge.collector.judge.cards.Outliers;
 import busgauge.collector.judge.cards.PlacementChanges;
 import busgauge.collector.judge.decisions.Decisions;
+import busgauge.collector.judge.decisions.Departures;
 import busgauge.collector.judge.findings.FleetWide;
 import busgauge.collector.judge.findings.OpenFindings;
 import busgauge.collector.judge.findings.Review;
@@ -149,9 +150,15 @@ public record Judge(Fleet fleet, Thresholds thresholds) {
     return AgentContact.contact(fleet, thresholds, host, heartbeat, nowMillis);
   }
 
-  /** Looks for silent agents. None could be heard before {@code listeningSinceMillis}. */
+  /**
+   * Looks for silent agents, and for ephemeral hosts that have ended. None could be heard before
+   * {@code listeningSinceMillis}.
+   */
   public List<FindingEvent> tick(long nowMillis, long listeningSinceMillis) {
-    return AgentContact.findSilent(fleet, thresholds, nowMillis, listeningSinceMillis);
+    List<FindingEvent> events =
+        new ArrayList<>(new Departures(fleet, thresholds, nowMillis).end(listeningSinceMillis));
+    events.addAll(AgentContact.findSilent(fleet, thresholds, nowMillis, listeningSinceMillis));
+    return events;
   }
 
   /** Does to the cards and hosts what an operator decided. */

@@ -163,6 +163,14 @@ public final class Ledger implements AutoCloseable {
     }
   }
 
+  /** Moves retired hosts and cards out of memory, likewise in steps. */
+  public void archive() {
+    boolean more = true;
+    while (more) {
+      more = call(Transaction::archive);
+    }
+  }
+
   private void drain() {
     List<Task<?>> batch =
         Stream.<Task<?>>generate(waiting::poll)
@@ -201,7 +209,7 @@ public final class Ledger implements AutoCloseable {
       List<FindingEvent> events =
           open.inTransaction(
               () -> {
-                long next = open.subjects().nextRevision();
+                long next = open.nextRevision();
                 catchUp(next - 1);
                 Transaction transaction = new Transaction(open, judge, next, clock.millis());
                 batch.forEach(task -> task.run(transaction));

@@ -3,7 +3,9 @@ package busgauge.collector.ledger;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
 import busgauge.collector.fleet.SubjectKey;
+import busgauge.collector.fleet.Subjects;
 import busgauge.collector.judge.Judge;
+import busgauge.collector.judge.decisions.Departures;
 import busgauge.collector.judge.decisions.Renaming;
 import busgauge.collector.judge.findings.OpenFindings;
 import busgauge.collector.store.Arrival;
@@ -16,16 +18,21 @@ import busgauge.v1.Action;
 import busgauge.v1.ActionResult;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Run;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** What a task of the {@link Ledger} may do. All of it commits together, or none. */
 public final class Transaction {
+  private static final int ARCHIVED_A_STEP = 1000;
+
   private final Store store;
   private final Judge judge;
   private final long revision;
@@ -77,6 +84,10 @@ public final class Transaction {
     if (!add(run, nextArrival())) {
       return Optional.empty();
     }
+    if (!Subjects.exists(
+        judge.fleet().get(SubjectKey.card(run.getHost(), run.getCard().getPci())))) {
+      recall(run.getHost());
+    }
     Judge.Judged judged = judge.judge(run);
     record(judged.events());
     return Optional.of(judged);
@@ -94,6 +105,38 @@ public final class Transaction {
       measured.add(run);
     }
     return added;
+  }
+
+  /**
+   * Moves some of the retired hosts and cards out of memory, and returns whether there may be more.
+   */
+  boolean archive() {
+    Departures departures = new Departures(judge.fleet(), judge.thresholds(), nowMillis);
+    Map<SubjectKey, Subject> due =
+        ImmutableMap.copyOf(
+            Iterables.limit(departures.dueForArchive().entrySet(), ARCHIVED_A_STEP));
+    if (!due.isEmpty()) {
+      store.archive().add(due);
+      record(departures.forget(due));
+    }
+    return due.size() == ARCHIVED_A_STEP;
+  }
+
+  /**
+   * Brings back what was archived of a host, still retired. Whatever has taken its place since
+   * stays.
+   */
+  public void recall(String host) {
+    Map<SubjectKey, Subject> archived = store.archive().of(host);
+    if (!archived.isEmpty()) {
+      store.archive().remove(host);
+      archived.forEach(
+          (key, subject) -> {
+            if (!Subjects.exists(judge.fleet().get(key))) {
+              judge.fleet().put(key, subject);
+            }
+          });
+    }
   }
 
   private Arrival nextArrival() {

@@ -184,7 +184,7 @@ final class Columns {
 
   /** The facts that are either so or not. */
   private static final Set<Fact> FLAGS =
-      Set.of(Fact.FALLEN_OFF_BUS, Fact.CONFIDENTIAL, Fact.BESIDE_JOB);
+      Set.of(Fact.FALLEN_OFF_BUS, Fact.CONFIDENTIAL, Fact.BESIDE_JOB, Fact.FABRIC_DOWN);
 
   private Columns() {}
 

@@ -5,6 +5,7 @@ import busgauge.collector.grpc.AccessEndpoint;
 import busgauge.collector.grpc.Agents;
 import busgauge.collector.grpc.CallerInterceptor;
 import busgauge.collector.grpc.IngestEndpoint;
+import busgauge.collector.grpc.LocalUserGuard;
 import busgauge.collector.grpc.OperatorEndpoint;
 import busgauge.collector.ingest.Importer;
 import busgauge.collector.ingest.Intake;
@@ -29,6 +30,7 @@ import io.grpc.BindableService;
 import io.grpc.InsecureServerCredentials;
 import io.grpc.Server;
 import io.grpc.ServerCredentials;
+import io.grpc.ServerInterceptor;
 import io.grpc.ServerInterceptors;
 import io.grpc.health.v1.HealthCheckResponse;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
@@ -41,6 +43,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
@@ -149,8 +152,14 @@ public final class Collector implements AutoCloseable {
                       security == null
                           ? InsecureServerCredentials.create()
                           : security.identity().forGrpc());
+              List<ServerInterceptor> checks = new ArrayList<>(List.of(callers));
+              if (security == null && !settings.openToAll()) {
+                LocalUserGuard guard = new LocalUserGuard();
+                server.addTransportFilter(guard);
+                checks.add(guard);
+              }
               endpoints.forEach(
-                  endpoint -> server.addService(ServerInterceptors.intercept(endpoint, callers)));
+                  endpoint -> server.addService(ServerInterceptors.intercept(endpoint, checks)));
               return server.build().start();
             });
     web.start();
@@ -217,6 +226,7 @@ public final class Collector implements AutoCloseable {
                     transaction.judge().tick(transaction.nowMillis(), listeningSince.get()));
               });
         });
+    periodic.every(Duration.ofMinutes(1), "archive retired hosts", ledger::archive);
     periodic.every(
         Duration.ofMinutes(1), "summarise old runs", () -> ledger.expire(settings.keepRuns()));
   }

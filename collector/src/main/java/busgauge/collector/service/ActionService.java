@@ -16,6 +16,7 @@ import busgauge.collector.judge.findings.Acceptances;
 import busgauge.collector.ledger.Ledger;
 import busgauge.format.FindingText;
 import busgauge.format.Table;
+import busgauge.format.Units;
 import busgauge.model.Labels;
 import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
@@ -35,6 +36,7 @@ import busgauge.v1.RenameRequest;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Streams;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.Function;
@@ -169,28 +171,49 @@ public record ActionService(Ledger ledger, StatusService status) {
   /** Takes cards, or hosts with all their cards, out of the fleet. */
   @CanIgnoreReturnValue
   public ActionResult retire(Caller caller, HostsRequest request) {
-    Chosen chosen = Chosen.of(ledger.snapshot(), request.getHostsList());
+    FleetSnapshot fleet = ledger.snapshot();
+    Chosen chosen = Chosen.of(fleet, request.getHostsList());
     if (chosen.cards().isEmpty() && chosen.hosts().isEmpty()) {
       throw ServiceException.invalid("that finding has no cards of its own; name the hosts");
     }
+    long unheard = request.getUnheardForMillis();
+    Predicate<String> due =
+        host ->
+            unheard == 0 || status.clock().millis() - fleet.host(host).lastHeardMillis() >= unheard;
+    String words =
+        chosen.words()
+            + (unheard == 0 ? "" : " unheard for " + Units.duration(Duration.ofMillis(unheard)));
     Decision.Builder decision =
         Decision.newBuilder()
-            .setAction(action(caller, ACTION_KIND_RETIRE, chosen.words(), request))
-            .addAllRetiredAgents(chosen.hosts());
-    chosen
-        .cards()
-        .forEach(
-            card ->
-                decision
-                    .addRetiredBuilder()
-                    .setHost(card.getHost())
-                    .setPci(card.getPci())
-                    .setKept(true));
+            .setAction(action(caller, ACTION_KIND_RETIRE, words, request))
+            .addAllRetiredAgents(chosen.hosts().stream().filter(due).toList());
+    List<CardState> cards =
+        chosen.cards().stream().filter(card -> due.test(card.getHost())).toList();
+    cards.forEach(
+        card ->
+            decision
+                .addRetiredBuilder()
+                .setHost(card.getHost())
+                .setPci(card.getPci())
+                .setKept(true));
+    List<String> hosts = Deciding.hostsOf(decision.build());
+    if (request.getDryRun() || hosts.isEmpty()) {
+      return ActionResult.newBuilder()
+          .setAction(decision.getAction())
+          .addAllHosts(hosts)
+          .addAllWouldClose(
+              Stream.concat(
+                      decision.getRetiredAgentsList().stream()
+                          .flatMap(host -> fleet.host(host).findings().stream()),
+                      cards.stream().flatMap(card -> card.getFindingsList().stream()))
+                  .toList())
+          .build();
+    }
     ActionResult result =
         ledger.call(transaction -> Deciding.decide(transaction, decision.clone()));
     LOG.info(
         "retired "
-            + Table.printable(chosen.words())
+            + Table.printable(words)
             + (caller.verified() ? " (by " + caller.name() + ")" : ""));
     return result;
   }

@@ -9,6 +9,7 @@ import busgauge.collector.service.compare.TrialGate;
 import busgauge.collector.service.compare.Trouble;
 import busgauge.collector.store.Database;
 import busgauge.model.Fact;
+import busgauge.state.CardState;
 import busgauge.v1.CompareRequest;
 import busgauge.v1.Comparison;
 import com.google.common.collect.ImmutableList;
@@ -16,6 +17,7 @@ import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Says whether one value of a fact, such as a driver, is worse than another. */
@@ -44,7 +46,12 @@ public record ComparisonService(Supplier<FleetSnapshot> snapshots, Database data
     if (!(request.getToleranceRatio() > 0 && request.getToleranceRatio() < 1)) {
       throw ServiceException.invalid("the tolerance must be between 0 and 1");
     }
-    FleetSnapshot fleet = snapshots.get();
+    Set<String> values = Set.of(request.getBase(), request.getCandidate());
+    FleetSnapshot fleet =
+        withArchived(
+            card ->
+                card.getHistory().getPeriodsList().stream()
+                    .anyMatch(period -> values.contains(fact.of(period.getFacts()))));
     HostNames hosts = new HostNames(request.getHostsList(), fleet);
     List<Stint> stints = Stint.all(fleet, hosts);
     requireMeasured(stints, fact, request);
@@ -55,6 +62,10 @@ public record ComparisonService(Supplier<FleetSnapshot> snapshots, Database data
   public SideBySide sideBySide() {
     FleetSnapshot fleet = snapshots.get();
     return SideBySide.of(gate(fleet), Stint.all(fleet, host -> true), fleet);
+  }
+
+  private FleetSnapshot withArchived(Predicate<CardState> wanted) {
+    return snapshots.get().withRetired(database.read(store -> store.archive().newestCards(wanted)));
   }
 
   private TrialGate gate(FleetSnapshot fleet) {

@@ -15,6 +15,10 @@ final class Deciding {
   private Deciding() {}
 
   static ActionResult decide(Transaction transaction, Decision.Builder decision) {
+    if (decision.getReversed().getRetiredCount() + decision.getReversed().getRetiredAgentsCount()
+        > 0) {
+      hostsOf(decision.getReversed()).forEach(transaction::recall);
+    }
     // An agent learns what is normal, for its own check, with the ack of its next run.
     Stream.concat(
             decision.getAcceptedList().stream(), decision.getReversed().getAcceptedList().stream())

@@ -119,4 +119,9 @@ public record RecordService(StatusService status, Database database) {
         .setTruncated(newest.size() > MOST_LISTED)
         .build();
   }
+
+  /** The fleet with what has been archived of one host. */
+  public FleetSnapshot withArchived(FleetSnapshot fleet, String host) {
+    return fleet.withRetired(database.read(store -> store.archive().of(host)));
+  }
 }

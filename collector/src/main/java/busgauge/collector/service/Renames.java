@@ -26,6 +26,8 @@ final class Renames {
 
   static void rename(Transaction transaction, String from, String to) {
     Store store = transaction.store();
+    transaction.recall(from);
+    transaction.recall(to);
     if (from.equals(to)) {
       throw ServiceException.invalid("the two names are the same");
     }

@@ -136,7 +136,11 @@ public final class Database implements AutoCloseable {
   public <T> T readAtOneMoment(Function<Store, T> work) {
     return read(
         store ->
-            store.handle.inTransaction(dialect.snapshotIsolation(), unused -> work.apply(store)));
+            store.handle.inTransaction(
+                unused -> {
+                  store.seeOneMoment();
+                  return work.apply(store);
+                }));
   }
 
   /** A connection that the caller keeps, and then closes or discards. */

@@ -11,7 +11,6 @@ import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
 import org.jdbi.v3.core.statement.PreparedBatch;
-import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
 
 /** Copies one database into another, of either kind, as it stood at one moment. */
 public final class DatabaseCopy {
@@ -26,7 +25,8 @@ public final class DatabaseCopy {
           "credentials",
           "actions",
           "labels",
-          "notices");
+          "notices",
+          "archive");
   private static final int ROWS_AT_A_TIME = 1000;
 
   private DatabaseCopy() {}
@@ -37,11 +37,11 @@ public final class DatabaseCopy {
     try (Store from = source.connect();
         Store to = target.connect()) {
       from.handle.useTransaction(
-          TransactionIsolationLevel.SERIALIZABLE,
           reading ->
               to.handle.useTransaction(
                   writing -> {
-                    long revision = to.subjects().nextRevision();
+                    from.seeOneMoment();
+                    long revision = to.nextRevision();
                     // A target that holds only tokens counts as empty: a collector that has only
                     // been started has nothing
                     // else.

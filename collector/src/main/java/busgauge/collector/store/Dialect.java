@@ -1,9 +1,10 @@
 package busgauge.collector.store;
 
+import java.sql.DatabaseMetaData;
 import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
-import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
+import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.sqlite.SQLiteConfig;
@@ -32,8 +33,8 @@ enum Dialect {
     @Override
     DataSource source(String url, @Nullable String password) {
       PGSimpleDataSource source = new PGSimpleDataSource();
-      // A collector that is cut off in mid-transaction must not keep the others waiting for ever.
-      source.setOptions("-c idle_in_transaction_session_timeout=60s -c synchronous_commit=on");
+      // Behind PgBouncer each transaction may get another server, which has no prepared statements.
+      source.setPrepareThreshold(0);
       source.setSocketTimeout(90);
       source.setLogServerErrorDetail(false);
       try {
@@ -58,6 +59,12 @@ enum Dialect {
     this.blob = blob;
   }
 
+  static Dialect of(Handle handle) {
+    return handle.<String>queryMetadata(DatabaseMetaData::getDatabaseProductName).equals("SQLite")
+        ? SQLITE
+        : POSTGRESQL;
+  }
+
   abstract DataSource source(String url, @Nullable String password);
 
   /** For the migrations' placeholders. */
@@ -74,10 +81,24 @@ enum Dialect {
         : List.of();
   }
 
-  /** The weakest level at which a transaction sees nothing that was committed after it began. */
-  TransactionIsolationLevel snapshotIsolation() {
+  /**
+   * What to run first in a transaction that writes. Nothing is set for the session, which a pooler
+   * may hand to others.
+   */
+  List<String> beforeWriting() {
+    // A collector that is cut off in mid-transaction must not keep the others waiting for ever.
     return this == SQLITE
-        ? TransactionIsolationLevel.SERIALIZABLE
-        : TransactionIsolationLevel.REPEATABLE_READ;
+        ? List.of()
+        : List.of(
+            "SET LOCAL idle_in_transaction_session_timeout = '60s'",
+            "SET LOCAL synchronous_commit = on");
+  }
+
+  /**
+   * What to run first in a transaction that must see nothing that was committed after it began.
+   * SQLite's never do.
+   */
+  List<String> beforeSnapshot() {
+    return this == SQLITE ? List.of() : List.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
   }
 }

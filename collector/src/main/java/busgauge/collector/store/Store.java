@@ -24,6 +24,20 @@ public final class Store implements AutoCloseable {
     this.handle = handle;
   }
 
+  /** Call it first in a transaction that is to see the database as it was when that began. */
+  void seeOneMoment() {
+    Dialect.of(handle).beforeSnapshot().forEach(handle::execute);
+  }
+
+  /**
+   * Begins the writing of a transaction, and returns its revision. It blocks while another
+   * collector's is open.
+   */
+  public long nextRevision() {
+    Dialect.of(handle).beforeWriting().forEach(handle::execute);
+    return subjects().nextRevision();
+  }
+
   public Timeline<Run> runs() {
     return new Timeline<>(handle, "runs", Timeline::run);
   }
@@ -42,6 +56,10 @@ public final class Store implements AutoCloseable {
 
   public SubjectTable subjects() {
     return new SubjectTable(handle);
+  }
+
+  public ArchiveTable archive() {
+    return new ArchiveTable(handle);
   }
 
   public EventTable events() {

@@ -19,8 +19,7 @@ public record SubjectTable(Handle handle) {
     return handle.select("SELECT revision FROM ledger").mapTo(Long.class).one();
   }
 
-  /** Blocks while another collector's transaction is open. */
-  public long nextRevision() {
+  long nextRevision() {
     handle.execute("UPDATE ledger SET revision = revision + 1");
     return revision();
   }

@@ -47,7 +47,9 @@ public record Pages(
     FleetSnapshot fleet = services.status().snapshot();
     HostSnapshot host = fleet.host(presentName(fleet, query.text("name")));
     List<CardState> retired =
-        fleet.retiredCards().stream().filter(card -> card.getHost().equals(host.name())).toList();
+        services.records().withArchived(fleet, host.name()).retiredCards().stream()
+            .filter(card -> card.getHost().equals(host.name()))
+            .toList();
     if (host.agent().isEmpty() && host.cards().isEmpty() && retired.isEmpty()) {
       throw ServiceException.notFound("no host is called " + host.name());
     }

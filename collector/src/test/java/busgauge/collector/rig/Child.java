@@ -69,7 +69,10 @@ public final class Child implements AutoCloseable {
     for (Path root : List.of(Path.of("../deploy/target/servers"), Path.of("/usr/lib/postgresql"))) {
       if (Files.isDirectory(root)) {
         try (Stream<Path> found =
-            Files.find(root, 6, (file, about) -> file.endsWith("bin/" + name))) {
+            Files.find(
+                root,
+                6,
+                (file, about) -> file.endsWith("bin/" + name) || file.endsWith("sbin/" + name))) {
           Optional<Path> program = found.max(naturalOrder());
           if (program.isPresent()) {
             return program.get().toAbsolutePath().normalize();

@@ -97,9 +97,9 @@ public record FleetWide(Fleet fleet, Thresholds thresholds, long nowMillis) {
                   .filter(
                       card ->
                           !faulty.contains(card.getHost())
-                              && fleet
-                                  .get(SubjectKey.card(card.getHost(), card.getPci()))
-                                  .hasCard())
+                              && Subjects.evidence(
+                                      fleet.get(SubjectKey.card(card.getHost(), card.getPci())))
+                                  .hasLast())
                   .toList();
       if (!pooled.isEmpty() || !fleet.hostsBlaming(culprit).isEmpty()) {
         after.setFleetFinding(

@@ -6,6 +6,7 @@ import static busgauge.v1.Cause.CAUSE_CARD_SWAP;
 import static busgauge.v1.Cause.CAUSE_CHIPSET;
 import static busgauge.v1.Cause.CAUSE_DRIVER;
 import static busgauge.v1.Cause.CAUSE_EXPECTATION;
+import static busgauge.v1.Cause.CAUSE_FABRIC_MANAGER;
 import static busgauge.v1.Cause.CAUSE_HOST_MEMORY;
 import static busgauge.v1.Cause.CAUSE_IOMMU;
 import static busgauge.v1.Cause.CAUSE_KERNEL;
@@ -76,8 +77,10 @@ final class NextCheck {
                 "Run 'busgauge-agent doctor' on the host and read dmesg; if the card was removed,"
                     + " retire it.";
             case FINDING_KIND_FAILING ->
-                "Run 'busgauge-agent doctor' on the host and read dmesg; a stuck probe needs a"
-                    + " reboot.";
+                finding.getCause() == CAUSE_FABRIC_MANAGER
+                    ? Remedies.FABRIC_MANAGER
+                    : "Run 'busgauge-agent doctor' on the host and read dmesg; a stuck probe needs"
+                        + " a reboot.";
             case FINDING_KIND_UNMEASURED ->
                 "Give the agent a gap between jobs, or change what makes it skip the card.";
             case FINDING_KIND_SILENT ->
@@ -137,6 +140,7 @@ final class NextCheck {
       case CAUSE_EXPECTATION ->
           "Run 'busgauge-agent doctor' on the host. If the standard is wrong, undo it or declare"
               + " another.";
+      case CAUSE_FABRIC_MANAGER -> Remedies.FABRIC_MANAGER;
       case CAUSE_CARD_SWAP -> "Reseat the new card, and try it in another slot.";
       case CAUSE_UNKNOWN, CAUSE_UNSPECIFIED, UNRECOGNIZED ->
           "Look for other load on the host's memory and for heat, then swap the card with a healthy"

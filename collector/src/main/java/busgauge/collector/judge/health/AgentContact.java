@@ -12,6 +12,7 @@ import busgauge.collector.judge.series.Thresholds;
 import busgauge.state.HostState;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Heartbeat;
+import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -92,14 +93,17 @@ public final class AgentContact {
     List<FindingEvent> events = new ArrayList<>();
     for (HostState host : fleet.hosts()) {
       // An agent that runs once and exits sends no heartbeats, so only a very long silence tells.
+      // One that was stopped has said how long its silence is no news, which Absences allows for.
       Duration allowed =
-          host.getHeartbeat().getEverySeconds() > 0
-              ? thresholds.silentAfter()
-              : thresholds.unmeasuredAfter();
+          host.getHeartbeat().getOffForSeconds() > 0
+              ? Duration.ZERO
+              : host.getHeartbeat().getEverySeconds() > 0
+                  ? thresholds.silentAfter()
+                  : thresholds.unmeasuredAfter();
       long lastMillis = host.getLastContactUnixMillis();
       OpenFindings findings = new OpenFindings(host.getFindingsList(), nowMillis);
       if (nowMillis - lastMillis > allowed.toMillis()
-          && nowMillis - listeningSinceMillis > thresholds.silentAfter().toMillis()
+          && nowMillis - listeningSinceMillis > hearingTime(host, thresholds).toMillis()
           && findings.get(FINDING_KIND_SILENT).isEmpty()
           && Absences.of(
                   host, fleet.get(SubjectKey.host(host.getHost())).getPausesList(), nowMillis)
@@ -118,5 +122,15 @@ public final class AgentContact {
       }
     }
     return events;
+  }
+
+  /**
+   * How long a collector must have listened before it can say that this agent has not come back.
+   */
+  private static Duration hearingTime(HostState host, Thresholds thresholds) {
+    long offSeconds = host.getHeartbeat().getOffForSeconds();
+    return offSeconds > 0
+        ? Comparators.min(Duration.ofSeconds(offSeconds), thresholds.silentAfter())
+        : thresholds.silentAfter();
   }
 }

@@ -1,8 +1,10 @@
 package busgauge.collector.judge.health;
 
 import static busgauge.state.Signal.SIGNAL_SUCCESS;
+import static busgauge.v1.Cause.CAUSE_FABRIC_MANAGER;
 import static busgauge.v1.Cause.CAUSE_UNKNOWN;
 import static busgauge.v1.FindingKind.FINDING_KIND_FAILING;
+import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
 
 import busgauge.collector.history.Sample;
 import busgauge.collector.history.SeriesId;
@@ -38,7 +40,9 @@ final class FailedRuns {
       Fall fall = stairs.falls().get(0);
       Inquiry inquiry = Inquiry.into(review, fall);
       review.raise(
-          Blame.among(inquiry, inquiry.suspects())
+          (withoutFabric(review, open)
+                  ? new Blame(CAUSE_FABRIC_MANAGER, "", "")
+                  : Blame.among(inquiry, inquiry.suspects()))
               .applyTo(
                   OpenFindings.draft(
                       FINDING_KIND_FAILING,
@@ -73,5 +77,13 @@ final class FailedRuns {
             ? review.fault(FINDING_KIND_FAILING).isEmpty()
             : review.fleet.cardsOf(review.card.getHost()).stream()
                 .anyMatch(card -> !card.getPci().equals(Pcie.NO_CARD)));
+  }
+
+  /** The cause stays while the first runs after its repair succeed. */
+  private static boolean withoutFabric(Review review, Optional<Fault> open) {
+    Run last = review.card.getLast();
+    return last.getStatus() == RUN_STATUS_FAILED
+        ? last.getConditions().getFabricDown()
+        : open.filter(fault -> fault.getFinding().getCause() == CAUSE_FABRIC_MANAGER).isPresent();
   }
 }

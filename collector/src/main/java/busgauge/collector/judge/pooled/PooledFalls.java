@@ -1,5 +1,6 @@
 package busgauge.collector.judge.pooled;
 
+import static busgauge.state.Signal.SIGNAL_SUCCESS;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static java.util.Comparator.comparingDouble;
 
@@ -55,7 +56,7 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
     }
     int runs =
         card.getHistory().getPeriodsCount() == 1 && card.getLast().getStatus() != RUN_STATUS_BUSY
-            ? card.getHistory().getPeriods(0).getRuns()
+            ? attempts(card)
             : 0;
     boolean arrived =
         (runs == Block.FEWEST_RUNS || runs == SeriesHistory.FIRST_BLOCK_RUNS)
@@ -66,6 +67,10 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
     return events;
   }
 
+  private static int attempts(CardState card) {
+    return new CardHistory(card.getHistory()).series(SIGNAL_SUCCESS).runs();
+  }
+
   /** One card speaks for its host, so its like siblings need not ask the fleet again. */
   private boolean isFirstToHave(int runs, CardState card) {
     return fleet.cardsOf(card.getHost()).stream()
@@ -73,7 +78,7 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
             other ->
                 other.getPci().compareTo(card.getPci()) < 0
                     && other.getHistory().getPeriodsCount() == 1
-                    && other.getHistory().getPeriods(0).getRuns() == runs
+                    && attempts(other) == runs
                     && Cards.likeness(other).equals(Cards.likeness(card)));
   }
 
