@@ -36,7 +36,9 @@ class SlurmIT {
   }
 
   private String node() throws IOException {
-    return run("sinfo", "--noheader", "--format=%t %E").out().strip();
+    return run("sinfo", "--noheader", "--nodes=n1", "--partition=all", "--format=%t %E")
+        .out()
+        .strip();
   }
 
   private String afterAHealthCheck(String settings) throws IOException {
@@ -105,9 +107,12 @@ class SlurmIT {
                 "SlurmdParameters=config_overrides",
                 "MessageTimeout=2",
                 "GresTypes=gpu",
+                "PrivateData=jobs",
                 "Epilog=@/epilog",
                 "NodeName=n1 NodeAddr=127.0.0.1 CPUs=2 Gres=gpu:1",
-                "PartitionName=all Nodes=n1 Default=YES")
+                "NodeName=n2 NodeAddr=127.0.0.1 Port=1 CPUs=2 Gres=gpu:1",
+                "PartitionName=all Nodes=n1 Default=YES",
+                "PartitionName=other Nodes=n2")
             .replace("@", folder.toString()));
   }
 
@@ -136,12 +141,15 @@ class SlurmIT {
                   || !munge.isAlive()
                   || !controller.isAlive()
                   || !daemon.isAlive());
+      theGateSeesAJobThatPrivateDataHides();
       assertThat(afterAHealthCheck("device-type: gpu"))
           .as("a node with no GPU")
           .isEqualTo("idle none");
       assertThat(afterAHealthCheck(bad)).startsWith("drain busgauge: no card");
       // Slurm adds a star until the node has answered it again.
       assertThat(afterAHealthCheck(good)).matches("idle\\*? none");
+
+      drainsForBandwidthOnlyUpToTheLimit();
 
       run("scontrol", "update", "NodeName=n1", "State=DRAIN", "Reason=new fans").expect(0);
       assertThat(List.of(afterAHealthCheck(bad), afterAHealthCheck(good)))
@@ -179,5 +187,49 @@ class SlurmIT {
           .filteredOn(run -> run.getStatus() == RUN_STATUS_MEASURED)
           .hasSize(3);
     }
+  }
+
+  /** The agent is stood in for, since PoCL's figures are too unsteady to fail a check on cue. */
+  private String afterAVerdict(String verdict) throws IOException {
+    Path agent =
+        Files.writeString(
+            Files.createDirectories(folder.resolve("bin")).resolve("busgauge-agent"),
+            "#!/bin/sh\necho '" + verdict + "'\nexit 1\n");
+    Files.setPosixFilePermissions(agent, PosixFilePermissions.fromString("rwx------"));
+    return run(
+                "env",
+                "PATH=" + agent.getParent() + ":" + System.getenv("PATH"),
+                SCRIPTS.resolve("health-check"))
+            .out()
+        + node();
+  }
+
+  private void drainsForBandwidthOnlyUpToTheLimit() throws IOException {
+    String slow =
+        "busgauge: 0000:17:00.0 host_to_device 48.00 GB/s is 11% below its baseline 54.00";
+    assertThat(afterAVerdict(slow)).matches("drain.* " + slow);
+    run("scontrol", "update", "NodeName=n1", "State=RESUME").expect(0);
+    run("scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=" + slow).expect(0);
+    assertThat(afterAVerdict(slow))
+        .contains("n1 stays in service")
+        .containsPattern("idle\\*? none");
+    assertThat(afterAVerdict("busgauge: 0000:17:00.0 corrupt: wrong data")).startsWith("drain");
+    run("scontrol", "update", "NodeName=n1", "State=RESUME").expect(0);
+  }
+
+  private void theGateSeesAJobThatPrivateDataHides() throws IOException {
+    Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
+    List<Object> gate =
+        List.of(
+            "setpriv",
+            "--reuid=65534",
+            "--regid=65534",
+            "--clear-groups",
+            "sh",
+            Files.copy(SCRIPTS.resolve("gate"), folder.resolve("gate")));
+    run(gate).expect(0);
+    assertThat(run("srun", gate).expect(1).out()).contains("a Slurm job has this node");
+    Wait.until(() -> Files.deleteIfExists(folder.resolve("epilogs")));
+    Wait.until(() -> node().startsWith("idle"));
   }
 }
