@@ -16,7 +16,8 @@ agent:
   # No GPU is requested, so every card stays free for the scheduler. A CPU limit would slow the figures.
   resources:
     requests: {cpu: 10m, memory: 128Mi}
-    limits: {memory: 2Gi}
+    # Once a day a probe runs on every card at once, and one takes up to 600 MiB. This is for 8 cards.
+    limits: {memory: 6Gi}
 
 collector:
   image: {repository: busgauge-collector, tag: ""}

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #define MOST_CARDS 32
 typedef struct { void *dispatch; char pci[16]; int uplink, nvlinks; } card;
@@ -30,6 +32,21 @@ __attribute__((constructor)) static void read_cards(void) {
   FILE *file = open_file("cards", -1, "r");
   for (card *next = cards; fscanf(file, "%15s %d %d", next->pci, &next->uplink, &next->nvlinks) == 3; next++) card_count++;
   fclose(file);
+}
+
+/* Without persistence mode, the driver takes `slow-start` milliseconds for each card, unless some
+   process still holds it. Each such start adds a line to `starts`. */
+static void start_driver(void) {
+  static FILE *held;
+  if (held || !setting("slow-start", -1)) return;
+  held = open_file("driver", -1, "ae");
+  if (!flock(fileno(held), LOCK_EX | LOCK_NB)) {
+    usleep(1000 * card_count * setting("slow-start", -1));
+    FILE *starts = open_file("starts", -1, "a");
+    fputs("start\n", starts);
+    fclose(starts);
+  }
+  flock(fileno(held), LOCK_SH);
 }
 
 static int card_at(const char *pci) {

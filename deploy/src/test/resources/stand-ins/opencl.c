@@ -31,6 +31,8 @@ static int answer(const void *value, size_t size, size_t room, void *to, size_t 
 #define BY_MAKER(nvidia, amd, intel) (setting("vendor", -1) == NVIDIA ? nvidia : setting("vendor", -1) == AMD ? amd : intel)
 
 static int platforms(cl_uint room, object **to, cl_uint *count) {
+  start_driver();
+  if (setting("no-fabric", -1) || setting("no-devices", -1)) return CL_PLATFORM_NOT_FOUND_KHR;
   if (to) *to = &platform;
   if (count) *count = 1;
   return 0;
@@ -46,7 +48,7 @@ static int platform_info(object *unused, cl_uint query, size_t room, void *to, s
 
 static int devices(object *unused, cl_device_type type, cl_uint room, card **to, cl_uint *count) {
   /* With a card in MIG mode, NVIDIA's driver lists one device at the most. */
-  unsigned listed = setting("mig", -1) ? 1 : card_count;
+  unsigned listed = setting("mig", -1) ? 1 : card_count - setting("hidden", -1);
   if (!(type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT))) return CL_DEVICE_NOT_FOUND;
   for (unsigned i = 0; to && i < room && i < listed; i++) (to[i] = &cards[i])->dispatch = &calls;
   if (count) *count = listed;

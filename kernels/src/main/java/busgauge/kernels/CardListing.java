@@ -1,6 +1,7 @@
 package busgauge.kernels;
 
 import busgauge.kernels.host.HostFacts;
+import busgauge.kernels.nvidia.CudaPairs;
 import busgauge.kernels.nvidia.Nvml;
 import busgauge.kernels.nvidia.NvmlCard;
 import busgauge.kernels.opencl.Devices;
@@ -38,7 +39,23 @@ final class CardListing {
     }
     List<String> fallenOff = host.fallenOff();
     fallenOff.forEach(cards::remove);
+    List<Card> withoutFabric =
+        managed.stream()
+            .flatMap(
+                card ->
+                    card
+                        .address()
+                        .filter(
+                            pci ->
+                                !cards.containsKey(pci)
+                                    && !fallenOff.contains(pci)
+                                    && (card.waitsForFabric() || CudaPairs.systemNotReady()))
+                        .map(card::describe)
+                        .stream())
+            .toList();
     return Inventory.newBuilder()
+        .addAllWithoutFabric(withoutFabric)
+        .setStartsSlowly(!managed.stream().allMatch(NvmlCard::persistent))
         .addAllLoaderErrors(devices.platforms().isEmpty() ? LoaderErrors.ofDrivers() : List.of())
         .addAllCards(cards.values())
         .addAllPlatforms(devices.platforms())

@@ -15,6 +15,10 @@ import java.util.Set;
 public final class Remedies {
   static final String CHECK = " Then 'busgauge-agent doctor' shows whether it helped.";
 
+  public static final String FABRIC_MANAGER =
+      "Run 'systemctl restart nvidia-fabricmanager', and read its journal if it stops again. Its"
+          + " version must equal the driver's.";
+
   private Remedies() {}
 
   /** Whether the IOMMU translates the card's addresses, which can slow or corrupt its transfers. */

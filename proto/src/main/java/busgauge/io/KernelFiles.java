@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads sysfs and procfs, where a file that is missing, unreadable or garbled means unknown. */
@@ -85,5 +86,12 @@ public final class KernelFiles {
   public static boolean fallenOffBus(Path device) {
     return number(device.resolve("current_link_width")).orElse(0) == ALL_ONES_WIDTH
         && !text(device.resolve("power/runtime_status")).equals("suspended");
+  }
+
+  /**
+   * Whether a PCI device is there, answers, and is held by a driver other than a virtual machine's.
+   */
+  public static boolean hasDriver(Path device) {
+    return !Set.of("", "vfio-pci").contains(driver(device)) && !fallenOffBus(device);
   }
 }

@@ -362,7 +362,14 @@ public enum Fact {
       Field.whole(
           run -> run.getConditions().getBesideJob(),
           run -> 1,
-          (run, number) -> run.getConditionsBuilder().setBesideJob(number > 0)));
+          (run, number) -> run.getConditionsBuilder().setBesideJob(number > 0))),
+  FABRIC_DOWN(
+      Role.READING,
+      "fabric manager stopped",
+      Field.whole(
+          run -> run.getConditions().getFabricDown(),
+          run -> 1,
+          (run, number) -> run.getConditionsBuilder().setFabricDown(number > 0)));
 
   /** What a change of the fact means. The causes come first, the most direct first. */
   public enum Role {

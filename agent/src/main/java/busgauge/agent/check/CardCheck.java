@@ -3,6 +3,7 @@ package busgauge.agent.check;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
 import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static busgauge.v1.RunStatus.RUN_STATUS_STUCK;
 import static busgauge.v1.RunStatus.RUN_STATUS_TIMED_OUT;
 import static java.util.Comparator.comparing;
@@ -45,6 +46,19 @@ public final class CardCheck {
           Optional.of(
               "is missing; if it was removed on purpose, run check --forget-missing or change"
                   + " --cards"),
+          Optional.empty());
+    }
+
+    /** For a card that is on the bus, but that this process may not see. */
+    public static Result hidden(String pci) {
+      return new Result(
+          Run.newBuilder()
+              .setCard(Card.newBuilder().setPci(pci))
+              .setStatus(RUN_STATUS_BUSY)
+              .setDetail("the job's limits hide the card")
+              .build(),
+          false,
+          Optional.empty(),
           Optional.empty());
     }
 
@@ -94,11 +108,16 @@ public final class CardCheck {
 
   /** Short, and free of quotes, which a drain reason does not survive. */
   public static String line(List<Result> results) {
-    // Corruption is named first, since the health check looks for it in the reason.
+    // The health check treats corruption and lost bandwidth specially, so the worst fault is named.
     List<Result> bad =
         results.stream()
             .filter(result -> result.fault().isPresent())
-            .sorted(comparing(result -> result.run().getStatus() != RUN_STATUS_CORRUPT))
+            .sorted(
+                comparing((Result result) -> result.run().getStatus() != RUN_STATUS_CORRUPT)
+                    .thenComparing(
+                        result ->
+                            result.run().getStatus() == RUN_STATUS_MEASURED
+                                && result.run().getLink().getUncorrectableErrors() == 0))
             .toList();
     if (!bad.isEmpty()) {
       String pci = bad.get(0).run().getCard().getPci();

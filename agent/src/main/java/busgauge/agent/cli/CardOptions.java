@@ -60,7 +60,7 @@ final class CardOptions {
 
   /** The makers' own checks, and any hold-off that 'yield' has set. */
   UsageCheck usage(Probes probes) {
-    return lockFile.holdOff().over(VendorUsage.ofThisHost(probes));
+    return lockFile.guard(VendorUsage.ofThisHost(probes));
   }
 
   /** Throws, with the reason, where a named card is missing or there is none at all. */

@@ -6,6 +6,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_UNSUPPORTED;
 import busgauge.agent.check.CardCheck;
 import busgauge.agent.check.KnownCards;
 import busgauge.agent.check.PassedCards;
+import busgauge.agent.doctor.Gpus;
 import busgauge.agent.idle.QuietMoment;
 import busgauge.agent.idle.UsageCheck;
 import busgauge.agent.measure.MeasuringRound;
@@ -85,6 +86,13 @@ final class CheckCommand implements Callable<Integer> {
       description = "A card was removed on purpose: expect only those that are there now.")
   boolean forgetMissing;
 
+  @Option(
+      names = "--inside-job",
+      description =
+          "This process may see only one job's cards, as a Slurm epilog does. Skip the others that"
+              + " are on the bus, and do not call them missing.")
+  boolean insideJob;
+
   @Mixin HostOptions name;
   @Mixin SizeOptions sizes;
   @Mixin QuietOption quiet;
@@ -115,17 +123,20 @@ final class CheckCommand implements Callable<Integer> {
     Expectations expectations = new Expectations(state);
     quiet.await(host, output::remark);
     try (HostLock unused = cards.lock(output::remark)) {
-      // A card that has fallen off the bus has no name, and an earlier pass no longer counts.
+      // A card that OpenCL cannot use has no platform, and an earlier pass no longer counts.
       Predicate<Card> due =
           card -> {
             listed.add(card);
-            return !fresh.getOrDefault(card.getPci(), false) || card.getName().isEmpty();
+            return !fresh.getOrDefault(card.getPci(), false) || card.getPlatform().isEmpty();
           };
       results.addAll(
           CardCheck.of(
               wanted ->
                   measuring.collect(
-                      cards.selection(), due.and(wanted), plan, run -> handOver(stamp.apply(run))),
+                      cards.selection(),
+                      due.and(wanted),
+                      plan,
+                      run -> handOver(stamp.apply(withHiddenCards(run)))),
               expectations::orNone));
       passed.note(Lists.transform(results, CardCheck.Result::run), expectations::orNone);
       KnownCards known = new KnownCards(state, cards.selection());
@@ -134,8 +145,11 @@ final class CheckCommand implements Callable<Integer> {
       }
       missing = known.holdAgainst(listed);
     }
+    List<String> hidden = missing.stream().filter(onBus()::contains).toList();
+    hidden.forEach(pci -> results.add(CardCheck.Result.hidden(pci)));
+    List<String> gone = missing.stream().filter(pci -> !hidden.contains(pci)).toList();
     if (!listed.isEmpty()) {
-      missing.forEach(name -> results.add(CardCheck.Result.missing(name)));
+      gone.forEach(name -> results.add(CardCheck.Result.missing(name)));
     }
     List<String> recent =
         listed.stream()
@@ -146,7 +160,7 @@ final class CheckCommand implements Callable<Integer> {
                         .noneMatch(result -> result.run().getCard().getPci().equals(pci)))
             .toList();
     print(results, recent);
-    return exitStatus(results, !missing.isEmpty());
+    return exitStatus(results, !gone.isEmpty());
   }
 
   private void print(List<CardCheck.Result> results, List<String> recent) {
@@ -173,6 +187,24 @@ final class CheckCommand implements Callable<Integer> {
           results.stream().noneMatch(result -> result.fault().isPresent() || result.undecided());
       output.line(CardCheck.line(results) + (allWell && !recent.isEmpty() ? ", " + passed : ""));
     }
+  }
+
+  /** The cards that a job's limits may hide; none outside a job. */
+  private List<String> onBus() {
+    return !insideJob
+        ? List.of()
+        : Gpus.under(KernelFiles.ROOT.resolve("sys")).stream()
+            .filter(KernelFiles::hasDriver)
+            .map(device -> String.valueOf(device.getFileName()))
+            .toList();
+  }
+
+  /** Otherwise the collector would take the hidden cards for vanished. */
+  private Run withHiddenCards(Run run) {
+    return run.toBuilder()
+        .addAllHostCards(
+            onBus().stream().filter(pci -> !run.getHostCardsList().contains(pci)).toList())
+        .build();
   }
 
   /** A host with no card at all is no news for the collector. */

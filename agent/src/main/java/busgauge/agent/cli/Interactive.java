@@ -47,7 +47,7 @@ final class Interactive {
   /** Even --force gives way to 'yield'. */
   UsageCheck usage(Probes probes) {
     return force
-        ? cards.lockFile.holdOff().over((card, moment, pid) -> new Usage(Usage.State.IDLE, ""))
+        ? cards.lockFile.guard((card, moment, pid) -> new Usage(Usage.State.IDLE, ""))
         : cards.usage(probes);
   }
 

@@ -3,43 +3,36 @@ package busgauge.agent.cli;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
-import busgauge.agent.check.KnownCards;
-import busgauge.agent.check.PassedCards;
 import busgauge.agent.idle.Gate;
 import busgauge.agent.idle.TimeWindow;
 import busgauge.agent.idle.UsageCheck;
 import busgauge.agent.measure.BesideJobs;
 import busgauge.agent.measure.MeasuringRound;
 import busgauge.agent.measure.Plan;
-import busgauge.agent.measure.RoundObserver;
 import busgauge.agent.probe.HostLock;
 import busgauge.agent.probe.Probes;
+import busgauge.agent.schedule.AgentRound;
 import busgauge.agent.schedule.DriverStamp;
 import busgauge.agent.schedule.NvidiaModule;
 import busgauge.agent.schedule.RunTimes;
 import busgauge.agent.schedule.Scheduler;
 import busgauge.agent.schedule.WholeMachineTurn;
 import busgauge.agent.ship.Delivery;
-import busgauge.agent.spool.Expectations;
 import busgauge.cli.CommandFailure;
 import busgauge.cli.Version;
 import busgauge.format.Units;
 import busgauge.io.KernelFiles;
-import busgauge.v1.Card;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.Run;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -102,10 +95,17 @@ final class RunCommand implements Callable<Integer> {
   Duration offFor;
 
   @Option(
+      names = "--ephemeral",
+      description =
+          "This machine will not come back, as in a cloud. It leaves the metrics and alerts when"
+              + " its agent stops or falls silent.")
+  boolean ephemeral;
+
+  @Option(
       names = "--exit-on-new-driver",
       description =
-          "Exit with 75 when NVIDIA's kernel module is replaced, so that systemd or Kubernetes"
-              + " starts the agent afresh.")
+          "Exit with 75 when NVIDIA's kernel module is replaced, or when a container loses its"
+              + " devices, so that systemd or Kubernetes starts the agent afresh.")
   boolean exitOnNewDriver;
 
   @Option(
@@ -152,30 +152,33 @@ final class RunCommand implements Callable<Integer> {
     UsageCheck usage = cards.usage(probes);
     Gate hours = Gate.windows(windows, Clock.system(ZoneId.systemDefault()));
     Gate gate = Gate.all(List.of(hours, unattended.gate(usage, cards)));
-    MeasuringRound measuring =
-        new MeasuringRound(
-            probes,
-            gate,
-            usage,
-            RoundObserver.NONE,
-            Clock.systemUTC(),
-            Optional.of(
-                    new BesideJobs(
-                        probes,
-                        Gate.all(List.of(hours, unattended.siteGate())),
-                        cards.lockFile.holdOff(),
-                        besideJobsAfter,
-                        Clock.systemUTC()))
-                .filter(unused -> besideJobs));
+    Optional<BesideJobs> beside =
+        Optional.of(
+                new BesideJobs(
+                    probes,
+                    Gate.all(List.of(hours, unattended.siteGate())),
+                    cards.lockFile::guard,
+                    besideJobsAfter,
+                    Clock.systemUTC()))
+            .filter(unused -> besideJobs);
     WholeMachineTurn turn =
         new WholeMachineTurn(
             noWholeMachine ? Duration.ZERO : wholeMachineEvery,
             destination.state,
             Clock.systemUTC());
+    AgentRound rounds =
+        new AgentRound(
+            observer ->
+                new MeasuringRound(probes, gate, usage, observer, Clock.systemUTC(), beside),
+            cards.selection(),
+            plan,
+            turn,
+            destination.state);
     Heartbeat identity =
         Heartbeat.newBuilder()
             .setHost(name)
             .setAgentVersion(Version.number())
+            .setEphemeral(ephemeral)
             .setEverySeconds(once ? 0 : every.toSeconds())
             .setInstance(once ? "" : UUID.randomUUID().toString())
             .build();
@@ -191,7 +194,9 @@ final class RunCommand implements Callable<Integer> {
           };
       if (once) {
         quiet.await(QuietOption.watch(probes), LOG::info);
-        round(measuring, plan, turn, card -> true, keep);
+        try (HostLock unused = cards.lock(LOG::info)) {
+          rounds.measure(card -> true, false, keep);
+        }
         delivery
             .finish()
             .ifPresent(
@@ -208,8 +213,8 @@ final class RunCommand implements Callable<Integer> {
               return List.of();
             }
             quiet.await(QuietOption.watch(probes), scheduled, every, LOG::info);
-            try {
-              return round(measuring, plan, turn, wanted, keep);
+            try (HostLock unused = cards.lock(LOG::info)) {
+              return rounds.measure(wanted, exitOnNewDriver, keep);
             } catch (IOException e) {
               LOG.warning("skipped a round: " + e.getMessage());
               return List.of();
@@ -233,36 +238,17 @@ final class RunCommand implements Callable<Integer> {
           });
       Thread goodbye = new Thread(() -> delivery.sayOff(offFor), "goodbye");
       Runtime.getRuntime().addShutdownHook(goodbye);
-      scheduler.runUntil(() -> exitOnNewDriver && module.state() == NvidiaModule.State.REPLACED);
+      scheduler.runUntil(
+          () ->
+              rounds.lostDevices()
+                  || (exitOnNewDriver && module.state() == NvidiaModule.State.REPLACED));
       Runtime.getRuntime().removeShutdownHook(goodbye);
-      LOG.info("NVIDIA's kernel module was replaced, so the agent exits to be started afresh");
+      LOG.info(
+          (rounds.lostDevices()
+                  ? "the cards are still on the bus, but this process can no longer use them"
+                  : "NVIDIA's kernel module was replaced")
+              + ", so the agent exits to be started afresh");
       return NEW_DRIVER;
-    }
-  }
-
-  @CanIgnoreReturnValue
-  private List<Run> round(
-      MeasuringRound measuring,
-      Plan plan,
-      WholeMachineTurn turn,
-      Predicate<Card> wanted,
-      Consumer<Run> keep)
-      throws IOException {
-    try (HostLock unused = cards.lock(LOG::info)) {
-      List<Card> listed = new ArrayList<>();
-      List<Run> runs =
-          measuring.collect(
-              cards.selection(),
-              card -> listed.add(card) && wanted.test(card),
-              turn.due() ? plan.andWholeMachine() : plan,
-              keep);
-      turn.note(runs);
-      if (destination.state != null) {
-        new KnownCards(destination.state, cards.selection()).holdAgainst(listed);
-        new PassedCards(destination.state, KernelFiles.ROOT, Clock.systemUTC())
-            .note(runs, new Expectations(destination.state)::orNone);
-      }
-      return runs;
     }
   }
 }

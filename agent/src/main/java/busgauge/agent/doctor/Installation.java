@@ -4,6 +4,8 @@ import static busgauge.v1.DeviceType.DEVICE_TYPE_CPU;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import busgauge.advice.Remedies;
+import busgauge.format.Units;
 import busgauge.io.KernelFiles;
 import busgauge.probe.Inventory;
 import busgauge.v1.Card;
@@ -29,6 +31,16 @@ public record Installation(Path root, Path icdFolder, String namedIcds, Predicat
 
   public List<Observation> examine(Inventory inventory) {
     List<Observation> seen = new ArrayList<>();
+    if (inventory.getWithoutFabricCount() > 0) {
+      // All else that is wrong with OpenCL follows from this.
+      return List.of(
+          Observation.problem(
+              "fabric manager",
+              "NVML lists "
+                  + Units.count(inventory.getWithoutFabricCount(), "card")
+                  + " that no program can use, because NVIDIA's fabric manager is not running",
+              Remedies.FABRIC_MANAGER));
+    }
     seen.add(platforms(inventory));
     inventory
         .getErrorsList()

@@ -18,10 +18,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 
 /** Asks in the way that the card's maker offers, and stops waiting for a check that hangs. */
 public final class VendorUsage implements UsageCheck {
   private static final Duration DEADLINE = Duration.ofSeconds(15);
+  private static final Duration LINGERS = Duration.ofSeconds(2);
   private static final Duration BETWEEN_SAMPLES = Duration.ofMillis(200);
 
   private final Map<Integer, UsageCheck> byVendor;
@@ -33,14 +35,33 @@ public final class VendorUsage implements UsageCheck {
     this.deadline = deadline;
   }
 
-  public static VendorUsage ofThisHost(Probes probes) {
+  public static UsageCheck ofThisHost(Probes probes) {
     Runnable pause = () -> Uninterruptibles.sleepUninterruptibly(BETWEEN_SAMPLES);
-    return new VendorUsage(
-        Map.of(
-            0x10de, new NvidiaUsage(probes, new NvidiaSmi("nvidia-smi"), pause),
-            0x1002, new AmdUsage(KernelFiles.ROOT.resolve("sys"), pause, probes::isLatest),
-            0x8086, new IntelUsage(KernelFiles.ROOT.resolve("proc"), pause, System::nanoTime)),
-        DEADLINE);
+    UsageCheck vendors =
+        new VendorUsage(
+            Map.of(
+                0x10de, new NvidiaUsage(probes, new NvidiaSmi("nvidia-smi"), pause),
+                0x1002, new AmdUsage(KernelFiles.ROOT.resolve("sys"), pause, probes::isOwn),
+                0x8086, new IntelUsage(KernelFiles.ROOT.resolve("proc"), pause, System::nanoTime)),
+            DEADLINE);
+    return patient(vendors, card -> probes.endedWithin(card.getPci(), LINGERS), pause);
+  }
+
+  /**
+   * KFD's list of processes and NVML's utilisation show a probe for a moment after its end. So a
+   * card that looks busy then is asked again.
+   */
+  static UsageCheck patient(UsageCheck check, Predicate<Card> justProbed, Runnable pause) {
+    return (card, moment, probePid) -> {
+      Usage usage = check.usage(card, moment, probePid);
+      while (usage.state() == Usage.State.BUSY
+          && moment == Usage.Moment.BEFORE
+          && justProbed.test(card)) {
+        pause.run();
+        usage = check.usage(card, moment, probePid);
+      }
+      return usage;
+    };
   }
 
   @Override

@@ -1,7 +1,6 @@
 package busgauge.agent.measure;
 
 import busgauge.agent.idle.Gate;
-import busgauge.agent.idle.HoldOff;
 import busgauge.agent.idle.SteadyJob;
 import busgauge.agent.idle.Usage;
 import busgauge.agent.idle.UsageCheck;
@@ -18,6 +17,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /**
  * Decides when a card that has a job is measured all the same, under {@code --beside-jobs}. For one
@@ -34,7 +34,7 @@ public final class BesideJobs {
 
   private final Probes probes;
   private final Gate site;
-  private final HoldOff holdOff;
+  private final UnaryOperator<UsageCheck> guard;
   private final Duration after;
   private final Clock clock;
   private final Instant started;
@@ -42,13 +42,14 @@ public final class BesideJobs {
   private final Map<String, Sighting> jobs = new HashMap<>();
 
   /**
-   * {@code site} has the windows and the gate command. {@code after} is how long a card must have
-   * had no figure.
+   * {@code site} has the windows and the gate command. {@code guard} makes a check give way to
+   * {@code yield}. {@code after} is how long a card must have had no figure.
    */
-  public BesideJobs(Probes probes, Gate site, HoldOff holdOff, Duration after, Clock clock) {
+  public BesideJobs(
+      Probes probes, Gate site, UnaryOperator<UsageCheck> guard, Duration after, Clock clock) {
     this.probes = probes;
     this.site = site;
-    this.holdOff = holdOff;
+    this.guard = guard;
     this.after = after;
     this.clock = clock;
     started = clock.instant();
@@ -97,7 +98,7 @@ public final class BesideJobs {
    * run.
    */
   UsageCheck watch(SteadyJob job) {
-    return holdOff.over(
+    return guard.apply(
         (card, moment, probePid) ->
             (moment == Usage.Moment.BEFORE
                     ? probes

@@ -11,6 +11,7 @@ import busgauge.agent.probe.Probes;
 import busgauge.model.Pcie;
 import busgauge.probe.Inventory;
 import busgauge.v1.Card;
+import busgauge.v1.Conditions;
 import busgauge.v1.Link;
 import busgauge.v1.Run;
 import busgauge.v1.RunStatus;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Measures a host's cards, one at a time. The caller holds the {@link HostLock}. */
 public record MeasuringRound(
@@ -66,7 +68,22 @@ public record MeasuringRound(
                           .setDetail("the card has fallen off the bus")
                           .setLink(Link.newBuilder().setFallenOff(true))
                           .build()));
-      if (chosen.isEmpty() && fallenOff.isEmpty()) {
+      List<Card> withoutFabric =
+          inventory.getWithoutFabricList().stream().filter(selection::includes).toList();
+      withoutFabric.stream()
+          .filter(wanted)
+          .forEach(
+              card ->
+                  sink.accept(
+                      begin(inventory)
+                          .setCard(card)
+                          .setStatus(RUN_STATUS_FAILED)
+                          .setDetail(
+                              "NVIDIA's fabric manager is not running, so no program can use the"
+                                  + " card")
+                          .setConditions(Conditions.newBuilder().setFabricDown(true))
+                          .build()));
+      if (chosen.isEmpty() && fallenOff.isEmpty() && withoutFabric.isEmpty()) {
         sink.accept(noCard(begin(inventory), RUN_STATUS_UNSUPPORTED, selection.whyNone(inventory)));
         return;
       }
@@ -86,6 +103,8 @@ public record MeasuringRound(
       if (together) {
         new WholeMachineRun(probes, gate, usage, observer, clock).measure(plan, held);
         held.forEach(run -> sink.accept(run.build()));
+      } else if (chosen.size() == 1 && cards.size() == 1 && plan.wantsFarNode()) {
+        observer.wholeMachineDone();
       }
     } finally {
       probes.dismissSpare();
@@ -104,7 +123,11 @@ public record MeasuringRound(
   private Run.Builder begin(Inventory inventory) {
     return Run.newBuilder()
         .setTimeUnixMillis(clock.millis())
-        .addAllHostCards(inventory.getCardsList().stream().map(Card::getPci).toList());
+        .addAllHostCards(
+            Stream.concat(
+                    inventory.getCardsList().stream(), inventory.getWithoutFabricList().stream())
+                .map(Card::getPci)
+                .toList());
   }
 
   private static Run noCard(Run.Builder run, RunStatus status, String detail) {

@@ -70,11 +70,15 @@ public record Plan(
   /** The transfers with far memory, which belong to a round of the whole machine. */
   List<Series> farNode(Card card) {
     return Headline.DIRECTIONS.stream()
-        .filter(unused -> wholeMachine)
+        .filter(unused -> wantsFarNode())
         .map(
             direction ->
                 SeriesKeys.of(
                     METHOD_FAR_NODE, MEMORY_FLAG_ALLOC_HOST_PTR, direction, largestSize(card)))
         .toList();
+  }
+
+  boolean wantsFarNode() {
+    return wholeMachine || also.contains(METHOD_FAR_NODE);
   }
 }

@@ -15,6 +15,12 @@ public interface RoundObserver {
   /** The most that the card's OpenCL buffers came to. */
   default void peaked(Card card, long bufferBytes) {}
 
+  /** All cards are idle, and are about to be opened at once. */
+  default void wholeMachineBegins() {}
+
+  /** Every part of that has been measured. */
+  default void wholeMachineDone() {}
+
   /** Null where the card's OpenCL commands are not wanted. */
   default @Nullable Consumer<TracedCommand> tracer(Card card) {
     return null;

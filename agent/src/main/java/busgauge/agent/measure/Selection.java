@@ -35,6 +35,9 @@ public record Selection(Type type, List<String> names) {
 
   /** For when nothing of the inventory is included. */
   public String whyNone(Inventory inventory) {
+    if (inventory.getWithoutFabricCount() > 0) {
+      return "NVIDIA's fabric manager is not running, so no program can use the cards";
+    }
     if (inventory.getPlatformsCount() == 0) {
       return "the OpenCL loader finds no driver (ICD); 'busgauge-agent doctor' says what to"
           + " install";

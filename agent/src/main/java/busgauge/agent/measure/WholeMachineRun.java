@@ -63,12 +63,15 @@ record WholeMachineRun(
     cards.stream().collect(groupingBy(Card::getPlatform, TreeMap::new, toList())).values().stream()
         .filter(peers -> peers.size() > 1)
         .forEach(peers -> parts.add((group, figures) -> toEachOther(plan, peers, group, figures)));
+    observer.wholeMachineBegins();
+    boolean complete = true;
     for (Part part : parts) {
       ListMultimap<String, Measurement> figures = ArrayListMultimap.create();
       ProbeGroup group = new ProbeGroup(probes, usage);
       try (group) {
         part.measure(group, figures);
       } catch (ProbeException | CompletionException e) {
+        complete = false;
         LOG.warning(
             "could not measure the whole machine: "
                 + group.otherWork().orElse(CommandFailure.reason(e)));
@@ -81,6 +84,9 @@ record WholeMachineRun(
           run ->
               CardRun.reportCorruption(
                   run.addAllMeasurements(figures.get(run.getCard().getPci()))));
+    }
+    if (complete) {
+      observer.wholeMachineDone();
     }
   }
 

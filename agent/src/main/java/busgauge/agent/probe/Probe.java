@@ -52,6 +52,7 @@ public final class Probe implements AutoCloseable {
   private Duration deadline = Duration.ofMinutes(1);
   private Consumer<TracedCommand> tracer = command -> {};
   private boolean ended;
+  private volatile @Nullable Stopwatch sinceClosed;
 
   Probe(Process process, Duration grace) {
     this.process = process;
@@ -248,5 +249,11 @@ public final class Probe implements AutoCloseable {
         terminate();
       }
     }
+    sinceClosed = Stopwatch.createStarted();
+  }
+
+  boolean closedWithin(Duration time) {
+    Stopwatch since = sinceClosed;
+    return since != null && since.elapsed().compareTo(time) < 0;
   }
 }

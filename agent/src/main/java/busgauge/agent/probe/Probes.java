@@ -4,16 +4,20 @@ import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
 import static busgauge.v1.RunStatus.RUN_STATUS_STUCK;
 import static java.util.Objects.requireNonNullElse;
 
+import busgauge.io.KernelFiles;
 import busgauge.probe.CardUse;
 import busgauge.probe.Facts;
 import busgauge.probe.Inventory;
 import busgauge.probe.Traffic;
 import busgauge.v1.Card;
+import com.google.common.collect.EvictingQueue;
+import com.google.common.collect.Queues;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -24,6 +28,11 @@ public final class Probes {
   /** Stands for the card of a probe that only lists. */
   private static final String LISTING = "";
 
+  /** Without persistence mode, NVIDIA's driver takes up to this long for each card to start. */
+  private static final Duration DRIVER_START = Duration.ofSeconds(3);
+
+  private static final int PIDS_REMEMBERED = 256;
+
   /** Starts a process whose standard output carries its errors too. */
   public interface Launcher {
     Process launch(boolean withOpenCl) throws IOException;
@@ -33,10 +42,18 @@ public final class Probes {
   private final Duration grace;
   private final Map<String, Probe> latest = new ConcurrentHashMap<>();
   private final Set<Probe> started = ConcurrentHashMap.newKeySet();
+  private final Queue<Long> recentPids =
+      Queues.synchronizedQueue(EvictingQueue.create(PIDS_REMEMBERED));
   private Duration deadline = Duration.ofMinutes(1);
 
   /** Its drivers are loaded but it has opened no card, so it can serve the next one. */
   private @Nullable Probe spare;
+
+  /**
+   * It opens no card. It only holds a driver that has no persistence mode, so that later probes
+   * need not wait for that to start.
+   */
+  private @Nullable Probe keeper;
 
   /** {@code grace} is the wait after each of: end of input, SIGTERM and SIGKILL. */
   public Probes(Launcher launcher, Duration grace) {
@@ -99,17 +116,35 @@ public final class Probes {
     return started.stream().map(Probe::pid).toList();
   }
 
-  /** Leaves its probe as the spare; {@link #dismissSpare} when no card will be opened. */
+  /** Call {@link #endRound} when no further card will be opened. */
   public synchronized Inventory list() {
     Probe probe = take(LISTING);
     try {
+      probe.setDeadline(
+          deadline.plus(
+              DRIVER_START.multipliedBy(
+                  KernelFiles.list(KernelFiles.ROOT.resolve("proc/driver/nvidia/gpus")).size())));
       Inventory inventory = probe.listCards();
+      probe.setDeadline(deadline);
       latest.remove(LISTING);
-      spare = probe;
+      if (inventory.getStartsSlowly() && keeper == null) {
+        keeper = probe;
+      } else {
+        spare = probe;
+      }
       return inventory;
     } catch (ProbeException e) {
       probe.close();
       throw e;
+    }
+  }
+
+  /** Ends the probes that have opened no card. */
+  public synchronized void endRound() {
+    dismissSpare();
+    if (keeper != null) {
+      keeper.close();
+      keeper = null;
     }
   }
 
@@ -135,9 +170,17 @@ public final class Probes {
     return probe;
   }
 
-  /** Whether the process is, or was, the latest probe of any card. */
-  public boolean isLatest(long pid) {
-    return latest.values().stream().anyMatch(probe -> probe.pid() == pid);
+  /** Whether the process is one of this agent's probes, or was one lately. */
+  public boolean isOwn(long pid) {
+    return recentPids.contains(pid);
+  }
+
+  /**
+   * Whether a probe of the card has ended within that time. Drivers go on showing one for a moment.
+   */
+  public boolean endedWithin(String pci, Duration time) {
+    Probe probe = latest.get(pci);
+    return probe != null && probe.closedWithin(time);
   }
 
   /** For questions about sysfs alone. */
@@ -165,6 +208,7 @@ public final class Probes {
     probe.setDeadline(deadline);
     started.removeIf(earlier -> !earlier.isAlive());
     started.add(probe);
+    recentPids.add(probe.pid());
     return probe;
   }
 }

@@ -78,7 +78,8 @@ public final class Scheduler {
   /** {@code done} is asked at least every 30 seconds. */
   public void runUntil(BooleanSupplier done) throws InterruptedException {
     while (!done.getAsBoolean()) {
-      if (wakeUps.tryAcquire(tick().toMillis() + 1, TimeUnit.MILLISECONDS)) {
+      Duration sleep = tick();
+      if (!done.getAsBoolean() && wakeUps.tryAcquire(sleep.toMillis() + 1, TimeUnit.MILLISECONDS)) {
         wakeUps.drainPermits();
       }
     }

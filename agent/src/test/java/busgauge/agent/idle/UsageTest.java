@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -289,5 +290,22 @@ class UsageTest {
     Clock clock = Clock.fixed(time.toInstant(ZoneOffset.UTC), ZoneOffset.UTC);
     assertThat(Gate.windows(List.of(TimeWindow.parse(window)), clock).objection(CARD).isEmpty())
         .isEqualTo(open);
+  }
+
+  @Test
+  void aCardThatStillShowsAnEndedProbeIsAskedAgainUntilThatHasPassed() {
+    Iterator<Usage> answers =
+        List.of(Usage.busy("the probe"), Usage.busy("the probe"), Usage.IDLE, Usage.busy("a job"))
+            .iterator();
+    UsageCheck lingering = (card, moment, pid) -> answers.next();
+    assertThat(
+            VendorUsage.patient(lingering, card -> true, () -> {})
+                .usage(Card.getDefaultInstance(), Usage.Moment.BEFORE, 0))
+        .isEqualTo(Usage.IDLE);
+    assertThat(
+            VendorUsage.patient(lingering, card -> false, () -> {})
+                .usage(Card.getDefaultInstance(), Usage.Moment.BEFORE, 0)
+                .reason())
+        .isEqualTo("a job");
   }
 }

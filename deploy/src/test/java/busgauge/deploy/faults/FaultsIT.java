@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,10 +22,6 @@ class FaultsIT {
   private static final long SEED = Long.getLong("seed", 1);
 
   @TempDir Path folder;
-
-  static boolean slowTestsWanted() {
-    return LONG || Boolean.getBoolean("slow");
-  }
 
   private Site onSqlite(Path state, Path data) throws IOException {
     return new Site(state, 1, SEED, "--data", data);
@@ -50,7 +45,6 @@ class FaultsIT {
   }
 
   @Test
-  @EnabledIf("slowTestsWanted")
   void aPartitionLosesNothing() throws Exception {
     try (Site site = onSqlite(folder.resolve("state"), folder.resolve("data"));
         Relay relay = new Relay(site.grpcPorts[0])) {
@@ -68,7 +62,6 @@ class FaultsIT {
   }
 
   @Test
-  @EnabledIf("slowTestsWanted")
   void aFullDiskOnEitherSideEndsNoProcessAndHidesNoLoss() throws Exception {
     try (SmallDisk state = SmallDisk.at(folder.resolve("state"));
         SmallDisk data = SmallDisk.at(folder.resolve("data"));
@@ -90,7 +83,6 @@ class FaultsIT {
   }
 
   @Test
-  @EnabledIf("slowTestsWanted")
   void aDatabaseRestartAndTheLossOfACollectorLoseNothing() throws Exception {
     try (Postgres postgres = new Postgres();
         Site site = new Site(folder, 2, SEED, "--database", postgres.newDatabase())) {

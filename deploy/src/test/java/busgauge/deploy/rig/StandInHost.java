@@ -70,6 +70,7 @@ public final class StandInHost {
       set(address, "max_link_width", 4);
       set(address, "current_link_width", 4);
     }
+    write("proc/driver/nvidia/gpus/" + path[path.length - 1] + "/information", "");
     // The lower end of each link is what holds it at Gen1.
     for (int i = 1; i < path.length; i += 2) {
       set(path[i], "max_link_speed", "2.5 GT/s PCIe");
@@ -81,21 +82,31 @@ public final class StandInHost {
   }
 
   public Result agent(Object... arguments) throws IOException {
+    return start(arguments).finish();
+  }
+
+  /**
+   * It has a lock file of its own, so that tests which run side by side do not wait for each other.
+   */
+  public Child start(Object... arguments) throws IOException {
     String options = "-XX:TieredStopAtLevel=1 -Dbusgauge.root=" + folder;
     return new Child(
-            Map.of(
-                "STAND_IN",
-                folder.toString(),
-                "OCL_ICD_VENDORS",
-                folder.resolve("vendors").toString(),
-                "LD_LIBRARY_PATH",
-                folder.toString(),
-                "BUSGAUGE_JAVA_OPTS",
-                options,
-                "BUSGAUGE_PROBE_JAVA_OPTS",
-                options),
-            Child.bin("busgauge-agent"),
-            List.of(arguments))
-        .finish();
+        Map.of(
+            "BUSGAUGE_LOCK_FILE",
+            folder.resolve("lock").toString(),
+            "BUSGAUGE_QUIET_WAIT",
+            "1ms",
+            "STAND_IN",
+            folder.toString(),
+            "OCL_ICD_VENDORS",
+            folder.resolve("vendors").toString(),
+            "LD_LIBRARY_PATH",
+            folder.toString(),
+            "BUSGAUGE_JAVA_OPTS",
+            options,
+            "BUSGAUGE_PROBE_JAVA_OPTS",
+            options),
+        Child.bin("busgauge-agent"),
+        List.of(arguments));
   }
 }

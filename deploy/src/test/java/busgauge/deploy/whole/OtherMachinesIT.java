@@ -9,6 +9,7 @@ import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.Result;
 import busgauge.collector.rig.Stored;
 import busgauge.deploy.rig.StandInHost;
+import busgauge.model.WholeMachine;
 import busgauge.v1.Run;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -17,7 +18,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The real agent and collector, on stand-in drivers and constructed sysfs trees. */
@@ -49,7 +49,6 @@ class OtherMachinesIT {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "slow", matches = "true")
   void anEightCardHostShowsALostNvLinkAStagedPairAndASharedUplink() throws Exception {
     StandInHost host = new StandInHost(folder, StandInHost.NVIDIA);
     String grpc = "127.0.0.1:" + Child.freePort();
@@ -159,7 +158,10 @@ class OtherMachinesIT {
               "--collector",
               lab.route(null).address());
       host.agent(run).expect(0);
-      List<Run> runs = Stored.runs(lab.route(null));
+      List<Run> runs =
+          Stored.runs(lab.route(null)).stream()
+              .filter(each -> !WholeMachine.figures(each).isEmpty())
+              .toList();
       assertThat(runs)
           .extracting(each -> each.getCard().getUuid())
           .containsExactlyInAnyOrder("GPU-abc0", "GPU-abc1", "GPU-abc2", "GPU-abc3");

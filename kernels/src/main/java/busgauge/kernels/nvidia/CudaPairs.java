@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * context on each card until the process ends.
  */
 public final class CudaPairs implements CardPairs {
+  private static final String LIBRARY = "libcuda.so.1";
+  private static final int SYSTEM_NOT_READY = 802;
+
   /** Sleeping while it waits leaves the host's processors to others. */
   private static final int BLOCKING_SYNC = 4;
 
@@ -40,7 +43,7 @@ public final class CudaPairs implements CardPairs {
       Pointer end,
       Pointer stream) {}
 
-  private final NativeLibrary cuda = NativeLibrary.getInstance("libcuda.so.1");
+  private final NativeLibrary cuda = NativeLibrary.getInstance(LIBRARY);
   private final long sizeBytes;
   private final List<Side> sides = new ArrayList<>();
   private final Set<List<Integer>> enabled = new HashSet<>();
@@ -179,5 +182,15 @@ public final class CudaPairs implements CardPairs {
 
   private int status(String function, @Nullable Object... arguments) {
     return cuda.getFunction(function).invokeInt(arguments);
+  }
+
+  /** Whether CUDA refuses to start because the fabric manager has not set the NVSwitches up. */
+  public static boolean systemNotReady() {
+    try {
+      return NativeLibrary.getInstance(LIBRARY).getFunction("cuInit").invokeInt(new Object[] {0})
+          == SYSTEM_NOT_READY;
+    } catch (UnsatisfiedLinkError e) {
+      return false;
+    }
   }
 }

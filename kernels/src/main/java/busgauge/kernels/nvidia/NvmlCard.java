@@ -48,6 +48,11 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
   private static final int MODE_EXCLUSIVE_PROCESS = 3;
   private static final int TEXT_BYTES = 256;
   private static final int UNSIGNED_INT = 1;
+  private static final int FABRIC_STATE_OFFSET = 24;
+
+  /** The states "not started" and "in progress". */
+  private static final Set<Integer> FABRIC_NOT_READY = Set.of(1, 2);
+
   private static final int CORRECTABLE_ERRORS_FIELD = 173;
   private static final int TRAFFIC_SAMPLES = 8;
 
@@ -290,5 +295,20 @@ public record NvmlCard(Nvml nvml, Pointer handle) {
         .setUuid(text("nvmlDeviceGetUUID", handle))
         .setDriver(Native.toString(driver, UTF_8))
         .build();
+  }
+
+  public boolean persistent() {
+    return number("nvmlDeviceGetPersistenceMode").orElse(1) != 0;
+  }
+
+  /**
+   * Whether the card waits to be registered by the fabric manager. Only Hopper and later cards say
+   * so.
+   */
+  public boolean waitsForFabric() {
+    // nvmlGpuFabricInfo_t has a UUID of 16 bytes, a status, a clique, and then the state.
+    byte[] info = new byte[TEXT_BYTES];
+    return call("nvmlDeviceGetGpuFabricInfo", new Object[0], info)
+        && FABRIC_NOT_READY.contains((int) info[FABRIC_STATE_OFFSET]);
   }
 }

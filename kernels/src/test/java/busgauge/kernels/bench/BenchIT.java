@@ -10,6 +10,7 @@ import static busgauge.v1.Outcome.OUTCOME_UNSUPPORTED;
 import static busgauge.v1.Placement.PLACEMENT_UNIFIED;
 import static busgauge.v1.Timing.TIMING_WALL_CLOCK;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.jocl.CL.CL_MAP_READ;
 import static org.jocl.CL.CL_MAP_WRITE;
 
@@ -29,6 +30,7 @@ import busgauge.v1.Method;
 import com.google.common.base.Splitter;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
@@ -248,5 +250,33 @@ class BenchIT {
                 EventClock.agree(0.6e-3, 1.23e-3),
                 EventClock.agree(2e-3, 1.23e-3)))
         .containsExactly(true, true, false, false);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "read_write alloc_host_ptr host_to_device",
+        "read_write alloc_host_ptr device_to_host"
+      })
+  void besideAJobNoKernelRunsAndEveryByteIsStillChecked(String series) {
+    List<String> commands = new ArrayList<>();
+    Bench usual = bench;
+    try (CardSession beside =
+        new CardSession(
+            CPU,
+            (context, number) ->
+                new Queue(context, number, command -> commands.add(command.getName())),
+            new PageableReserve(0),
+            true)) {
+      bench = new Bench(beside);
+      assertThat(measure(series, SIZE).getVerified()).isTrue();
+      assertThat(commands)
+          .isNotEmpty()
+          .noneMatch(name -> name.matches("(?i).*(fill|check|kernel).*"));
+      assertThatThrownBy(() -> beside.verify(beside.buffers(SIZE).onCard(0), beside.freshPattern()))
+          .isInstanceOf(CorruptDataException.class);
+    } finally {
+      bench = usual;
+    }
   }
 }
