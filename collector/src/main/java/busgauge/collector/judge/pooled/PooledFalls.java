@@ -237,7 +237,7 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
     Block level = Effect.endOf(series, periods.latest());
     // A few runs can show that a card is back, but not that it has sunk further.
     boolean tells =
-        !level.besideJobs() && level.quietRuns() >= SeriesHistory.BLOCK_RUNS
+        (!level.besideJobs() && level.quietRuns() >= SeriesHistory.BLOCK_RUNS)
             || (level.runs() >= Block.FEWEST_RUNS
                 && level.top() > member.getAfter()
                 && !then.equals(periods.latest()));
