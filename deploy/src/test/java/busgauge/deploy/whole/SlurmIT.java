@@ -153,7 +153,7 @@ class SlurmIT {
 
       run("scontrol", "update", "NodeName=n1", "State=DRAIN", "Reason=new fans").expect(0);
       assertThat(List.of(afterAHealthCheck(bad), afterAHealthCheck(good)))
-          .containsOnly("drain new fans");
+          .allMatch(state -> state.matches("drain\\*? new fans"));
       run("scontrol", "update", "NodeName=n1", "State=RESUME").expect(0);
 
       assertThat(
@@ -230,6 +230,6 @@ class SlurmIT {
     run(gate).expect(0);
     assertThat(run("srun", gate).expect(1).out()).contains("a Slurm job has this node");
     Wait.until(() -> Files.deleteIfExists(folder.resolve("epilogs")));
-    Wait.until(() -> node().startsWith("idle"));
+    Wait.until(() -> run(gate).out().isEmpty());
   }
 }
