@@ -5,7 +5,7 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.joining;
 
 import busgauge.agent.explore.Approach;
-import busgauge.agent.explore.Timed;
+import busgauge.agent.explore.TimedApproach;
 import busgauge.agent.probe.ProbeException;
 import busgauge.agent.probe.Probes;
 import busgauge.cli.CommandFailure;
@@ -36,7 +36,7 @@ final class AdviseCommand implements Callable<Integer> {
   private final Probes probes;
 
   @Mixin Workload workload;
-  @Mixin Interactive interactive;
+  @Mixin InteractiveOptions interactive;
 
   AdviseCommand(Probes probes) {
     this.probes = probes;
@@ -66,7 +66,7 @@ final class AdviseCommand implements Callable<Integer> {
           if (timings.isEmpty()) {
             throw CommandFailure.failed(unsupported);
           }
-          List<Timed> ranked = Timed.rank(timings);
+          List<TimedApproach> ranked = TimedApproach.rank(timings);
           if (interactive.output.json()) {
             ranked.forEach(
                 timed ->
@@ -78,7 +78,7 @@ final class AdviseCommand implements Callable<Integer> {
         });
   }
 
-  private JsonObject json(Card card, Timed timed) {
+  private JsonObject json(Card card, TimedApproach timed) {
     return RunView.json(card)
         .put("approach", timed.approach().name())
         .put("size_bytes", workload.sizeBytes(card))
@@ -91,9 +91,9 @@ final class AdviseCommand implements Callable<Integer> {
         .put("calls", timed.approach().calls());
   }
 
-  private void print(Card card, List<Timed> ranked) {
+  private void print(Card card, List<TimedApproach> ranked) {
     Output output = interactive.output;
-    Timed best = ranked.get(0);
+    TimedApproach best = ranked.get(0);
     output.line(RunView.heading(card));
     output.line(
         Units.size(workload.sizeBytes(card)) + " in and out, kernel passes: " + workload.passes());
@@ -106,7 +106,7 @@ final class AdviseCommand implements Callable<Integer> {
             ">HOST'S PART",
             ">FIRST USE",
             "INPUT LIVES ON");
-    for (Timed timed : ranked) {
+    for (TimedApproach timed : ranked) {
       table.add(
           String.valueOf(ranked.indexOf(timed) + 1),
           timed.approach().name(),
@@ -133,7 +133,7 @@ final class AdviseCommand implements Callable<Integer> {
     if (!ties.isEmpty()) {
       output.line("Within 5% of it: " + ties + ".");
     }
-    Approach once = Collections.min(ranked, comparingDouble(Timed::firstUse)).approach();
+    Approach once = Collections.min(ranked, comparingDouble(TimedApproach::firstUse)).approach();
     output.line(
         "For one-shot work, where allocating and pinning count, choose "
             + (once.equals(best.approach())

@@ -23,7 +23,7 @@ final class BenchCommand implements Callable<Integer> {
 
   @Mixin PlanOptions what;
   @Mixin QuietOption quiet;
-  @Mixin Interactive interactive;
+  @Mixin InteractiveOptions interactive;
 
   private int status;
 

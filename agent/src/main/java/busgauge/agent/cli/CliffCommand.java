@@ -53,7 +53,7 @@ final class CliffCommand implements Callable<Integer> {
       description = "Default: 256MiB.")
   BufferSize to;
 
-  @Mixin Interactive interactive;
+  @Mixin InteractiveOptions interactive;
 
   CliffCommand(Probes probes) {
     this.probes = probes;

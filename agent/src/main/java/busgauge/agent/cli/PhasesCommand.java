@@ -60,7 +60,7 @@ final class PhasesCommand implements Callable<Integer> {
   String outputFlags;
 
   @Mixin Workload workload;
-  @Mixin Interactive interactive;
+  @Mixin InteractiveOptions interactive;
 
   PhasesCommand(Probes probes) {
     this.probes = probes;

@@ -82,7 +82,7 @@ final class SweepCommand implements Callable<Integer> {
           "Also write the plot there. With several cards, each one's address joins the name.")
   @Nullable Path svg;
 
-  @Mixin Interactive interactive;
+  @Mixin InteractiveOptions interactive;
 
   private boolean corrupt;
   private boolean plotted;

@@ -37,7 +37,7 @@ import picocli.CommandLine.Mixin;
 final class TopologyCommand implements Callable<Integer> {
   private final Probes probes;
   @Mixin SizeOptions sizes;
-  @Mixin Interactive interactive;
+  @Mixin InteractiveOptions interactive;
 
   TopologyCommand(Probes probes) {
     this.probes = probes;

@@ -34,7 +34,7 @@ import java.util.Optional;
  * @param advice the part of that which the collector gives as advice too
  */
 public record Diagnosis(
-    Run run, List<Account.Step> steps, List<Change> changes, List<Advice> advice) {
+    Run run, List<RateBreakdown.Step> steps, List<Change> changes, List<Advice> advice) {
   /** Far memory, or all cards at once, may cost this much before it is worth a word. */
   private static final double LEAST_KEPT = 0.8;
 
@@ -46,7 +46,7 @@ public record Diagnosis(
     List<Advice> advice = Adviser.about(run, CardPair.among(host), false);
     return new Diagnosis(
         run,
-        Account.of(run, host),
+        RateBreakdown.of(run, host),
         Streams.concat(
                 degradedLink(run).stream(),
                 load(run).stream(),
@@ -147,7 +147,7 @@ public record Diagnosis(
   }
 
   private static Optional<Change> sharedUplink(Run run, List<Run> host) {
-    List<String> sharing = Account.sharingUplink(run, host);
+    List<String> sharing = RateBreakdown.sharingUplink(run, host);
     double kept = kept(run, METHOD_ALL_CARDS);
     // A shared uplink matters only while all cards transfer, so it ranks below what slows each
     // transfer.
@@ -192,7 +192,7 @@ public record Diagnosis(
 
   /** NaN where the run has no such figure. */
   private static double kept(Run run, Method method) {
-    return Account.slowest(run, method).orElse(Double.NaN)
+    return RateBreakdown.slowest(run, method).orElse(Double.NaN)
         / Headline.slower(run).getBytesPerSecond();
   }
 }

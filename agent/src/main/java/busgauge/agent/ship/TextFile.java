@@ -5,7 +5,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import busgauge.exposition.RunMetrics;
 import busgauge.exposition.Samples;
 import busgauge.io.AtomicFile;
-import busgauge.model.Watching;
+import busgauge.model.BusyCardView;
 import busgauge.model.WholeMachine;
 import busgauge.v1.Run;
 import java.io.ByteArrayOutputStream;
@@ -32,8 +32,8 @@ public final class TextFile {
     measured.keySet().retainAll(run.getHostCardsList());
     observed.keySet().retainAll(run.getHostCardsList());
     last.put(run.getCard().getPci(), run);
-    if (run.getStatus() == RUN_STATUS_MEASURED || Watching.hasFacts(run)) {
-      observed.merge(run.getCard().getPci(), run, Watching::withLinkOf);
+    if (run.getStatus() == RUN_STATUS_MEASURED || BusyCardView.hasFacts(run)) {
+      observed.merge(run.getCard().getPci(), run, BusyCardView::withLinkOf);
     }
     if (run.getStatus() == RUN_STATUS_MEASURED) {
       measured.merge(

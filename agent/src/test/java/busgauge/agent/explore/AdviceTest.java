@@ -23,7 +23,7 @@ class AdviceTest {
   void noiseInTheHostsAccessDoesNotDecideButSlowMemoryDoes() {
     List<Approach> all = Approach.ALL;
     assertThat(
-            Timed.rank(
+            TimedApproach.rank(
                 Map.of(
                     all.get(0),
                     phases(36, 6),
@@ -31,7 +31,7 @@ class AdviceTest {
                     phases(44, 3),
                     all.get(2),
                     phases(400, 1))))
-        .extracting(Timed::approach)
+        .extracting(TimedApproach::approach)
         .containsExactly(all.get(1), all.get(0), all.get(2));
   }
 

@@ -61,8 +61,8 @@ final class MeasureCommand implements Callable<Integer> {
       throw CommandFailure.badInput("--runs must be from 1 to " + MOST_RUNS);
     }
     try (CollectorClient.Session session = client.open()) {
-      Measuring measuring =
-          new Measuring(session, Pcie.address(pci).orElse(pci), wholeMachine, wait, output);
+      MeasureRequests measuring =
+          new MeasureRequests(session, Pcie.address(pci).orElse(pci), wholeMachine, wait, output);
       List<String> asked = hosts;
       List<HostStatus> answered = List.of();
       boolean allMeasured = true;
@@ -70,7 +70,7 @@ final class MeasureCommand implements Callable<Integer> {
         if (runs > 1) {
           output.remark("Run " + run + " of " + runs);
         }
-        Measuring.Round round = measuring.round(asked);
+        MeasureRequests.Round round = measuring.round(asked);
         answered = round.answered();
         asked = answered.stream().map(HostStatus::getHost).toList();
         allMeasured &=

@@ -67,7 +67,7 @@ final class QualifyCommand implements Callable<Integer> {
     try (CollectorClient.Session session = client.open()) {
       // A misspelt name is refused before anyone has waited.
       var unused = session.operator(collector -> collector.qualify(request));
-      if (!new Measuring(session, "", true, wait, output).round(hosts).complete()) {
+      if (!new MeasureRequests(session, "", true, wait, output).round(hosts).complete()) {
         output.remark("Those hosts are judged by their latest runs.");
       }
       result =

@@ -27,7 +27,7 @@ public final class EarlierRuns {
       CardHistory earlier = new CardHistory(card.getEarlier(i));
       if (millis > earlier.periods().latest().getLastUnixMillis()) {
         return card.toBuilder()
-            .setEarlier(i, Recorder.add(earlier, run, Siblings.WELL).stored())
+            .setEarlier(i, Recorder.add(earlier, run, HostTroubles.WELL).stored())
             .build();
       }
       if (millis >= firstMillis(card.getEarlier(i))) {
@@ -35,7 +35,7 @@ public final class EarlierRuns {
       }
     }
     HistoryRecord begun =
-        Recorder.add(new CardHistory(HistoryRecord.getDefaultInstance()), run, Siblings.WELL)
+        Recorder.add(new CardHistory(HistoryRecord.getDefaultInstance()), run, HostTroubles.WELL)
             .stored();
     return card.getEarlierCount() == MOST_RECORDS || begun.getPeriodsCount() == 0
         ? card

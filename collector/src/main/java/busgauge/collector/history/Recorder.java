@@ -22,10 +22,10 @@ import static busgauge.v1.RunStatus.RUN_STATUS_UNSUPPORTED;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
+import busgauge.model.BusyCardView;
 import busgauge.model.Pcie;
 import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
-import busgauge.model.Watching;
 import busgauge.model.WholeMachine;
 import busgauge.state.HistoryRecord;
 import busgauge.state.Period;
@@ -76,13 +76,13 @@ public final class Recorder {
   }
 
   /** The run must be newer than all that the history has. */
-  public static CardHistory add(CardHistory before, Run run, Siblings siblings) {
+  public static CardHistory add(CardHistory before, Run run, HostTroubles siblings) {
     return new Recorder(before, run).add(siblings);
   }
 
-  private CardHistory add(Siblings siblings) {
+  private CardHistory add(HostTroubles siblings) {
     boolean attempted = run.getStatus() != RUN_STATUS_BUSY && !run.getLink().getFallenOff();
-    if (Watching.hasFacts(run)) {
+    if (BusyCardView.hasFacts(run)) {
       notePeriod();
       noteLink();
     }

@@ -23,11 +23,11 @@ final class RunCircumstances {
   private static final double PINNED_SLOW_RATIO = 0.9;
 
   private final Run run;
-  private final Siblings siblings;
+  private final HostTroubles siblings;
   private final int ofHost;
   private final int ofCard;
 
-  RunCircumstances(Run run, CardHistory before, Siblings siblings) {
+  RunCircumstances(Run run, CardHistory before, HostTroubles siblings) {
     this.run = run;
     this.siblings = siblings;
     double pinned = 1;

@@ -9,14 +9,14 @@ import busgauge.collector.fleet.Subjects;
 import busgauge.collector.history.EarlierRuns;
 import busgauge.collector.judge.cards.Drops;
 import busgauge.collector.judge.cards.Levels;
-import busgauge.collector.judge.cards.NewRun;
 import busgauge.collector.judge.cards.Outliers;
 import busgauge.collector.judge.cards.PlacementChanges;
+import busgauge.collector.judge.cards.RunIntake;
 import busgauge.collector.judge.decisions.Decisions;
 import busgauge.collector.judge.decisions.Departures;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.FleetWide;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.collector.judge.health.AgentContact;
 import busgauge.collector.judge.health.HealthRules;
 import busgauge.collector.judge.health.MissingCards;
@@ -25,7 +25,7 @@ import busgauge.collector.judge.machine.MachineRound;
 import busgauge.collector.judge.machine.MissedStandards;
 import busgauge.collector.judge.pooled.PooledFalls;
 import busgauge.collector.judge.series.Thresholds;
-import busgauge.model.Watching;
+import busgauge.model.BusyCardView;
 import busgauge.state.CardState;
 import busgauge.state.Decision;
 import busgauge.state.Subject;
@@ -80,10 +80,10 @@ public record Judge(Fleet fleet, Thresholds thresholds) {
       }
       return new Judged(List.of(), false, false);
     }
-    Review review = new Review(fleet, thresholds, before, now);
-    NewRun.record(review, run);
+    CardDraft review = new CardDraft(fleet, thresholds, before, now);
+    RunIntake.record(review, run);
     boolean attempted = run.getStatus() != RUN_STATUS_BUSY;
-    if (attempted || Watching.hasFacts(run)) {
+    if (attempted || BusyCardView.hasFacts(run)) {
       applyRules(review);
     } else {
       HealthRules.applyToBusy(review);
@@ -102,7 +102,7 @@ public record Judge(Fleet fleet, Thresholds thresholds) {
         machine.measureAgain());
   }
 
-  private static void applyRules(Review review) {
+  private static void applyRules(CardDraft review) {
     review.card.clearDoubt().setThresholds(review.thresholds.fingerprint());
     HealthRules.apply(review);
     Drops.apply(review);
@@ -128,7 +128,8 @@ public record Judge(Fleet fleet, Thresholds thresholds) {
             .filter(card -> !card.getVacated())
             .toList();
     for (CardState card : cards) {
-      Review review = Review.again(fleet, thresholds, fleet.get(SubjectKey.of(card)).getCard());
+      CardDraft review =
+          CardDraft.again(fleet, thresholds, fleet.get(SubjectKey.of(card)).getCard());
       applyRules(review);
       events.addAll(review.save());
     }

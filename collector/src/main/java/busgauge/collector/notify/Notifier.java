@@ -70,7 +70,9 @@ public final class Notifier {
       Duration wait =
           Comparators.max(
               AFTER_A_FAILURE,
-              e instanceof Refusal refusal ? refusal.askedWait(clock.instant()) : Duration.ZERO);
+              e instanceof WebhookRefusal refusal
+                  ? refusal.askedWait(clock.instant())
+                  : Duration.ZERO);
       change(
           notices -> {
             if (!trouble.equals(notices.getTrouble())) {
@@ -101,7 +103,7 @@ public final class Notifier {
     ChatMessage message = new ChatMessage(ledger.snapshot(), pagesUrl.get());
     try {
       webhook.post(message.of(news));
-    } catch (Refusal e) {
+    } catch (WebhookRefusal e) {
       if (!e.mayBeOfThisMessage()) {
         throw e;
       }

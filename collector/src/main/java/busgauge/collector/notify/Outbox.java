@@ -118,7 +118,7 @@ record Outbox(Duration settling, long nowMillis) {
             .map(notice -> topic(notice.getEvent().getFinding()))
             .collect(toSet());
     Map<String, ToldIncident> incidents = new HashMap<>();
-    Spreading spreading = new Spreading(fleet, nowMillis);
+    IncidentSpread spreading = new IncidentSpread(fleet, nowMillis);
     open.values().stream()
         .filter(finding -> finding.getHost().isEmpty() || !finding.getCulprit().isEmpty())
         .collect(groupingBy(Outbox::topic))

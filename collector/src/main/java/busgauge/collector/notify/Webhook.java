@@ -50,7 +50,7 @@ public final class Webhook {
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString(message.toString())));
     if (reply.statusCode() / 100 != 2) {
-      throw new Refusal(reply);
+      throw new WebhookRefusal(reply);
     }
   }
 

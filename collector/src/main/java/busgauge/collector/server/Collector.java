@@ -99,8 +99,8 @@ public final class Collector implements AutoCloseable {
     Supplier<String> pagesUrl =
         Suppliers.memoize(
             () ->
-                !settings.telling().externalUrl().isEmpty()
-                    ? settings.telling().externalUrl()
+                !settings.notifications().externalUrl().isEmpty()
+                    ? settings.notifications().externalUrl()
                     : (https == null ? "http://" : "https://")
                         + reachable(settings.http(), httpPort()));
     Routes routes =
@@ -117,16 +117,17 @@ public final class Collector implements AutoCloseable {
             "--http",
             settings.http(),
             address -> new WebServer(address, https, settings.httpSecret(), routes));
-    Webhook webhook = settings.telling().webhook();
+    Webhook webhook = settings.notifications().webhook();
     if (webhook != null) {
       Notifier notifier =
-          new Notifier(database, ledger, webhook, settings.telling().settling(), clock, pagesUrl);
+          new Notifier(
+              database, ledger, webhook, settings.notifications().settling(), clock, pagesUrl);
       Gauge.builder("webhook.up", () -> notifier.failing() ? 0 : 1)
           .description("0 while the chat's webhook does not take what there is to tell.")
           .register(meters);
       periodic.every(Duration.ofMillis(500), "post to the webhook", notifier::step);
     }
-    NodeConditions.Cluster cluster = settings.telling().cluster();
+    NodeConditions.Cluster cluster = settings.notifications().cluster();
     if (cluster != null) {
       NodeConditions conditions = new NodeConditions(cluster);
       periodic.every(

@@ -33,7 +33,7 @@ public final class CollectorMain implements Callable<Integer> {
   @Mixin DatabaseOptions storage;
   @Mixin ListenOptions listening;
   @Mixin ThresholdOptions thresholds;
-  @Mixin TellingOptions telling;
+  @Mixin NotificationOptions notifications;
 
   @Option(
       names = "--silent-after",
@@ -81,7 +81,7 @@ public final class CollectorMain implements Callable<Integer> {
             listening.security(),
             listening.insecure,
             listening.httpSecret(),
-            telling.telling());
+            notifications.notifications());
     try (Database database = storage.open()) {
       Collector collector = new Collector(database, settings, Clock.systemUTC());
       Runtime.getRuntime()

@@ -27,19 +27,19 @@ public record ServerSettings(
     @Nullable Security security,
     boolean openToAll,
     @Nullable Secret httpSecret,
-    Telling telling) {
+    Notifications notifications) {
   /**
    * Whom the collector tells of findings.
    *
    * @param externalUrl empty where it follows from the HTTP address
    * @param settling how long a finding waits before the webhook is told
    */
-  public record Telling(
+  public record Notifications(
       String externalUrl,
       @Nullable Webhook webhook,
       Duration settling,
       NodeConditions.@Nullable Cluster cluster) {
-    public static final Telling NOBODY = new Telling("", null, Duration.ZERO, null);
+    public static final Notifications NOBODY = new Notifications("", null, Duration.ZERO, null);
   }
 
   /** TLS and credentials for gRPC, and perhaps the same certificate for HTTP. */

@@ -12,7 +12,7 @@ import static java.util.stream.Collectors.toMap;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.HostSnapshot;
 import busgauge.collector.fleet.SubjectKey;
-import busgauge.collector.judge.findings.Acceptances;
+import busgauge.collector.judge.findings.AcceptedFalls;
 import busgauge.collector.ledger.Ledger;
 import busgauge.format.FindingText;
 import busgauge.format.Table;
@@ -68,7 +68,7 @@ public record ActionService(Ledger ledger, StatusService status) {
   @CanIgnoreReturnValue
   public ActionResult accept(Caller caller, AcceptFindingsRequest request) {
     FleetSnapshot fleet = ledger.snapshot();
-    Chosen chosen = Chosen.of(fleet, request.getWhere().getHostsList());
+    TargetSelection chosen = TargetSelection.of(fleet, request.getWhere().getHostsList());
     Action action =
         action(caller, ACTION_KIND_ACCEPT, chosen.words() + filters(request), request.getWhere());
     Predicate<Finding> wanted =
@@ -109,7 +109,7 @@ public record ActionService(Ledger ledger, StatusService status) {
           acceptance(action, pooled, chosen.cards().stream(), wanted, advice).build();
       return ActionResult.newBuilder()
           .setAction(action)
-          .addAllHosts(Deciding.hostsOf(decision))
+          .addAllHosts(DecisionWriter.hostsOf(decision))
           .addAllAdvice(putAway)
           .addAllWouldClose(pooled)
           .addAllWouldClose(
@@ -121,7 +121,7 @@ public record ActionService(Ledger ledger, StatusService status) {
     return ledger
         .call(
             transaction ->
-                Deciding.decide(
+                DecisionWriter.decide(
                     transaction,
                     acceptance(
                         action,
@@ -147,7 +147,8 @@ public record ActionService(Ledger ledger, StatusService status) {
         Decision.newBuilder().setAction(action).addAllAcceptedPooled(pooled);
     cards.forEach(
         card ->
-            Acceptances.choose(card, wanted, advice.apply(card)).ifPresent(decision::addAccepted));
+            AcceptedFalls.choose(card, wanted, advice.apply(card))
+                .ifPresent(decision::addAccepted));
     if (decision.getAcceptedCount() == 0 && pooled.isEmpty()) {
       throw ServiceException.notApplicable(
           "no such drop, outlier, degraded link, change of placement or advice is open there, so"
@@ -172,7 +173,7 @@ public record ActionService(Ledger ledger, StatusService status) {
   @CanIgnoreReturnValue
   public ActionResult retire(Caller caller, HostsRequest request) {
     FleetSnapshot fleet = ledger.snapshot();
-    Chosen chosen = Chosen.of(fleet, request.getHostsList());
+    TargetSelection chosen = TargetSelection.of(fleet, request.getHostsList());
     if (chosen.cards().isEmpty() && chosen.hosts().isEmpty()) {
       throw ServiceException.invalid("that finding has no cards of its own; name the hosts");
     }
@@ -196,7 +197,7 @@ public record ActionService(Ledger ledger, StatusService status) {
                 .setHost(card.getHost())
                 .setPci(card.getPci())
                 .setKept(true));
-    List<String> hosts = Deciding.hostsOf(decision.build());
+    List<String> hosts = DecisionWriter.hostsOf(decision.build());
     if (request.getDryRun() || hosts.isEmpty()) {
       return ActionResult.newBuilder()
           .setAction(decision.getAction())
@@ -210,7 +211,7 @@ public record ActionService(Ledger ledger, StatusService status) {
           .build();
     }
     ActionResult result =
-        ledger.call(transaction -> Deciding.decide(transaction, decision.clone()));
+        ledger.call(transaction -> DecisionWriter.decide(transaction, decision.clone()));
     LOG.info(
         "retired "
             + Table.printable(words)
@@ -231,7 +232,7 @@ public record ActionService(Ledger ledger, StatusService status) {
         transaction -> {
           Decision.Builder decision = Decision.newBuilder().setAction(action);
           hosts.forEach(host -> decision.addPausedBuilder().setHost(host));
-          return Deciding.decide(transaction, decision);
+          return DecisionWriter.decide(transaction, decision);
         });
   }
 
@@ -254,7 +255,7 @@ public record ActionService(Ledger ledger, StatusService status) {
     }
     return ledger.call(
         transaction ->
-            Deciding.decide(
+            DecisionWriter.decide(
                 transaction, Decision.newBuilder().setAction(action).addAllResumed(paused)));
   }
 
@@ -272,8 +273,8 @@ public record ActionService(Ledger ledger, StatusService status) {
             .build();
     return ledger.call(
         transaction -> {
-          Renames.rename(transaction, request.getFrom(), request.getTo());
-          return Deciding.decide(
+          HostRenamer.rename(transaction, request.getFrom(), request.getTo());
+          return DecisionWriter.decide(
               transaction, Decision.newBuilder().setAction(action).setRenamed(request));
         });
   }

@@ -4,9 +4,9 @@ import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 import static java.util.stream.Collectors.toCollection;
 
 import busgauge.collector.fleet.FleetSnapshot;
-import busgauge.collector.service.compare.Stint;
+import busgauge.collector.service.compare.HostFault;
+import busgauge.collector.service.compare.SlotPeriod;
 import busgauge.collector.service.compare.TrialGate;
-import busgauge.collector.service.compare.Trouble;
 import busgauge.collector.store.Database;
 import busgauge.model.Fact;
 import busgauge.state.CardState;
@@ -53,7 +53,7 @@ public record ComparisonService(Supplier<FleetSnapshot> snapshots, Database data
                 card.getHistory().getPeriodsList().stream()
                     .anyMatch(period -> values.contains(fact.of(period.getFacts()))));
     HostNames hosts = new HostNames(request.getHostsList(), fleet);
-    List<Stint> stints = Stint.all(fleet, hosts);
+    List<SlotPeriod> stints = SlotPeriod.all(fleet, hosts);
     requireMeasured(stints, fact, request);
     return gate(fleet).compare(stints, hosts, fact, request);
   }
@@ -61,7 +61,7 @@ public record ComparisonService(Supplier<FleetSnapshot> snapshots, Database data
   /** The values that each model has ever had of each fact, with their rates and verdicts. */
   public SideBySide sideBySide() {
     FleetSnapshot fleet = snapshots.get();
-    return SideBySide.of(gate(fleet), Stint.all(fleet, host -> true), fleet);
+    return SideBySide.of(gate(fleet), SlotPeriod.all(fleet, host -> true), fleet);
   }
 
   private FleetSnapshot withArchived(Predicate<CardState> wanted) {
@@ -71,7 +71,7 @@ public record ComparisonService(Supplier<FleetSnapshot> snapshots, Database data
   private TrialGate gate(FleetSnapshot fleet) {
     return new TrialGate(
         fleet,
-        Trouble.all(
+        HostFault.all(
             fleet,
             database.read(
                 store ->
@@ -85,7 +85,7 @@ public record ComparisonService(Supplier<FleetSnapshot> snapshots, Database data
   }
 
   /** Refuses a value that was never measured, and names those that were. */
-  private static void requireMeasured(List<Stint> setups, Fact fact, CompareRequest request) {
+  private static void requireMeasured(List<SlotPeriod> setups, Fact fact, CompareRequest request) {
     Set<String> values =
         setups.stream()
             .map(setup -> fact.of(setup.facts()))

@@ -67,7 +67,7 @@ public record ExpectService(Ledger ledger) {
                     MOST_STANDARDS
                         + " standards are in force already; undo some, and name hosts by a label");
               }
-              return Deciding.decide(transaction, decision.clone());
+              return DecisionWriter.decide(transaction, decision.clone());
             })
         .toBuilder()
         .addAllHosts(

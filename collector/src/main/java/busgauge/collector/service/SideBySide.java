@@ -10,7 +10,7 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import busgauge.collector.fleet.FleetSnapshot;
-import busgauge.collector.service.compare.Stint;
+import busgauge.collector.service.compare.SlotPeriod;
 import busgauge.collector.service.compare.TrialGate;
 import busgauge.model.Fact;
 import busgauge.model.Headline;
@@ -54,9 +54,9 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
 
   public record Users(int hosts, int cards, long findings) {}
 
-  static SideBySide of(TrialGate gate, List<Stint> setups, FleetSnapshot fleet) {
-    Function<Run, String> models = Likeness.labels(setups.stream().map(Stint::facts));
-    Map<String, List<Stint>> byModel =
+  static SideBySide of(TrialGate gate, List<SlotPeriod> setups, FleetSnapshot fleet) {
+    Function<Run, String> models = Likeness.labels(setups.stream().map(SlotPeriod::facts));
+    Map<String, List<SlotPeriod>> byModel =
         setups.stream()
             .collect(groupingBy(setup -> models.apply(setup.facts()), TreeMap::new, toList()));
     Map<String, List<CardState>> cards =
@@ -83,7 +83,7 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
   private record ModelValues(
       TrialGate gate,
       Fact fact,
-      List<Stint> setups,
+      List<SlotPeriod> setups,
       Set<String> hosts,
       Map<String, ValueUsage> usage) {
     List<Value> values() {
@@ -97,7 +97,7 @@ public record SideBySide(Map<Fact, Map<String, List<Value>>> byFactAndModel) {
       if (values.isEmpty()) {
         return List.of();
       }
-      Map<String, String> bases = Stint.predecessors(setups, fact);
+      Map<String, String> bases = SlotPeriod.predecessors(setups, fact);
       String reference =
           reference(values.stream().filter(value -> !bases.containsKey(value)).toList());
       Map<String, Comparison> results = new TreeMap<>();

@@ -7,10 +7,10 @@ import static busgauge.v1.Health.HEALTH_PENDING;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
-import busgauge.collector.fleet.Blindness;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.HostSnapshot;
+import busgauge.collector.fleet.PendingReason;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.likeness.FleetAdvice;
 import busgauge.model.Headline;
@@ -103,7 +103,7 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, FleetAdvice advic
 
   public CardStatus status(FleetSnapshot fleet, CardState card) {
     List<Finding> shared = SharedFindings.of(fleet, card);
-    Optional<String> blind = Blindness.pendingReason(card, clock.millis());
+    Optional<String> blind = PendingReason.pendingReason(card, clock.millis());
     return CardStatus.newBuilder()
         .setPendingReason(blind.orElse(""))
         .setCard(Cards.facts(card).getCard())
@@ -117,7 +117,7 @@ public record StatusService(Supplier<FleetSnapshot> snapshots, FleetAdvice advic
         .setDetail(card.getLast().getDetail())
         .setRunUnixMillis(card.getLast().getTimeUnixMillis())
         .setMeasuredUnixMillis(card.getMeasured().getTimeUnixMillis())
-        .setWatched(Blindness.watched(card, clock.millis()))
+        .setWatched(PendingReason.watched(card, clock.millis()))
         .setBesideJob(card.getMeasured().getConditions().getBesideJob())
         .setLink(Cards.observed(card).getLink().toBuilder().clearHops())
         .setToDevice(level(card, DIRECTION_HOST_TO_DEVICE))

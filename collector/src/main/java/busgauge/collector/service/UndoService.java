@@ -37,7 +37,7 @@ public record UndoService(Ledger ledger) {
                               "the log has no action " + request.getId() + "; see 'busgauge log'"));
           requireReversible(decision);
           if (decision.hasRenamed()) {
-            Renames.rename(
+            HostRenamer.rename(
                 transaction, decision.getRenamed().getTo(), decision.getRenamed().getFrom());
           }
           return reverse(transaction, caller, ACTION_KIND_UNDO, decision, request.getReason());
@@ -86,7 +86,7 @@ public record UndoService(Ledger ledger) {
       Transaction transaction, Caller caller, ActionKind kind, Decision decision, String reason) {
     Action was = decision.getAction();
     ActionResult result =
-        Deciding.decide(
+        DecisionWriter.decide(
             transaction,
             Decision.newBuilder()
                 .setReversed(decision)

@@ -2,7 +2,7 @@ package busgauge.collector.service;
 
 import static java.util.Objects.requireNonNull;
 
-import busgauge.collector.service.compare.Stint;
+import busgauge.collector.service.compare.SlotPeriod;
 import busgauge.model.Fact;
 import busgauge.model.Headline;
 import busgauge.model.Quantiles;
@@ -26,12 +26,12 @@ final class ValueUsage {
 
   private long findings;
   private int setups;
-  private @Nullable Stint latest;
+  private @Nullable SlotPeriod latest;
 
   /** By fact and value. It reads each card once, since a pass over a large fleet is slow. */
-  static Map<Fact, Map<String, ValueUsage>> of(List<Stint> setups, List<CardState> cards) {
+  static Map<Fact, Map<String, ValueUsage>> of(List<SlotPeriod> setups, List<CardState> cards) {
     Map<Fact, Map<String, ValueUsage>> all = Maps.toMap(Fact.SHARED, fact -> new LinkedHashMap<>());
-    for (Stint setup : setups) {
+    for (SlotPeriod setup : setups) {
       all.forEach((fact, byValue) -> usage(byValue, fact.of(setup.facts())).add(setup));
     }
     for (CardState card : cards) {
@@ -48,7 +48,7 @@ final class ValueUsage {
     return byValue.computeIfAbsent(value, unused -> new ValueUsage());
   }
 
-  private void add(Stint setup) {
+  private void add(SlotPeriod setup) {
     setups++;
     if (latest == null || setup.lastMillis() > latest.lastMillis()) {
       latest = setup;
@@ -66,7 +66,7 @@ final class ValueUsage {
   }
 
   /** The setup that was measured last. There must be one. */
-  Stint latest() {
+  SlotPeriod latest() {
     return requireNonNull(latest);
   }
 

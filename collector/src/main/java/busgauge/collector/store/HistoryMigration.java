@@ -8,8 +8,8 @@ import busgauge.collector.fleet.FindingIds;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
 import busgauge.collector.history.CardHistory;
+import busgauge.collector.history.HostTroubles;
 import busgauge.collector.history.Recorder;
-import busgauge.collector.history.Siblings;
 import busgauge.state.CardState;
 import busgauge.state.FleetFault;
 import busgauge.state.HistoryRecord;
@@ -169,7 +169,7 @@ public final class HistoryMigration implements JavaMigration {
       Run run = runs.next();
       if (run.getTimeUnixMillis() > lastMillis) {
         lastMillis = run.getTimeUnixMillis();
-        history = Recorder.add(history, run, Siblings.WELL);
+        history = Recorder.add(history, run, HostTroubles.WELL);
         card.setFirstRunUnixMillis(Math.min(card.getFirstRunUnixMillis(), lastMillis));
       }
     }

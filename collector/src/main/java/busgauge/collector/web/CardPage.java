@@ -54,7 +54,7 @@ final class CardPage {
       String state,
       String latest,
       String note,
-      List<Labelled> facts) {}
+      List<LabelledRow> facts) {}
 
   record Measurements(
       List<Chart> charts,
@@ -71,7 +71,7 @@ final class CardPage {
       List<FindingView> findings,
       List<SharedAdvice> advice,
       String errors,
-      List<Labelled> log,
+      List<LabelledRow> log,
       String command,
       String time,
       String version) {}
@@ -212,7 +212,7 @@ final class CardPage {
   }
 
   private Identity identity() {
-    List<Labelled> facts =
+    List<LabelledRow> facts =
         Arrays.stream(Fact.values())
             .filter(
                 fact ->
@@ -222,10 +222,10 @@ final class CardPage {
             .map(
                 fact ->
                     fact.word().endsWith("_bytes")
-                        ? new Labelled(
+                        ? new LabelledRow(
                             fact.word().replace("_bytes", "").replace('_', ' '),
                             Units.size(Long.parseLong(fact.of(measured))))
-                        : new Labelled(fact.word().replace('_', ' '), fact.of(measured)))
+                        : new LabelledRow(fact.word().replace('_', ' '), fact.of(measured)))
             .toList();
     boolean slotInUse = fleet.card(past.slot().name(), past.slot().part()).hasLast();
     return new Identity(
@@ -283,7 +283,7 @@ final class CardPage {
                 : "The host does not report PCIe (AER) errors.");
   }
 
-  private List<Labelled> log() {
+  private List<LabelledRow> log() {
     return Stream.concat(
             past.changes().stream()
                 .map(change -> Map.entry(change.getTimeUnixMillis(), FindingText.change(change))),
@@ -293,7 +293,7 @@ final class CardPage {
                         Map.entry(event.getTimeUnixMillis(), FindingText.withoutSubject(event))))
         .sorted(Map.Entry.<Long, String>comparingByKey().reversed())
         .limit(MOST_LOG_LINES)
-        .map(line -> new Labelled(FindingText.minute(line.getKey()), line.getValue()))
+        .map(line -> new LabelledRow(FindingText.minute(line.getKey()), line.getValue()))
         .toList();
   }
 

@@ -7,8 +7,8 @@ import static java.util.stream.Collectors.toMap;
 
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.service.CardPast;
-import busgauge.collector.service.CaseService;
 import busgauge.collector.service.Curve;
+import busgauge.collector.service.EvidenceService;
 import busgauge.collector.service.Symptom;
 import busgauge.format.ActionText;
 import busgauge.format.FindingText;
@@ -41,7 +41,7 @@ final class FindingPage {
       String closed,
       String changed,
       String progress,
-      List<Labelled> decisions,
+      List<LabelledRow> decisions,
       String runbook,
       List<Chart> charts,
       String harmed,
@@ -50,7 +50,7 @@ final class FindingPage {
       String hostCount,
       List<Member> hosts,
       String moreHosts,
-      List<Labelled> log,
+      List<LabelledRow> log,
       String time) {
     boolean anyChart() {
       return !charts.isEmpty();
@@ -63,7 +63,7 @@ final class FindingPage {
 
   private FindingPage() {}
 
-  static String render(CaseService.Case found, FleetSnapshot fleet, Instant now) {
+  static String render(EvidenceService.Case found, FleetSnapshot fleet, Instant now) {
     Finding finding = found.finding();
     List<String> everHad =
         Stream.concat(found.hosts().stream(), found.cards().keySet().stream().sorted())
@@ -134,7 +134,7 @@ final class FindingPage {
             found.log().stream()
                 .map(
                     event ->
-                        new Labelled(
+                        new LabelledRow(
                             FindingText.minute(event.getTimeUnixMillis()),
                             FindingText.withoutSubject(event)))
                 .toList(),
@@ -150,8 +150,8 @@ final class FindingPage {
         view);
   }
 
-  private static Labelled decision(Action action) {
-    return new Labelled(
+  private static LabelledRow decision(Action action) {
+    return new LabelledRow(
         FindingText.minute(action.getTimeUnixMillis()),
         Vocabulary.ACTION.word(action.getKind())
             + " "
@@ -167,7 +167,7 @@ final class FindingPage {
   }
 
   /** What went wrong where that is no rate, and then the rate. */
-  private static List<Chart> charts(CaseService.Case found) {
+  private static List<Chart> charts(EvidenceService.Case found) {
     FactChange onset =
         FactChange.newBuilder()
             .setTimeUnixMillis(found.finding().getOnsetUnixMillis())
@@ -199,7 +199,7 @@ final class FindingPage {
   }
 
   private static List<Chart.Plotted> curves(
-      CaseService.Case found, Function<CardPast, Curve> curve) {
+      EvidenceService.Case found, Function<CardPast, Curve> curve) {
     return Stream.concat(found.unharmed().stream(), found.harmed().stream())
         .map(
             past ->

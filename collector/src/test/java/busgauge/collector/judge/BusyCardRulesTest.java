@@ -3,8 +3,8 @@ package busgauge.collector.judge;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.collector.fleet.Blindness;
 import busgauge.collector.fleet.Cards;
+import busgauge.collector.fleet.PendingReason;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.model.SeriesKeys;
 import busgauge.v1.Conditions;
@@ -123,7 +123,7 @@ class BusyCardRulesTest {
     script.rounds(4, card);
     watch(9 * 96, 5, true, card);
     assertThat(script.news()).isEmpty();
-    assertThat(Blindness.pendingReason(script.state(card), script.now.toEpochMilli()))
+    assertThat(PendingReason.pendingReason(script.state(card), script.now.toEpochMilli()))
         .hasValue(
             "it has had no usable figure for 9d; a job is using it, and its link and errors are"
                 + " watched");

@@ -2,7 +2,7 @@ package busgauge.collector.judge;
 
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
-import busgauge.collector.judge.findings.Acceptances;
+import busgauge.collector.judge.findings.AcceptedFalls;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.model.Vocabulary;
@@ -65,7 +65,7 @@ final class Script {
                 .setAction(
                     Action.newBuilder().setReason("known").setTimeUnixMillis(now.toEpochMilli()))
                 .addAccepted(
-                    Acceptances.choose(state(card), finding -> true, List.of()).orElseThrow())
+                    AcceptedFalls.choose(state(card), finding -> true, List.of()).orElseThrow())
                 .build()));
   }
 

@@ -2,7 +2,7 @@ package busgauge.collector.judge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import busgauge.collector.fleet.Blindness;
+import busgauge.collector.fleet.PendingReason;
 import busgauge.collector.history.CardHistory;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.simulate.SimulatedCard;
@@ -40,7 +40,7 @@ class SeriesRulesTest {
   }
 
   private String pending() {
-    return Blindness.pendingReason(script.state(card), script.now.toEpochMilli()).orElse("");
+    return PendingReason.pendingReason(script.state(card), script.now.toEpochMilli()).orElse("");
   }
 
   @Test

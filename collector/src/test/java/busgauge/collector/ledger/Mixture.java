@@ -9,7 +9,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
 import busgauge.collector.ingest.Importer;
-import busgauge.collector.judge.findings.Acceptances;
+import busgauge.collector.judge.findings.AcceptedFalls;
 import busgauge.collector.rig.Core;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.simulate.SimulatedCard;
@@ -137,7 +137,7 @@ final class Mixture {
     CardState card = present.get(whims.nextInt(present.size()));
     List<Finding> open =
         core.openFindings().stream()
-            .filter(finding -> Acceptances.KINDS.contains(finding.getKind()))
+            .filter(finding -> AcceptedFalls.KINDS.contains(finding.getKind()))
             .toList();
     long until = core.now.plus(Duration.ofHours(1 + whims.nextInt(72))).toEpochMilli();
     int whim = whims.nextInt(8);

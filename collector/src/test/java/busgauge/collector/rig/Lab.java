@@ -46,14 +46,14 @@ public final class Lab implements AutoCloseable {
   }
 
   public Lab(String url, ServerSettings.Security security, Secret httpSecret) throws IOException {
-    this(url, security, httpSecret, ServerSettings.Telling.NOBODY);
+    this(url, security, httpSecret, ServerSettings.Notifications.NOBODY);
   }
 
   public Lab(
       String url,
       ServerSettings.Security security,
       Secret httpSecret,
-      ServerSettings.Telling telling)
+      ServerSettings.Notifications notifications)
       throws IOException {
     this.url = url;
     settings =
@@ -65,7 +65,7 @@ public final class Lab implements AutoCloseable {
             security,
             false,
             httpSecret,
-            telling);
+            notifications);
     start();
   }
 

@@ -8,7 +8,7 @@ import busgauge.collector.judge.Replayed;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.WithCore;
 import busgauge.collector.service.compare.Comparer;
-import busgauge.collector.service.compare.Stint;
+import busgauge.collector.service.compare.SlotPeriod;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.model.Fact;
 import busgauge.model.SeriesKeys;
@@ -44,7 +44,7 @@ class VerdictsTest extends WithCore {
   /** With no finding to lean on. */
   private Comparison byFiguresAlone(String fact, String base, String candidate) {
     return Comparer.compare(
-        Stint.all(core.ledger.snapshot(), host -> true),
+        SlotPeriod.all(core.ledger.snapshot(), host -> true),
         Fact.named(fact).orElseThrow(),
         request(fact, base, candidate));
   }

@@ -43,7 +43,7 @@ class IncidentIT {
             Lab.sqlite(folder),
             null,
             null,
-            new ServerSettings.Telling(
+            new ServerSettings.Notifications(
                 "http://c", new Webhook(new Secret(chat.url())), Duration.ofMinutes(2), null));
     browser = Chromium.start();
   }

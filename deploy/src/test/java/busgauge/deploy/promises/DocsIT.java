@@ -52,7 +52,7 @@ class DocsIT {
                 new ServerSettings.Security(
                     new ServerIdentity(secrets.certificate(), secrets.key()), secrets, false),
                 null,
-                new ServerSettings.Telling(
+                new ServerSettings.Notifications(
                     "",
                     new Webhook(new Secret("http://127.0.0.1:" + Child.freePort())),
                     Duration.ZERO,

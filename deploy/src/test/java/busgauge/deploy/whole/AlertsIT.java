@@ -120,7 +120,7 @@ class AlertsIT {
                 Lab.sqlite(folder),
                 null,
                 null,
-                new ServerSettings.Telling(
+                new ServerSettings.Notifications(
                     "", new Webhook(new Secret(chat.url())), Duration.ofMinutes(2), null));
         Child alertmanager = alertmanager(port, rest, rack)) {
       alertmanager.awaitLog("Listening on");

@@ -15,14 +15,14 @@ import static java.util.Comparator.comparingLong;
 import busgauge.collector.history.Changes;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.judge.cause.Blame;
-import busgauge.collector.judge.cause.Inquiry;
+import busgauge.collector.judge.cause.SuspectSearch;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.FallText;
 import busgauge.collector.judge.findings.OpenFalls;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.collector.judge.series.CardCase;
+import busgauge.collector.judge.series.FallSequence;
 import busgauge.collector.judge.series.SeriesCase;
-import busgauge.collector.judge.series.Staircase;
 import busgauge.format.SeriesNames;
 import busgauge.model.Bound;
 import busgauge.state.Change;
@@ -44,7 +44,7 @@ import java.util.Optional;
 public final class Drops {
   private static final int RUNS_BETWEEN_INQUIRIES = 4;
 
-  private final Review review;
+  private final CardDraft review;
   private final CardCase card;
 
   /** The falls of each fault, by its number. */
@@ -53,14 +53,14 @@ public final class Drops {
 
   private final List<Fault> open;
 
-  private Drops(Review review) {
+  private Drops(CardDraft review) {
     this.review = review;
     card = review.evidence();
     open = new ArrayList<>(review.faults());
     open.removeIf(fault -> !OpenFindings.own(FINDING_KIND_DROP).test(fault.getFinding()));
   }
 
-  public static void apply(Review review) {
+  public static void apply(CardDraft review) {
     new Drops(review).follow();
   }
 
@@ -76,7 +76,7 @@ public final class Drops {
       if (series.id.isJoint()) {
         continue;
       }
-      Staircase stairs = OpenFalls.follow(review, series, known);
+      FallSequence stairs = OpenFalls.follow(review, series, known);
       List<Fall> falls =
           stairs.falls().isEmpty()
               ? HostBoundFalls.find(review, series).stream().toList()
@@ -175,7 +175,7 @@ public final class Drops {
     long openedMillis = latest.getFinding().getOpenedUnixMillis();
     boolean withChange =
         card.periods.changedMillis() > openedMillis
-            && !Inquiry.into(review, fall).suspects().isEmpty();
+            && !SuspectSearch.into(review, fall).suspects().isEmpty();
     boolean flickers =
         latest.getFallsList().stream().anyMatch(other -> other.getShape() == SHAPE_FLICKER);
     return fall.getOnsetUnixMillis() > openedMillis
@@ -205,8 +205,8 @@ public final class Drops {
 
   private Blame blame(Fall worst, List<Fall> falls) {
     // Of a series that sank several times, the first fall is the one that a change can explain.
-    Inquiry inquiry =
-        Inquiry.into(
+    SuspectSearch inquiry =
+        SuspectSearch.into(
             review,
             falls.stream()
                 .filter(fall -> fall.getSeries().equals(worst.getSeries()))

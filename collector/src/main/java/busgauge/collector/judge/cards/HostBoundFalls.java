@@ -10,11 +10,11 @@ import busgauge.collector.history.SeriesHistory;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.history.Transition;
 import busgauge.collector.judge.cause.Blame;
-import busgauge.collector.judge.cause.Inquiry;
-import busgauge.collector.judge.findings.Review;
+import busgauge.collector.judge.cause.SuspectSearch;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.series.CardCase;
+import busgauge.collector.judge.series.FallSequence;
 import busgauge.collector.judge.series.SeriesCase;
-import busgauge.collector.judge.series.Staircase;
 import busgauge.model.Bound;
 import busgauge.state.CardState;
 import busgauge.state.Change;
@@ -45,7 +45,7 @@ final class HostBoundFalls {
 
   private HostBoundFalls() {}
 
-  static Optional<Fall> find(Review review, SeriesCase series) {
+  static Optional<Fall> find(CardDraft review, SeriesCase series) {
     CardCase card = review.evidence();
     if (series.bound != Bound.HOST
         || series.history.recent().isEmpty()
@@ -80,12 +80,12 @@ final class HostBoundFalls {
                                 .setOnsetUnixMillis(effect.after().firstMillis())
                                 .setBefore(effect.expected())
                                 .setAfter(effect.reached())))
-        .map(fall -> Staircase.confirmed(card, series, fall, ""))
-        .filter(fall -> isBlamed(Inquiry.into(review, fall)));
+        .map(fall -> FallSequence.confirmed(card, series, fall, ""))
+        .filter(fall -> isBlamed(SuspectSearch.into(review, fall)));
   }
 
   /** The change is the only reason to believe such a fall, so there is none where it is cleared. */
-  private static boolean isBlamed(Inquiry inquiry) {
+  private static boolean isBlamed(SuspectSearch inquiry) {
     return !Blame.among(inquiry, inquiry.suspects()).culprit().isEmpty();
   }
 
@@ -116,7 +116,7 @@ final class HostBoundFalls {
                                     > OTHER_PLATEAU));
   }
 
-  private static boolean hostsAgree(Review review, Change change, SeriesId id) {
+  private static boolean hostsAgree(CardDraft review, Change change, SeriesId id) {
     if (!Changes.isShared(change)) {
       return false;
     }

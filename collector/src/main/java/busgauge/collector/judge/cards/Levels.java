@@ -6,9 +6,9 @@ import static busgauge.v1.FindingKind.FINDING_KIND_DROP;
 import busgauge.collector.fleet.Topic;
 import busgauge.collector.history.Circumstance;
 import busgauge.collector.history.Periods;
-import busgauge.collector.judge.findings.Acceptances;
+import busgauge.collector.judge.findings.AcceptedFalls;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.FallText;
-import busgauge.collector.judge.findings.Review;
 import busgauge.collector.judge.machine.LikePaths;
 import busgauge.collector.judge.series.SeriesCase;
 import busgauge.format.SeriesNames;
@@ -32,16 +32,16 @@ public final class Levels {
   private Levels() {}
 
   /** After a run, or in a rejudge. What others reach is asked only for the series of a new run. */
-  public static void refresh(Review review) {
+  public static void refresh(CardDraft review) {
     refresh(review, !review.rejudging);
   }
 
   /** After a decision, which changes only what is shown. */
-  public static void refreshShown(Review review) {
+  public static void refreshShown(CardDraft review) {
     refresh(review, false);
   }
 
-  private static void refresh(Review review, boolean askOthers) {
+  private static void refresh(CardDraft review, boolean askOthers) {
     review.followMarkers();
     LikePaths paths = new LikePaths(review);
     Map<Series, SeriesLevel> known =
@@ -75,7 +75,8 @@ public final class Levels {
   }
 
   /** Returns the series' open falls. */
-  private static List<Fall> describe(Review review, SeriesCase series, SeriesLevel.Builder level) {
+  private static List<Fall> describe(
+      CardDraft review, SeriesCase series, SeriesLevel.Builder level) {
     List<Fall> falls = new ArrayList<>();
     double top = series.norm.baseline();
     double accepted = 1;
@@ -89,7 +90,7 @@ public final class Levels {
           top = Math.max(top, fall.getBefore());
           accepted *=
               fall.getShape() != SHAPE_FLICKER
-                      && Acceptances.covers(review.card.getAcceptancesList(), fault, fall)
+                      && AcceptedFalls.covers(review.card.getAcceptancesList(), fault, fall)
                   ? FallText.ratio(fall)
                   : 1;
         }
@@ -110,7 +111,7 @@ public final class Levels {
   }
 
   private static void askOthers(
-      Review review, LikePaths paths, SeriesCase series, SeriesLevel.Builder level) {
+      CardDraft review, LikePaths paths, SeriesCase series, SeriesLevel.Builder level) {
     if (series.id.isJoint()) {
       LikePaths.Reached reached = paths.reach(series);
       level
@@ -133,7 +134,7 @@ public final class Levels {
     }
   }
 
-  private static void noteUsable(Review review, SeriesCase series, double level) {
+  private static void noteUsable(CardDraft review, SeriesCase series, double level) {
     long millis = series.usableMillis(level);
     if (millis < review.card.getUsableUnixMillis()) {
       unusableSince(review, series, millis);
@@ -141,7 +142,7 @@ public final class Levels {
   }
 
   /** Notes that load has excused all of a series' figures since then. */
-  static void unusableSince(Review review, SeriesCase series, long millis) {
+  static void unusableSince(CardDraft review, SeriesCase series, long millis) {
     review
         .card
         .setUsableUnixMillis(millis)

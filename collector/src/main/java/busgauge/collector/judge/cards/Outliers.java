@@ -7,9 +7,9 @@ import static java.util.Comparator.comparingDouble;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.judge.cause.Blame;
 import busgauge.collector.judge.cause.SharedTraits;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.OpenFalls;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.collector.judge.series.SeriesCase;
 import busgauge.collector.judge.series.Shortfall;
 import busgauge.format.SeriesNames;
@@ -43,7 +43,7 @@ public final class Outliers {
 
   private Outliers() {}
 
-  public static void apply(Review review) {
+  public static void apply(CardDraft review) {
     Optional<Fault> open = review.fault(FINDING_KIND_OUTLIER);
     Fall known =
         open.flatMap(fault -> fault.getFallsList().stream().findFirst())
@@ -104,7 +104,7 @@ public final class Outliers {
   }
 
   private static void compare(
-      Review review,
+      CardDraft review,
       SeriesCase series,
       SeriesLevel level,
       Fall known,
@@ -133,7 +133,7 @@ public final class Outliers {
     }
   }
 
-  private static void raise(Review review, Shortfall worst, boolean byLink) {
+  private static void raise(CardDraft review, Shortfall worst, boolean byLink) {
     Link link = review.card.getMeasured().getLink();
     Fall fall = worst.fall().build();
     String evidence =

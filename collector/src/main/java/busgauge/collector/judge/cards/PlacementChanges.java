@@ -9,9 +9,9 @@ import static busgauge.v1.Placement.PLACEMENT_UNSPECIFIED;
 import busgauge.collector.history.Changes;
 import busgauge.collector.history.Sample;
 import busgauge.collector.history.SeriesId;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.OpenFalls;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.collector.judge.series.SeriesCase;
 import busgauge.format.SeriesNames;
 import busgauge.model.Vocabulary;
@@ -28,7 +28,7 @@ import java.util.Optional;
 public final class PlacementChanges {
   private PlacementChanges() {}
 
-  public static void apply(Review review) {
+  public static void apply(CardDraft review) {
     Optional<Fault> open = review.fault(FINDING_KIND_PLACEMENT_CHANGED);
     List<Fall> known = open.map(Fault::getFallsList).orElse(List.of());
     List<Fall> moves = new ArrayList<>();
@@ -80,7 +80,7 @@ public final class PlacementChanges {
   }
 
   /** A move that costs bandwidth is a drop with that cause, and one finding is enough. */
-  private static boolean toldAsDrop(Review review) {
+  private static boolean toldAsDrop(CardDraft review) {
     return review.faults().stream()
         .map(Fault::getFinding)
         .anyMatch(
@@ -95,12 +95,12 @@ public final class PlacementChanges {
         .toList();
   }
 
-  static boolean hasMoved(Review review, SeriesId id) {
+  static boolean hasMoved(CardDraft review, SeriesId id) {
     SeriesCase series = review.evidence().of(id);
     return series.usualPlacement != PLACEMENT_UNSPECIFIED && !latest(series, false).isEmpty();
   }
 
-  static String describe(Review review, SeriesId id) {
+  static String describe(CardDraft review, SeriesId id) {
     SeriesCase series = review.evidence().of(id);
     Placement now =
         Lists.reverse(series.placements).stream()

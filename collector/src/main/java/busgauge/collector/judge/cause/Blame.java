@@ -31,7 +31,7 @@ public record Blame(Cause cause, String culprit, String clause) {
   }
 
   /** Picks among the changes that came with a fall, using the rest of the fleet as the control. */
-  public static Blame among(Inquiry inquiry, List<Change> suspects) {
+  public static Blame among(SuspectSearch inquiry, List<Change> suspects) {
     if (suspects.isEmpty()) {
       return UNKNOWN;
     }
@@ -43,23 +43,23 @@ public record Blame(Cause cause, String culprit, String clause) {
     if (link.isPresent()) {
       return new Blame(link.get().getCause(), "", "when " + Changes.describe(List.of(link.get())));
     }
-    List<Testimony> heard =
-        suspects.stream().map(change -> Testimony.about(inquiry, change)).toList();
-    List<Testimony> harmful = heard.stream().filter(Testimony::provesHarm).toList();
-    List<Testimony> harmless =
+    List<FleetEvidence> heard =
+        suspects.stream().map(change -> FleetEvidence.about(inquiry, change)).toList();
+    List<FleetEvidence> harmful = heard.stream().filter(FleetEvidence::provesHarm).toList();
+    List<FleetEvidence> harmless =
         heard.stream().filter(each -> each.provesHarmless(suspects.size() > 1)).toList();
     List<Change> left =
         (harmful.isEmpty()
                 ? heard.stream().filter(each -> !harmless.contains(each))
                 : harmful.stream())
-            .map(Testimony::change)
+            .map(FleetEvidence::change)
             .toList();
     String clause =
         "when "
             + Changes.describe(suspects)
             + Stream.concat(
-                    harmful.stream().map(Testimony::harmClause),
-                    harmless.stream().map(Testimony::harmlessClause))
+                    harmful.stream().map(FleetEvidence::harmClause),
+                    harmless.stream().map(FleetEvidence::harmlessClause))
                 .map(text -> "; " + text)
                 .collect(joining());
     return of(left, clause + (left.size() > 1 ? "; no other host tells these apart yet" : ""));

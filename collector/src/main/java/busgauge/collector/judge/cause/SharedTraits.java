@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.SubjectKey;
-import busgauge.collector.judge.findings.Review;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.model.Fact;
 import busgauge.state.CardState;
 import java.util.EnumMap;
@@ -26,7 +26,7 @@ public final class SharedTraits {
 
   private SharedTraits() {}
 
-  public static Blame blame(Review review) {
+  public static Blame blame(CardDraft review) {
 
     Map<Fact, Blame> fitting = new EnumMap<>(Fact.class);
     Fact.SHARED.forEach(
@@ -49,7 +49,7 @@ public final class SharedTraits {
                 + ", which nothing tells apart yet");
   }
 
-  private static Optional<Blame> separates(Review review, Fact fact) {
+  private static Optional<Blame> separates(CardDraft review, Fact fact) {
     String value = fact.of(review.facts());
     if (value.isEmpty()) {
       return Optional.empty();
@@ -97,7 +97,7 @@ public final class SharedTraits {
         : Optional.empty();
   }
 
-  private static boolean wellAlike(Review review, CardState other) {
+  private static boolean wellAlike(CardDraft review, CardState other) {
     return other.hasPeerShortfall()
         && other.getPeerShortfall() < SLOW
         && Cards.likeness(review.card).equals(Cards.likeness(other));

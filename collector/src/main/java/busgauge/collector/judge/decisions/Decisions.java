@@ -7,9 +7,9 @@ import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
 import busgauge.collector.judge.cards.Levels;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.FleetWide;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.collector.judge.machine.MissedStandards;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.state.Acceptance;
@@ -170,7 +170,7 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
   private List<FindingEvent> changeCard(
       AcceptedCard named,
       Action action,
-      Consumer<Review> change,
+      Consumer<CardDraft> change,
       String openingReason,
       String closingReason) {
     CardState card = fleet.get(SubjectKey.card(named.getHost(), named.getPci())).getCard();
@@ -180,10 +180,10 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
   private List<FindingEvent> show(
       CardState card,
       Action action,
-      Consumer<Review> change,
+      Consumer<CardDraft> change,
       String openingReason,
       String closingReason) {
-    Review review = new Review(fleet, thresholds, card, action.getTimeUnixMillis());
+    CardDraft review = new CardDraft(fleet, thresholds, card, action.getTimeUnixMillis());
     change.accept(review);
     Levels.refreshShown(review);
     return review.save(openingReason, closingReason);
@@ -210,7 +210,7 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
     CardState card = fleet.get(SubjectKey.card(retired.getHost(), retired.getPci())).getCard();
     return !card.hasLast()
         ? List.of()
-        : new Review(fleet, thresholds, card, action.getTimeUnixMillis())
+        : new CardDraft(fleet, thresholds, card, action.getTimeUnixMillis())
             .remove(
                 RETIRED,
                 Subject.newBuilder().setRetiredCard(card).setRetiredBy(action.getId()).build());

@@ -6,9 +6,9 @@ import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.FleetWide;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.state.CardState;
 import busgauge.state.HostState;
@@ -63,7 +63,7 @@ public record Departures(Fleet fleet, Thresholds thresholds, long nowMillis) {
     List<FindingEvent> events = new ArrayList<>(own.events());
     for (CardState card : fleet.cardsOf(host.getHost())) {
       events.addAll(
-          new Review(fleet, thresholds, card, nowMillis)
+          new CardDraft(fleet, thresholds, card, nowMillis)
               .remove(ENDED, Subject.newBuilder().setRetiredCard(card).setEnded(true).build()));
     }
     fleet.put(

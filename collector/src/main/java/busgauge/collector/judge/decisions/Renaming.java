@@ -6,9 +6,9 @@ import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.FleetWide;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.state.Subject;
 import busgauge.v1.Action;
@@ -35,7 +35,7 @@ public record Renaming(String from, String to) {
         .forEach(
             card ->
                 events.addAll(
-                    new Review(fleet, thresholds, card, nowMillis)
+                    new CardDraft(fleet, thresholds, card, nowMillis)
                         .remove("its history was joined to that of " + from, Subjects.NONE)));
     Subject present = fleet.get(SubjectKey.host(to));
     OpenFindings silence =

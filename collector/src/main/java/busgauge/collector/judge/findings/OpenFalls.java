@@ -4,8 +4,8 @@ import static busgauge.state.Shape.SHAPE_SHORTFALL;
 
 import busgauge.collector.history.Periods;
 import busgauge.collector.history.SeriesId;
+import busgauge.collector.judge.series.FallSequence;
 import busgauge.collector.judge.series.SeriesCase;
-import busgauge.collector.judge.series.Staircase;
 import busgauge.model.Fact;
 import busgauge.state.Fall;
 import busgauge.state.Fault;
@@ -24,7 +24,7 @@ public final class OpenFalls {
   private OpenFalls() {}
 
   /** {@code known} has the open falls of any of the card's series, oldest first. */
-  public static Staircase follow(Review review, SeriesCase series, List<Fall> known) {
+  public static FallSequence follow(CardDraft review, SeriesCase series, List<Fall> known) {
     List<Fall> open = new ArrayList<>();
     for (Fall fall : known) {
       if (!SeriesId.of(fall).equals(series.id)
@@ -34,11 +34,11 @@ public final class OpenFalls {
       }
       if (!review.rejudgingOtherThan(fall.getThresholds())) {
         open.add(fall);
-      } else if (Staircase.holds(review.evidence(), series, fall)) {
+      } else if (FallSequence.holds(review.evidence(), series, fall)) {
         open.add(fall.toBuilder().setThresholds(review.thresholds.fingerprint()).build());
       }
     }
-    return Staircase.follow(
+    return FallSequence.follow(
         review.evidence(), series, open, review.card.getMeasured().getConditions().getThrottle());
   }
 
@@ -46,7 +46,7 @@ public final class OpenFalls {
    * Closes a fault none of whose falls is left. {@code recovery} is the reason if its series are
    * well.
    */
-  public static void close(Review review, Fault fault, String recovery) {
+  public static void close(CardDraft review, Fault fault, String recovery) {
     Predicate<Finding> which = finding -> finding.getId().equals(fault.getFinding().getId());
     ending(review, fault.getFallsList())
         .ifPresentOrElse(
@@ -54,7 +54,7 @@ public final class OpenFalls {
   }
 
   /** Why these falls of the card are gone, unless their series are well. */
-  public static Optional<String> ending(Review review, List<Fall> falls) {
+  public static Optional<String> ending(CardDraft review, List<Fall> falls) {
     if (review.rejudging) {
       return Optional.of("not found when the past was judged again");
     }
@@ -72,11 +72,11 @@ public final class OpenFalls {
     return Optional.empty();
   }
 
-  public static boolean otherModel(Review review, Fall fall) {
+  public static boolean otherModel(CardDraft review, Fall fall) {
     return !Periods.sameModel(atOnset(review, fall), review.facts());
   }
 
-  private static Run atOnset(Review review, Fall fall) {
+  private static Run atOnset(CardDraft review, Fall fall) {
     return review.evidence().periods.at(fall.getOnsetUnixMillis()).getFacts();
   }
 }

@@ -1,7 +1,7 @@
 package busgauge.collector.judge.findings;
 
 import busgauge.collector.fleet.SubjectKey;
-import busgauge.collector.judge.series.Pool;
+import busgauge.collector.judge.series.HostPool;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.state.FleetFaultOrBuilder;
 import busgauge.state.PooledCard;
@@ -32,8 +32,8 @@ final class PooledAcceptance {
                 card ->
                     card.toBuilder().setBefore(accepted.getOrDefault(card.getHost(), 0.0)).build())
             .toList();
-    return !new Pool(known).fellBy(thresholds.pooled())
+    return !new HostPool(known).fellBy(thresholds.pooled())
         && (!culprit.part().isEmpty()
-            || fault.getPooled().getCardsCount() - known.size() < Pool.FEWEST_HOSTS);
+            || fault.getPooled().getCardsCount() - known.size() < HostPool.FEWEST_HOSTS);
   }
 }

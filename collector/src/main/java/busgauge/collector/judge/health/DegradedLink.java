@@ -14,10 +14,10 @@ import busgauge.collector.history.Sample;
 import busgauge.collector.history.SeriesHistory;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.judge.cause.Blame;
-import busgauge.collector.judge.cause.Inquiry;
-import busgauge.collector.judge.cause.Testimony;
+import busgauge.collector.judge.cause.FleetEvidence;
+import busgauge.collector.judge.cause.SuspectSearch;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.format.Units;
 import busgauge.model.Fact;
 import busgauge.model.Likeness;
@@ -39,7 +39,7 @@ final class DegradedLink {
 
   private DegradedLink() {}
 
-  static void apply(Review review) {
+  static void apply(CardDraft review) {
     SeriesHistory ceilings = review.evidence().history.series(SIGNAL_LINK_CEILING);
     if (ceilings.recent().isEmpty()) {
       return;
@@ -82,7 +82,7 @@ final class DegradedLink {
   }
 
   /** The generation and width that the link should have. */
-  private static Link expected(Review review) {
+  private static Link expected(CardDraft review) {
     Periods periods = review.evidence().periods;
     Link own = periods.fullLink(periods.latest());
     Link link = review.facts().getLink();
@@ -104,7 +104,7 @@ final class DegradedLink {
   }
 
   /** Other guests of this board that have this model on such a link. */
-  private static long hostsWith(Review review, Link link) {
+  private static long hostsWith(CardDraft review, Link link) {
     Run facts = review.facts();
     return review
         .fleet
@@ -122,7 +122,7 @@ final class DegradedLink {
         .count();
   }
 
-  private static void raise(Review review, Link link, Link expected, Fall fall) {
+  private static void raise(CardDraft review, Link link, Link expected, Fall fall) {
     String evidence =
         "Under load the link"
             + limitingHop(link)
@@ -133,7 +133,7 @@ final class DegradedLink {
                 : ", though both its ends can do " + Pcie.describe(expected))
             + ".";
     review.raise(
-        sharedCause(Inquiry.into(review, fall))
+        sharedCause(SuspectSearch.into(review, fall))
             .orElse(new Blame(cause(link, expected), "", ""))
             .applyTo(
                 OpenFindings.draft(
@@ -147,11 +147,11 @@ final class DegradedLink {
    * A link that degrades on one host as a good driver arrives is a coincidence; on most like hosts
    * it is not.
    */
-  private static Optional<Blame> sharedCause(Inquiry inquiry) {
-    List<Testimony> proven =
+  private static Optional<Blame> sharedCause(SuspectSearch inquiry) {
+    List<FleetEvidence> proven =
         inquiry.suspects().stream()
             .filter(Changes::isShared)
-            .map(change -> Testimony.about(inquiry, change))
+            .map(change -> FleetEvidence.about(inquiry, change))
             .filter(said -> said.harmed() > 0 && said.harmed() >= said.wellAlike())
             .toList();
     return proven.size() != 1

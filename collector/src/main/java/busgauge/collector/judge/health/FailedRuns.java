@@ -9,12 +9,12 @@ import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
 import busgauge.collector.history.Sample;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.judge.cause.Blame;
-import busgauge.collector.judge.cause.Inquiry;
+import busgauge.collector.judge.cause.SuspectSearch;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.OpenFalls;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
+import busgauge.collector.judge.series.FallSequence;
 import busgauge.collector.judge.series.SeriesCase;
-import busgauge.collector.judge.series.Staircase;
 import busgauge.format.FindingText;
 import busgauge.model.Pcie;
 import busgauge.model.Vocabulary;
@@ -28,17 +28,17 @@ import java.util.Optional;
 final class FailedRuns {
   private FailedRuns() {}
 
-  static void apply(Review review) {
+  static void apply(CardDraft review) {
     Optional<Fault> open = review.fault(FINDING_KIND_FAILING);
     SeriesCase success = review.evidence().of(SeriesId.of(SIGNAL_SUCCESS));
-    Staircase stairs =
+    FallSequence stairs =
         OpenFalls.follow(review, success, open.map(Fault::getFallsList).orElse(List.of()));
     if (stairs.falls().isEmpty()) {
       review.recovered(FINDING_KIND_FAILING, "runs succeed again");
       review.unconfirmed(stairs.lowRuns(), "its latest attempt gave no figures");
     } else if (!toldByCards(review)) {
       Fall fall = stairs.falls().get(0);
-      Inquiry inquiry = Inquiry.into(review, fall);
+      SuspectSearch inquiry = SuspectSearch.into(review, fall);
       review.raise(
           (withoutFabric(review, open)
                   ? new Blame(CAUSE_FABRIC_MANAGER, "", "")
@@ -54,7 +54,7 @@ final class FailedRuns {
     }
   }
 
-  private static String evidence(Review review, SeriesCase success, Fall fall) {
+  private static String evidence(CardDraft review, SeriesCase success, Fall fall) {
     List<Sample> runs =
         success.history.during(millis -> millis >= fall.getOnsetUnixMillis()).recent();
     long failed = runs.stream().filter(run -> run.value() == 0).count();
@@ -71,7 +71,7 @@ final class FailedRuns {
   }
 
   /** Where a host has lost all its cards, each has a {@code vanished} finding, which is enough. */
-  private static boolean toldByCards(Review review) {
+  private static boolean toldByCards(CardDraft review) {
     return review.card.getPci().equals(Pcie.NO_CARD)
         && (review.rejudging
             ? review.fault(FINDING_KIND_FAILING).isEmpty()
@@ -80,7 +80,7 @@ final class FailedRuns {
   }
 
   /** The cause stays while the first runs after its repair succeed. */
-  private static boolean withoutFabric(Review review, Optional<Fault> open) {
+  private static boolean withoutFabric(CardDraft review, Optional<Fault> open) {
     Run last = review.card.getLast();
     return last.getStatus() == RUN_STATUS_FAILED
         ? last.getConditions().getFabricDown()

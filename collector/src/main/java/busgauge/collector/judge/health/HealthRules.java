@@ -1,6 +1,6 @@
 package busgauge.collector.judge.health;
 
-import busgauge.collector.judge.findings.Review;
+import busgauge.collector.judge.findings.CardDraft;
 
 /**
  * The findings that do not rest on a rate: failed runs, wrong bytes, and the link's state and
@@ -9,7 +9,7 @@ import busgauge.collector.judge.findings.Review;
 public final class HealthRules {
   private HealthRules() {}
 
-  public static void apply(Review review) {
+  public static void apply(CardDraft review) {
     FailedRuns.apply(review);
     WrongBytes.apply(review);
     LinkErrors.apply(review);
@@ -17,7 +17,7 @@ public final class HealthRules {
   }
 
   /** For a busy run that has only the link's error totals. */
-  public static void applyToBusy(Review review) {
+  public static void applyToBusy(CardDraft review) {
     LinkErrors.apply(review);
   }
 }

@@ -10,8 +10,8 @@ import static busgauge.v1.FindingKind.FINDING_KIND_LINK_ERRORS;
 import busgauge.collector.history.CardHistory;
 import busgauge.collector.history.Sample;
 import busgauge.collector.history.SeriesHistory;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.format.Units;
 import busgauge.model.Pcie;
 import busgauge.v1.Link;
@@ -33,7 +33,7 @@ final class LinkErrors {
     return link.getCorrectableErrors() >= MANY_CORRECTABLE || link.getUncorrectableErrors() > 0;
   }
 
-  static void apply(Review review) {
+  static void apply(CardDraft review) {
     CardHistory history = review.evidence().history;
     SeriesHistory corrected = history.series(SIGNAL_CORRECTABLE_ERRORS);
     SeriesHistory uncorrected = history.series(SIGNAL_UNCORRECTABLE_ERRORS);
@@ -86,7 +86,7 @@ final class LinkErrors {
     }
   }
 
-  private static void raise(Review review, long onsetMillis, String evidence) {
+  private static void raise(CardDraft review, long onsetMillis, String evidence) {
     review.raise(
         OpenFindings.draft(FINDING_KIND_LINK_ERRORS, CAUSE_LINK_ERRORS, onsetMillis, evidence),
         List.of());

@@ -6,14 +6,14 @@ import static busgauge.v1.FindingKind.FINDING_KIND_UNMEASURED;
 import static busgauge.v1.FindingKind.FINDING_KIND_VANISHED;
 import static java.util.Comparator.comparingLong;
 
-import busgauge.collector.fleet.Blindness;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.Fleet;
+import busgauge.collector.fleet.PendingReason;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Subjects;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.CardMoves;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.format.FindingText;
 import busgauge.format.Units;
@@ -56,11 +56,11 @@ public final class MissingCards {
       boolean placeholder = card.getPci().equals(Pcie.NO_CARD);
       if (placeholder && !reporter.getPci().equals(Pcie.NO_CARD)) {
         events.addAll(
-            new Review(fleet, thresholds, card, run.getTimeUnixMillis())
+            new CardDraft(fleet, thresholds, card, run.getTimeUnixMillis())
                 .remove("the host lists a card again", Subjects.NONE));
       } else if (missing(thresholds, reporter, card)) {
         events.addAll(
-            vanish(new Review(fleet, thresholds, card, run.getTimeUnixMillis()), card, run));
+            vanish(new CardDraft(fleet, thresholds, card, run.getTimeUnixMillis()), card, run));
       } else {
         events.addAll(reviewUnmeasured(fleet, thresholds, card, slots));
       }
@@ -94,7 +94,7 @@ public final class MissingCards {
     long usableMillis = Math.max(card.getUsableUnixMillis(), card.getFirstRunUnixMillis());
     long allowedMillis = thresholds.unmeasuredAfter().toMillis();
     boolean overdue =
-        nowMillis - Math.max(usableMillis, Blindness.watchedMillis(card)) > allowedMillis
+        nowMillis - Math.max(usableMillis, PendingReason.watchedMillis(card)) > allowedMillis
             && Partitions.objection(card.getLast().getCard()).isEmpty();
     boolean told =
         card.getPci().equals(Pcie.NO_CARD)
@@ -105,7 +105,7 @@ public final class MissingCards {
     if (!opens && (overdue || !Cards.hasFinding(card, FINDING_KIND_UNMEASURED))) {
       return List.of();
     }
-    Review review = new Review(fleet, thresholds, card, nowMillis);
+    CardDraft review = new CardDraft(fleet, thresholds, card, nowMillis);
     if (opens) {
       review.raise(
           OpenFindings.draft(
@@ -115,13 +115,13 @@ public final class MissingCards {
               "The card has had no usable figure for "
                   + Units.duration(Duration.ofMillis(nowMillis - usableMillis))
                   + "; "
-                  + Blindness.why(card)
+                  + PendingReason.why(card)
                   + "."),
           List.of());
     } else {
       review.close(
           OpenFindings.own(FINDING_KIND_UNMEASURED),
-          card.getUsableUnixMillis() >= Blindness.watchedMillis(card)
+          card.getUsableUnixMillis() >= PendingReason.watchedMillis(card)
               ? "the card was measured"
               : "the card is watched under its job");
     }
@@ -155,7 +155,7 @@ public final class MissingCards {
         && card.getLast().getTimeUnixMillis() < times.get(times.size() - runs);
   }
 
-  private static List<FindingEvent> vanish(Review review, CardState card, Run run) {
+  private static List<FindingEvent> vanish(CardDraft review, CardState card, Run run) {
     Optional<Run> moved =
         CardMoves.changedAddress(card, run)
             ? Optional.of(run)

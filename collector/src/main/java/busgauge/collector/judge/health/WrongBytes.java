@@ -14,8 +14,8 @@ import busgauge.collector.history.CardHistory;
 import busgauge.collector.history.Sample;
 import busgauge.collector.history.SeriesHistory;
 import busgauge.collector.history.SeriesId;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.format.FindingText;
 import busgauge.v1.Cause;
 import busgauge.v1.Run;
@@ -29,7 +29,7 @@ final class WrongBytes {
 
   private WrongBytes() {}
 
-  static void apply(Review review) {
+  static void apply(CardDraft review) {
     Run last = review.card.getLast();
     if (last.getStatus() == RUN_STATUS_CORRUPT) {
       long millis = last.getTimeUnixMillis();
@@ -53,7 +53,7 @@ final class WrongBytes {
     }
   }
 
-  private static Cause cause(Review review) {
+  private static Cause cause(CardDraft review) {
     Run last = review.card.getLast();
     if (LinkErrors.any(last.getLink())) {
       return CAUSE_LINK_ERRORS;
@@ -77,7 +77,7 @@ final class WrongBytes {
    * Copies between cards are made only about daily, so the clean runs in between say nothing of
    * them.
    */
-  private static boolean pairsInDoubt(Review review) {
+  private static boolean pairsInDoubt(CardDraft review) {
     SeriesId pairs = SeriesId.of(SIGNAL_PEERS_INTACT);
     return review.evidence().stillMeasured(pairs)
         && review.evidence().history.series(pairs).last(review.thresholds.confirmRuns()).stream()

@@ -12,11 +12,11 @@ import busgauge.collector.history.Block;
 import busgauge.collector.history.Sample;
 import busgauge.collector.history.SeriesHistory;
 import busgauge.collector.history.SeriesId;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.OpenFalls;
-import busgauge.collector.judge.findings.Review;
+import busgauge.collector.judge.series.FallSequence;
 import busgauge.collector.judge.series.SeriesCase;
 import busgauge.collector.judge.series.Shortfall;
-import busgauge.collector.judge.series.Staircase;
 import busgauge.format.SeriesNames;
 import busgauge.state.Fall;
 import busgauge.state.SeriesLevel;
@@ -43,7 +43,7 @@ public final class JointFalls {
   private JointFalls() {}
 
   /** Holds each series against its own past. */
-  public static void followPast(Review review) {
+  public static void followPast(CardDraft review) {
     if (!hasAny(review)) {
       return;
     }
@@ -55,7 +55,7 @@ public final class JointFalls {
       if (!series.id.isJoint() || review.facts().getCard().getType() == DEVICE_TYPE_CPU) {
         continue;
       }
-      Staircase stairs = OpenFalls.follow(review, series, known);
+      FallSequence stairs = OpenFalls.follow(review, series, known);
       stairs.falls().forEach(fall -> add(review, fall));
       if (stairs.falls().isEmpty()) {
         known.stream()
@@ -79,7 +79,7 @@ public final class JointFalls {
   }
 
   /** Holds each series that has not fallen against what others reach. */
-  public static void followOthers(Review review) {
+  public static void followOthers(CardDraft review) {
     if (!hasAny(review)) {
       return;
     }
@@ -135,7 +135,7 @@ public final class JointFalls {
     review.card.clearJointFalls().addAllJointFalls(ordered);
   }
 
-  private static void followErrors(Review review, Optional<Fall> known) {
+  private static void followErrors(CardDraft review, Optional<Fall> known) {
     SeriesHistory errors = review.evidence().of(SeriesId.of(SIGNAL_NVLINK_ERRORS)).history;
     List<Sample> latest = errors.last(review.thresholds.confirmRuns());
     if (known.isPresent()) {
@@ -162,14 +162,14 @@ public final class JointFalls {
     }
   }
 
-  private static boolean hasAny(Review review) {
+  private static boolean hasAny(CardDraft review) {
     return review.card.hasMachine()
         || review.card.getJointFallsCount() > 0
         || Cards.observed(review.card).getLink().hasNvlinksActive()
         || review.card.getHistory().hasNvlinkErrorTotal();
   }
 
-  private static void add(Review review, Fall fall) {
+  private static void add(CardDraft review, Fall fall) {
     review.card.addJointFalls(fall.toBuilder().setPci(review.card.getPci()));
   }
 }

@@ -12,10 +12,10 @@ import busgauge.collector.fleet.Topic;
 import busgauge.collector.history.Periods;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.judge.cause.Blame;
-import busgauge.collector.judge.cause.Inquiry;
+import busgauge.collector.judge.cause.SuspectSearch;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.OpenFalls;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.format.Units;
 import busgauge.state.Fall;
 import busgauge.state.Fault;
@@ -28,7 +28,7 @@ import java.util.Optional;
 final class JointFindings {
   private JointFindings() {}
 
-  static Optional<Fault> held(Review review, Topic topic) {
+  static Optional<Fault> held(CardDraft review, Topic topic) {
     return review.faults().stream()
         .filter(fault -> Topic.of(fault.getFinding()) == topic)
         .findFirst();
@@ -36,8 +36,8 @@ final class JointFindings {
 
   /** A change that came with the worst fall is the cause, and otherwise {@code fallback} is. */
   static void raise(
-      Review holder,
-      List<Review> cards,
+      CardDraft holder,
+      List<CardDraft> cards,
       Fall worst,
       List<Fall> falls,
       Cause fallback,
@@ -58,7 +58,7 @@ final class JointFindings {
     }
     if (worst.hasSeries() && !byOthers) {
 
-      Inquiry inquiry = Inquiry.into(card(cards, worst.getPci()), worst);
+      SuspectSearch inquiry = SuspectSearch.into(card(cards, worst.getPci()), worst);
       Blame blame = Blame.among(inquiry, inquiry.suspects());
       (blame.cause() == CAUSE_UNKNOWN && blame.culprit().isEmpty()
               ? new Blame(fallback, "", blame.clause())
@@ -72,7 +72,7 @@ final class JointFindings {
    * Closes the card's finding on the topic, if it has one. {@code left} are the host's open falls.
    */
   static void close(
-      Review holder, List<Review> cards, Topic topic, List<Fall> left, String recovery) {
+      CardDraft holder, List<CardDraft> cards, Topic topic, List<Fall> left, String recovery) {
     held(holder, topic)
         .ifPresent(
             fault -> {
@@ -96,7 +96,7 @@ final class JointFindings {
             });
   }
 
-  private static Optional<String> ending(List<Review> cards, Fall fall) {
+  private static Optional<String> ending(List<CardDraft> cards, Fall fall) {
     for (String pci : ends(fall)) {
       Optional<Periods> periods =
           cards.stream()
@@ -112,7 +112,7 @@ final class JointFindings {
     return OpenFalls.ending(card(cards, fall.getPci()), List.of(fall));
   }
 
-  static Review card(List<Review> cards, String pci) {
+  static CardDraft card(List<CardDraft> cards, String pci) {
     return cards.stream()
         .filter(review -> review.card.getPci().equals(pci))
         .findFirst()

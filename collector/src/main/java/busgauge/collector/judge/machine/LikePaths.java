@@ -9,7 +9,7 @@ import static java.util.Comparator.naturalOrder;
 
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.SubjectKey;
-import busgauge.collector.judge.findings.Review;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.series.SeriesCase;
 import busgauge.model.CardPair;
 import busgauge.model.Fact;
@@ -51,12 +51,12 @@ public final class LikePaths {
 
   private static final int HOSTS_ASKED = 16;
 
-  private final Review review;
+  private final CardDraft review;
   private final Supplier<List<CardPair>> pairs = Suppliers.memoize(this::pairsOfHost);
   private final Supplier<List<String>> likeHosts = Suppliers.memoize(this::findLikeHosts);
 
   /** It serves all series of one review. */
-  public LikePaths(Review review) {
+  public LikePaths(CardDraft review) {
     this.review = review;
   }
 

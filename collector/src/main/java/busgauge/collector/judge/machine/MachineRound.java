@@ -6,7 +6,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.Topic;
-import busgauge.collector.judge.findings.Review;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.state.CardState;
 import busgauge.v1.FindingEvent;
@@ -81,8 +81,8 @@ public record MachineRound(Fleet fleet, Thresholds thresholds, long nowMillis) {
                         .allMatch(fault -> Topic.of(fault.getFinding()) == Topic.OWN))) {
       return List.of();
     }
-    List<Review> reviews =
-        cards.stream().map(card -> new Review(fleet, thresholds, card, nowMillis)).toList();
+    List<CardDraft> reviews =
+        cards.stream().map(card -> new CardDraft(fleet, thresholds, card, nowMillis)).toList();
     SharedUplinks.report(reviews);
     PeerLinks.report(reviews);
     return reviews.stream().flatMap(each -> each.save().stream()).toList();

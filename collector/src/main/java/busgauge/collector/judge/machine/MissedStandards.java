@@ -17,8 +17,8 @@ import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Topic;
 import busgauge.collector.history.CardHistory;
 import busgauge.collector.history.SeriesId;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
 import busgauge.collector.judge.series.CardCase;
 import busgauge.collector.judge.series.SeriesCase;
 import busgauge.collector.judge.series.Shortfall;
@@ -90,7 +90,7 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
     for (CardState card : slots) {
       boolean holds = holder.filter(card::equals).isPresent();
       if (holds || held(card).isPresent()) {
-        Review review = new Review(fleet, thresholds, card, nowMillis);
+        CardDraft review = new CardDraft(fleet, thresholds, card, nowMillis);
         if (holds) {
           raise(review, checks, misses);
         } else {
@@ -242,7 +242,7 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
                     clause));
   }
 
-  private static void raise(Review holder, RequirementChecks checks, List<Miss> misses) {
+  private static void raise(CardDraft holder, RequirementChecks checks, List<Miss> misses) {
     List<Fall> falls = misses.stream().map(Miss::fall).toList();
     String evidence =
         "The host is expected to have "

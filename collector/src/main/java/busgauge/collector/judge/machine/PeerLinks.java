@@ -13,8 +13,8 @@ import static java.util.stream.Collectors.toSet;
 
 import busgauge.advice.Remedies;
 import busgauge.collector.fleet.Topic;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.FallText;
-import busgauge.collector.judge.findings.Review;
 import busgauge.model.Vendor;
 import busgauge.model.WholeMachine;
 import busgauge.state.Fall;
@@ -37,7 +37,7 @@ final class PeerLinks {
 
   private PeerLinks() {}
 
-  static void report(List<Review> cards) {
+  static void report(List<CardDraft> cards) {
     Set<String> present = cards.stream().map(review -> review.card.getPci()).collect(toSet());
     List<Fall> all =
         cards.stream()
@@ -48,26 +48,26 @@ final class PeerLinks {
                         && present.containsAll(JointFindings.ends(fall)))
             .sorted(comparingInt(PeerLinks::weight).reversed())
             .toList();
-    Map<Review, List<Fall>> byHolder = new LinkedHashMap<>();
+    Map<CardDraft, List<Fall>> byHolder = new LinkedHashMap<>();
     List<Fall> left = new ArrayList<>(all);
     while (!left.isEmpty()) {
       // A tie goes to a card that has the finding already, which then keeps its id.
-      Review holder =
+      CardDraft holder =
           Collections.max(
               cards,
               comparingInt(
-                      (Review review) ->
+                      (CardDraft review) ->
                           involving(review, left).stream().mapToInt(PeerLinks::weight).sum())
                   .thenComparing(review -> JointFindings.held(review, Topic.PEERS).isPresent()));
       List<Fall> explained = explainedBy(holder, left);
       byHolder.put(holder, explained);
       left.removeAll(explained);
     }
-    Map<Review, List<Fall>> told =
+    Map<CardDraft, List<Fall>> told =
         byHolder.size() > MOST_HOLDERS
             ? Map.of(byHolder.keySet().iterator().next(), all)
             : byHolder;
-    for (Review review : cards) {
+    for (CardDraft review : cards) {
       List<Fall> falls = told.getOrDefault(review, List.of());
       if (falls.isEmpty()) {
         JointFindings.close(
@@ -107,7 +107,7 @@ final class PeerLinks {
    * A link has two ends, so a card that has lost some also explains as many that its neighbours
    * lack.
    */
-  private static List<Fall> explainedBy(Review holder, List<Fall> left) {
+  private static List<Fall> explainedBy(CardDraft holder, List<Fall> left) {
     List<Fall> own = involving(holder, left);
     int lost = own.stream().mapToInt(PeerLinks::lostLinks).sum();
     int others = left.stream().mapToInt(PeerLinks::lostLinks).sum() - lost;
@@ -130,13 +130,13 @@ final class PeerLinks {
         : CAUSE_PEER_LINK;
   }
 
-  private static List<Fall> involving(Review review, List<Fall> falls) {
+  private static List<Fall> involving(CardDraft review, List<Fall> falls) {
     return falls.stream()
         .filter(fall -> JointFindings.ends(fall).contains(review.card.getPci()))
         .toList();
   }
 
-  private static String clause(Fall fall, Review from) {
+  private static String clause(Fall fall, CardDraft from) {
     String links = Vendor.of(from.card.getMeasured().getCard()).cardLinks();
     if (fall.getSignal() == SIGNAL_NVLINKS) {
       return "The card "

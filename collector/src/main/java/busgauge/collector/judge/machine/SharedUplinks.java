@@ -9,8 +9,8 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import busgauge.collector.fleet.Topic;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.FallText;
-import busgauge.collector.judge.findings.Review;
 import busgauge.format.SeriesNames;
 import busgauge.format.Units;
 import busgauge.model.Pcie;
@@ -27,9 +27,9 @@ import java.util.TreeMap;
 final class SharedUplinks {
   private SharedUplinks() {}
 
-  static void report(List<Review> cards) {
-    List<Review> slow = cards.stream().filter(review -> !falls(review).isEmpty()).toList();
-    Map<String, List<Review>> groups =
+  static void report(List<CardDraft> cards) {
+    List<CardDraft> slow = cards.stream().filter(review -> !falls(review).isEmpty()).toList();
+    Map<String, List<CardDraft>> groups =
         slow.stream()
             .collect(
                 groupingBy(
@@ -42,11 +42,11 @@ final class SharedUplinks {
             && slow.size() == cards.size()
             && groups.size() > 1
             && groups.values().stream().noneMatch(SharedUplinks::fillsUplink);
-    Set<Review> holders = new HashSet<>();
+    Set<CardDraft> holders = new HashSet<>();
     (memory ? Map.of("", slow) : groups)
         .forEach(
             (uplink, group) -> {
-              Review holder =
+              CardDraft holder =
                   group.stream()
                       .filter(review -> JointFindings.held(review, Topic.TOGETHER).isPresent())
                       .findFirst()
@@ -66,7 +66,8 @@ final class SharedUplinks {
                     "the cards no longer slow each other"));
   }
 
-  private static void raise(Review holder, List<Review> group, String uplink, boolean memory) {
+  private static void raise(
+      CardDraft holder, List<CardDraft> group, String uplink, boolean memory) {
     Fall worst = FallText.worst(falls(group));
     JointFindings.raise(
         holder,
@@ -93,7 +94,7 @@ final class SharedUplinks {
                     : " behind the switch " + uplink + "."));
   }
 
-  private static boolean fillsUplink(List<Review> group) {
+  private static boolean fillsUplink(List<CardDraft> group) {
     Hop top = group.get(0).card.getMeasured().getLink().getHops(0);
     return group.stream()
             .mapToDouble(
@@ -105,28 +106,28 @@ final class SharedUplinks {
   }
 
   /** Empty for a card that shares none, as far as can be seen. */
-  private static String sharedUplink(Review review, List<Review> cards) {
+  private static String sharedUplink(CardDraft review, List<CardDraft> cards) {
     return cards.stream().anyMatch(other -> other != review && uplink(other).equals(uplink(review)))
         ? uplink(review)
         : "";
   }
 
-  private static String uplink(Review review) {
+  private static String uplink(CardDraft review) {
     return Pcie.uplink(review.card.getMeasured().getLink());
   }
 
-  private static List<Fall> falls(Review review) {
+  private static List<Fall> falls(CardDraft review) {
     return review.card.getJointFallsList().stream()
         .filter(fall -> fall.getSeries().getMethod() == METHOD_ALL_CARDS)
         .toList();
   }
 
-  private static List<Fall> falls(List<Review> group) {
+  private static List<Fall> falls(List<CardDraft> group) {
     return group.stream().flatMap(review -> falls(review).stream()).toList();
   }
 
   /** A card that a repair has moved to another switch stays with its finding until that closes. */
-  private static Review toldWith(Review review, List<Review> cards) {
+  private static CardDraft toldWith(CardDraft review, List<CardDraft> cards) {
     return cards.stream()
         .filter(
             holder ->

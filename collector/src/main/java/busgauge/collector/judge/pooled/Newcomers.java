@@ -13,7 +13,7 @@ import busgauge.collector.history.Effect;
 import busgauge.collector.history.Periods;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.judge.cause.Blame;
-import busgauge.collector.judge.series.Pool;
+import busgauge.collector.judge.series.HostPool;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.model.Fact;
 import busgauge.model.Quantiles;
@@ -50,7 +50,7 @@ record Newcomers(Fleet fleet, Thresholds thresholds) {
 
   private record Stay(CardState card, Period period) {}
 
-  List<Sighting> seenFrom(CardState card, List<SeriesId> ids) {
+  List<SharedFall> seenFrom(CardState card, List<SeriesId> ids) {
     Run facts = Cards.setup(card);
     Map<Boolean, List<CardState>> bornWithIt =
         fleet
@@ -77,13 +77,13 @@ record Newcomers(Fleet fleet, Thresholds thresholds) {
                     stay.period().getFirstUnixMillis() <= firstMillis - LATER_BY.toMillis()
                         && !same(SOFTWARE, stay.period().getFacts(), facts))
             .toList();
-    if (Math.min(newcomers.size(), earlier.size()) < Pool.FEWEST_HOSTS) {
+    if (Math.min(newcomers.size(), earlier.size()) < HostPool.FEWEST_HOSTS) {
       return List.of();
     }
     return ids.stream().flatMap(id -> compare(facts, newcomers, earlier, id).stream()).toList();
   }
 
-  private Optional<Sighting> compare(
+  private Optional<SharedFall> compare(
       Run facts, List<Stay> newcomers, List<Stay> earlier, SeriesId id) {
     Run former =
         Collections.max(earlier, comparingLong(stay -> stay.period().getFirstUnixMillis()))
@@ -98,13 +98,14 @@ record Newcomers(Fleet fleet, Thresholds thresholds) {
     }
     double before = Quantiles.median(Lists.transform(standard, PooledCard::getAfter));
     double after = Quantiles.median(Lists.transform(arrived, PooledCard::getAfter));
-    Pool pool =
-        new Pool(arrived.stream().map(each -> each.toBuilder().setBefore(before).build()).toList());
+    HostPool pool =
+        new HostPool(
+            arrived.stream().map(each -> each.toBuilder().setBefore(before).build()).toList());
     // Cards differ more than one card does from itself, so it takes a larger loss, beyond the
     // scatter of both groups.
     double least = thresholds.drop() / 2;
     if (!pool.fellBy(least)
-        || !new Pool(
+        || !new HostPool(
                 standard.stream()
                     .map(
                         each -> each.toBuilder().setBefore(each.getAfter()).setAfter(after).build())
@@ -127,7 +128,7 @@ record Newcomers(Fleet fleet, Thresholds thresholds) {
                             + " in place of "
                             + change.getFrom())
                 .collect(joining(" and "));
-    return Optional.of(new Sighting(Blame.of(changes, clause), pool.cards(), true));
+    return Optional.of(new SharedFall(Blame.of(changes, clause), pool.cards(), true));
   }
 
   private static List<PooledCard> levels(Stream<Stay> stays, SeriesId id) {

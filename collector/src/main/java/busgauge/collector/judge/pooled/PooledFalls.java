@@ -15,7 +15,7 @@ import busgauge.collector.history.Periods;
 import busgauge.collector.history.SeriesHistory;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.judge.findings.FleetWide;
-import busgauge.collector.judge.series.Pool;
+import busgauge.collector.judge.series.HostPool;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.state.CardState;
 import busgauge.state.Period;
@@ -89,7 +89,7 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
     for (SubjectKey key : fleet.pooledFalls()) {
       PooledFall fall = fleet.get(key).getFleetFault().getPooled();
       if (fall.getThresholds() != thresholds.fingerprint()) {
-        boolean holds = new Pool(fall.getCardsList()).loss() >= thresholds.pooled();
+        boolean holds = new HostPool(fall.getCardsList()).loss() >= thresholds.pooled();
         events.addAll(
             new PooledFalls(fleet, thresholds, fall.getOnsetUnixMillis())
                 .store(
@@ -113,7 +113,7 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
   private List<FindingEvent> look(CardState card, boolean newDay, boolean arrived) {
 
     CardHistory history = new CardHistory(card.getHistory());
-    List<Sighting> seen = new ArrayList<>();
+    List<SharedFall> seen = new ArrayList<>();
     for (SeriesId id : history.pinned()) {
       if (newDay) {
         new Rollouts(fleet, thresholds)
@@ -128,7 +128,7 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
       seen.addAll(new Newcomers(fleet, thresholds).seenFrom(card, history.pinned()));
     }
     // A host joins with the series that lost most.
-    seen.sort(comparingDouble(sighting -> -new Pool(sighting.cards()).loss()));
+    seen.sort(comparingDouble(sighting -> -new HostPool(sighting.cards()).loss()));
     return seen.stream().flatMap(sighting -> join(sighting).stream()).toList();
   }
 
@@ -140,10 +140,10 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
   }
 
   /** Adds the hosts that are still down. A fall that only a few are left of is not opened again. */
-  private List<FindingEvent> join(Sighting sighting) {
+  private List<FindingEvent> join(SharedFall sighting) {
     SubjectKey key = sighting.key();
     PooledFall open = fleet.get(key).getFleetFault().getPooled();
-    double typical = new Pool(sighting.cards()).loss();
+    double typical = new HostPool(sighting.cards()).loss();
     Map<String, PooledCard> members =
         new TreeMap<>(Maps.uniqueIndex(open.getCardsList(), PooledCard::getHost));
     for (PooledCard member : sighting.cards()) {
@@ -151,12 +151,12 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
           .filter(this::reportsLately)
           .filter(
               now ->
-                  Pool.loss(now) >= ENDED_SHARE * typical
+                  HostPool.loss(now) >= ENDED_SHARE * typical
                       && members.size() < Fleet.MOST_HOSTS_ASKED)
           .ifPresent(now -> members.putIfAbsent(now.getHost(), now));
     }
     if (members.size() == open.getCardsCount()
-        || (open.getCardsCount() == 0 && 2 * members.size() < Pool.FEWEST_HOSTS)) {
+        || (open.getCardsCount() == 0 && 2 * members.size() < HostPool.FEWEST_HOSTS)) {
       return List.of();
     }
     PooledFall.Builder fall =
@@ -176,7 +176,7 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
 
   private List<FindingEvent> follow(SubjectKey key, CardState reporter) {
     PooledFall fall = fleet.get(key).getFleetFault().getPooled();
-    double typical = new Pool(fall.getCardsList()).loss();
+    double typical = new HostPool(fall.getCardsList()).loss();
     List<PooledCard> left = new ArrayList<>();
     boolean anyBack = false;
     for (PooledCard member : fall.getCardsList()) {
@@ -193,7 +193,7 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
       boolean back =
           isOf(member, reporter)
               && changed
-              && now.filter(card -> Pool.loss(card) < ENDED_SHARE * typical).isPresent();
+              && now.filter(card -> HostPool.loss(card) < ENDED_SHARE * typical).isPresent();
       anyBack |= back;
       now.filter(card -> !back)
           .ifPresent(
@@ -209,7 +209,7 @@ public record PooledFalls(Fleet fleet, Thresholds thresholds, long nowMillis) {
     if (left.isEmpty() && !anyBack) {
       return store(key, PooledFall.newBuilder(), "the cards that had it are no longer measured");
     }
-    boolean ended = left.isEmpty() || new Pool(left).loss() < ENDED_SHARE * thresholds.pooled();
+    boolean ended = left.isEmpty() || new HostPool(left).loss() < ENDED_SHARE * thresholds.pooled();
     return store(
         key,
         ended ? PooledFall.newBuilder() : fall.toBuilder().clearCards().addAllCards(left),

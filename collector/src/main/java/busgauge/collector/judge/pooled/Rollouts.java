@@ -11,8 +11,8 @@ import busgauge.collector.history.Effect;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.history.Transition;
 import busgauge.collector.judge.cause.Blame;
-import busgauge.collector.judge.cause.Inquiry;
-import busgauge.collector.judge.series.Pool;
+import busgauge.collector.judge.cause.SuspectSearch;
+import busgauge.collector.judge.series.HostPool;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.model.Fact;
 import busgauge.model.Likeness;
@@ -36,7 +36,7 @@ record Rollouts(Fleet fleet, Thresholds thresholds) {
 
   private record Trial(CardState card, Effect effect, List<Change> changes) {
     PooledCard member(SeriesId id) {
-      return Sighting.member(card, id, effect);
+      return SharedFall.member(card, id, effect);
     }
 
     Trial netOfControls(Fleet fleet, SeriesId id) {
@@ -48,12 +48,12 @@ record Rollouts(Fleet fleet, Thresholds thresholds) {
    * Only a card that lost by a change itself asks the others, which spares a healthy fleet the
    * work.
    */
-  Stream<Sighting> seenFrom(
+  Stream<SharedFall> seenFrom(
       CardState card, CardHistory history, SeriesId id, Predicate<SubjectKey> told) {
     return Transition.of(history, id).stream()
         .filter(
             transition ->
-                !told.test(new Sighting(Blame.of(transition.changes(), ""), List.of()).key()))
+                !told.test(new SharedFall(Blame.of(transition.changes(), ""), List.of()).key()))
         .filter(
             transition ->
                 transition.series().lastMillis() - transition.millis()
@@ -61,7 +61,7 @@ record Rollouts(Fleet fleet, Thresholds thresholds) {
         .filter(
             transition ->
                 trial(card, history, transition)
-                    .filter(own -> Pool.loss(own.member(id)) > thresholds.pooled())
+                    .filter(own -> HostPool.loss(own.member(id)) > thresholds.pooled())
                     .isPresent())
         .flatMap(transition -> transition.changes().stream())
         .flatMap(
@@ -82,7 +82,7 @@ record Rollouts(Fleet fleet, Thresholds thresholds) {
             });
   }
 
-  private Optional<Sighting> among(
+  private Optional<SharedFall> among(
       CardState card,
       CardHistory history,
       SeriesId id,
@@ -94,8 +94,8 @@ record Rollouts(Fleet fleet, Thresholds thresholds) {
                 .hostsThatHad(Changes.fact(change), change.getTo(), wanted, card)
                 .flatMap(other -> trial(other, id, change).stream());
     // The controls take longest, so they are asked only about a loss that is there without them.
-    if (!Pool.sampleFellBy(trials.get().map(trial -> trial.member(id)), thresholds.pooled())
-        || !Pool.sampleFellBy(
+    if (!HostPool.sampleFellBy(trials.get().map(trial -> trial.member(id)), thresholds.pooled())
+        || !HostPool.sampleFellBy(
             trials.get().map(trial -> trial.netOfControls(fleet, id).member(id)),
             thresholds.pooled())) {
       return Optional.empty();
@@ -106,9 +106,9 @@ record Rollouts(Fleet fleet, Thresholds thresholds) {
             .filter(each -> all.stream().allMatch(trial -> Changes.includes(trial.changes(), each)))
             .toList();
     // Hosts that made no other change, if there are any, must show half of the loss.
-    Pool alone =
+    HostPool alone =
         pool(all.stream().filter(trial -> trial.changes().size() == shared.size()).toList(), id);
-    Pool pool = pool(all, id);
+    HostPool pool = pool(all, id);
     if (!alone.cards().isEmpty() && alone.loss() < pool.loss() / 2) {
       return Optional.empty();
     }
@@ -122,7 +122,7 @@ record Rollouts(Fleet fleet, Thresholds thresholds) {
       double before = Cards.level(card, id.series()).getBaseline();
       Blame narrowed =
           Blame.among(
-              new Inquiry(
+              new SuspectSearch(
                   fleet,
                   thresholds,
                   card,
@@ -134,11 +134,11 @@ record Rollouts(Fleet fleet, Thresholds thresholds) {
               ? blame
               : new Blame(narrowed.cause(), narrowed.culprit(), clause);
     }
-    return Optional.of(new Sighting(blame, pool.cards()));
+    return Optional.of(new SharedFall(blame, pool.cards()));
   }
 
-  private static Pool pool(List<Trial> trials, SeriesId id) {
-    return new Pool(trials.stream().map(trial -> trial.member(id)).toList());
+  private static HostPool pool(List<Trial> trials, SeriesId id) {
+    return new HostPool(trials.stream().map(trial -> trial.member(id)).toList());
   }
 
   private static Optional<Trial> trial(CardState card, SeriesId id, Change change) {

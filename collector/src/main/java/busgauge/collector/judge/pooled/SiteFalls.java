@@ -9,7 +9,7 @@ import busgauge.collector.history.Effect;
 import busgauge.collector.history.SeriesHistory;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.judge.cause.Blame;
-import busgauge.collector.judge.series.Pool;
+import busgauge.collector.judge.series.HostPool;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.state.CardState;
 import busgauge.state.PooledCard;
@@ -28,10 +28,10 @@ record SiteFalls(Fleet fleet, Thresholds thresholds) {
   /**
    * Compares the last 4 days with the 4 before them. Only a card that fell itself asks the others.
    */
-  Optional<Sighting> seenFrom(CardState card, CardHistory history, SeriesId id) {
+  Optional<SharedFall> seenFrom(CardState card, CardHistory history, SeriesId id) {
     long momentMillis = card.getLast().getTimeUnixMillis() - SPAN_MILLIS;
     if (across(card, history, id, momentMillis)
-        .filter(own -> Pool.loss(own) > thresholds.pooled())
+        .filter(own -> HostPool.loss(own) > thresholds.pooled())
         .isEmpty()) {
       return Optional.empty();
     }
@@ -46,11 +46,11 @@ record SiteFalls(Fleet fleet, Thresholds thresholds) {
                             other ->
                                 across(other, new CardHistory(other.getHistory()), id, momentMillis)
                                     .stream()))
-        .filter(members -> Pool.sampleFellBy(members.get(), thresholds.pooled()))
+        .filter(members -> HostPool.sampleFellBy(members.get(), thresholds.pooled()))
         .findFirst()
         .map(
             members ->
-                new Sighting(
+                new SharedFall(
                     new Blame(CAUSE_UNKNOWN, "", "though no known fact changed"),
                     members.get().toList()));
   }
@@ -66,6 +66,6 @@ record SiteFalls(Fleet fleet, Thresholds thresholds) {
                 effect.fine()
                     && Stream.of(effect.before(), effect.after())
                         .allMatch(side -> side.lastMillis() - side.firstMillis() >= LEAST_MILLIS))
-        .map(effect -> Sighting.member(card, id, effect));
+        .map(effect -> SharedFall.member(card, id, effect));
   }
 }

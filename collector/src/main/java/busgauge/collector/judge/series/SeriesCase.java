@@ -62,7 +62,7 @@ public final class SeriesCase {
   /** The same, with the runs that showed only where the buffer lives. */
   public final List<Sample> placements;
 
-  public final Norm norm;
+  public final ExpectedLevel norm;
 
   /** Where the buffer lived in the series' first runs. */
   public final Placement usualPlacement;
@@ -79,7 +79,7 @@ public final class SeriesCase {
   /** The part of the history that the norm and the habits rest on. */
   private final SeriesHistory standard;
 
-  private @Nullable Habits habits;
+  private @Nullable HealthyNoise habits;
 
   SeriesCase(
       SeriesId id,
@@ -102,7 +102,7 @@ public final class SeriesCase {
             : comparable.where(block -> block.runs() > 0, sample -> !Double.isNaN(sample.value()));
     placements = comparable.recent();
     this.standard = believable(withoutJobs(history.during(standard)));
-    norm = Norm.of(this.standard);
+    norm = ExpectedLevel.of(this.standard);
   }
 
   /** The first that held for a few runs, so that one misjudged run cannot decide it. */
@@ -184,10 +184,11 @@ public final class SeriesCase {
   double allowanceBefore(long millis) {
     SeriesHistory before =
         standard.where(block -> block.lastMillis() < millis, sample -> sample.millis() < millis);
-    return allowance(Habits.of(before, periods, Norm.of(before).baseline(), thresholds.near()));
+    return allowance(
+        HealthyNoise.of(before, periods, ExpectedLevel.of(before).baseline(), thresholds.near()));
   }
 
-  private double allowance(Habits known) {
+  private double allowance(HealthyNoise known) {
     double beyondDip = 1 - (1 - known.dip()) * (1 - BEYOND_A_DIP * thresholds.drop());
     double noise =
         Math.max(isSteady() ? Math.min(beyondDip, 2 * known.dip()) : beyondDip, known.noise());
@@ -218,9 +219,9 @@ public final class SeriesCase {
     return bound == Bound.LINK_ALONE && history.runs() > SeriesHistory.FIRST_BLOCK_RUNS;
   }
 
-  Habits habits() {
+  HealthyNoise habits() {
     if (habits == null) {
-      habits = Habits.of(standard, periods, norm.baseline(), thresholds.near());
+      habits = HealthyNoise.of(standard, periods, norm.baseline(), thresholds.near());
     }
     return habits;
   }

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /** The stints that have either of two values of a fact, and the cards that have had both. */
 final class ComparedSetups {
-  record Pair(Stint base, Stint candidate) {
+  record Pair(SlotPeriod base, SlotPeriod candidate) {
     boolean candidateCameLater() {
       return candidate.firstMillis() >= base.firstMillis();
     }
@@ -42,17 +42,17 @@ final class ComparedSetups {
   }
 
   /** Each slot's stints, by host and address. */
-  private final Map<List<String>, List<Stint>> slots = new LinkedHashMap<>();
+  private final Map<List<String>, List<SlotPeriod>> slots = new LinkedHashMap<>();
 
   private final Fact fact;
   private final String base;
   private final String candidate;
 
-  ComparedSetups(List<Stint> all, Fact fact, String base, String candidate) {
+  ComparedSetups(List<SlotPeriod> all, Fact fact, String base, String candidate) {
     this.fact = fact;
     this.base = base;
     this.candidate = candidate;
-    for (Stint stint : all) {
+    for (SlotPeriod stint : all) {
       if (List.of(base, candidate).contains(fact.of(stint.facts()))) {
         slots
             .computeIfAbsent(List.of(stint.host(), stint.pci()), unused -> new ArrayList<>())
@@ -88,14 +88,15 @@ final class ComparedSetups {
   }
 
   /** Each slot's latest stint with the value, of those that are long enough if any is. */
-  List<Stint> latest(String value) {
+  List<SlotPeriod> latest(String value) {
     return slots.values().stream()
         .flatMap(
             stints ->
                 with(stints, value)
                     .max(
-                        comparing((Stint stint) -> stint.period().getRuns() >= Block.FEWEST_RUNS)
-                            .thenComparingLong(Stint::lastMillis))
+                        comparing(
+                                (SlotPeriod stint) -> stint.period().getRuns() >= Block.FEWEST_RUNS)
+                            .thenComparingLong(SlotPeriod::lastMillis))
                     .stream())
         .toList();
   }
@@ -130,7 +131,7 @@ final class ComparedSetups {
     return Math.min(pair.base().period().getRuns(), pair.candidate().period().getRuns());
   }
 
-  private Stream<Stint> with(List<Stint> stints, String value) {
+  private Stream<SlotPeriod> with(List<SlotPeriod> stints, String value) {
     return stints.stream().filter(stint -> fact.of(stint.facts()).equals(value));
   }
 }

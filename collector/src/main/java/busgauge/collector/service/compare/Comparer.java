@@ -39,36 +39,36 @@ public final class Comparer {
   /** The like hosts among which those that changed nothing are looked for. */
   private static final int CONTROLS_ASKED = 64;
 
-  private final List<Stint> all;
+  private final List<SlotPeriod> all;
   private final CompareRequest request;
   private final ComparedSetups compared;
-  private final Harms harms;
+  private final HiddenHarms harms;
   private final Function<Run, String> models;
   private final Set<String> modelsTried = new HashSet<>();
   private final Comparison.Builder result = Comparison.newBuilder();
   private double largestSiteLoss;
 
-  private Comparer(List<Stint> all, Fact fact, CompareRequest request) {
+  private Comparer(List<SlotPeriod> all, Fact fact, CompareRequest request) {
     this.all = all;
     this.request = request;
     compared = new ComparedSetups(all, fact, request.getBase(), request.getCandidate());
-    models = Likeness.labels(all.stream().map(Stint::facts));
-    harms = new Harms(request.getToleranceRatio());
+    models = Likeness.labels(all.stream().map(SlotPeriod::facts));
+    harms = new HiddenHarms(request.getToleranceRatio());
   }
 
   /** {@code all} are the stints of the hosts that count, whatever their value of the fact. */
-  public static Comparison compare(List<Stint> all, Fact fact, CompareRequest request) {
+  public static Comparison compare(List<SlotPeriod> all, Fact fact, CompareRequest request) {
     return new Comparer(all, fact, request).compare();
   }
 
   private Comparison compare() {
     List<ComparedSetups.Pair> pairs = compared.pairs();
-    List<Stint> bases = compared.latest(request.getBase());
-    List<Stint> candidates = compared.latest(request.getCandidate());
+    List<SlotPeriod> bases = compared.latest(request.getBase());
+    List<SlotPeriod> candidates = compared.latest(request.getCandidate());
     result.setPaired(
         hosts(Lists.transform(pairs, ComparedSetups.Pair::base))
-            >= Math.min(Rows.ENOUGH_HOSTS, Math.min(hosts(bases), hosts(candidates))));
-    Rows rows = new Rows(result.getPaired(), models);
+            >= Math.min(ComparisonRows.ENOUGH_HOSTS, Math.min(hosts(bases), hosts(candidates))));
+    ComparisonRows rows = new ComparisonRows(result.getPaired(), models);
     comparePairs(pairs, rows);
     if (!result.getPaired()) {
       tally(false, bases, rows);
@@ -99,7 +99,7 @@ public final class Comparer {
     if (result.getVerdict() == VERDICT_TOO_THIN) {
       result.addNotes(
           "A decision takes about "
-              + Rows.ENOUGH_HOSTS
+              + ComparisonRows.ENOUGH_HOSTS
               + " hosts, or more where they are noisy, with at least "
               + Block.FEWEST_RUNS
               + " runs of like cards on each side, made while the host was quiet.");
@@ -108,14 +108,14 @@ public final class Comparer {
   }
 
   /** Cards on which something else changed too count only where too few like ones are without. */
-  private void comparePairs(List<ComparedSetups.Pair> pairs, Rows rows) {
+  private void comparePairs(List<ComparedSetups.Pair> pairs, ComparisonRows rows) {
     Set<Fact> mixedIn = EnumSet.noneOf(Fact.class);
     Set<Fact> leftOut = EnumSet.noneOf(Fact.class);
     for (List<ComparedSetups.Pair> like : alike(pairs, ComparedSetups.Pair::base)) {
       List<ComparedSetups.Pair> clean =
           like.stream().filter(pair -> compared.otherChanges(pair).isEmpty()).toList();
       boolean enough =
-          hosts(Lists.transform(clean, ComparedSetups.Pair::base)) >= Rows.ENOUGH_HOSTS;
+          hosts(Lists.transform(clean, ComparedSetups.Pair::base)) >= ComparisonRows.ENOUGH_HOSTS;
       like.forEach(pair -> (enough ? leftOut : mixedIn).addAll(compared.otherChanges(pair)));
       List<CardHistory> controls = controls(like);
       sample(enough ? clean : like).forEach(pair -> compareCard(pair, controls, rows));
@@ -152,11 +152,12 @@ public final class Comparer {
         .sorted(comparingLong(stint -> stint.firstMillis() - stint.lastMillis()))
         .filter(stint -> seen.add(stint.host()))
         .limit(CONTROLS_ASKED)
-        .map(Stint::history)
+        .map(SlotPeriod::history)
         .toList();
   }
 
-  private void compareCard(ComparedSetups.Pair pair, List<CardHistory> controls, Rows rows) {
+  private void compareCard(
+      ComparedSetups.Pair pair, List<CardHistory> controls, ComparisonRows rows) {
     String model = pair.base().facts().getCard().getName();
     if (!harms.compareLinks(pair)) {
       modelsTried.add(model);
@@ -177,8 +178,8 @@ public final class Comparer {
     }
   }
 
-  private void tally(boolean isCandidate, List<Stint> stints, Rows rows) {
-    for (Stint stint :
+  private void tally(boolean isCandidate, List<SlotPeriod> stints, ComparisonRows rows) {
+    for (SlotPeriod stint :
         alike(stints, Function.identity()).stream().flatMap(Comparer::sample).toList()) {
       for (SeriesId id :
           Pcie.degraded(stint.facts().getLink()) ? List.<SeriesId>of() : stint.rates()) {
@@ -194,7 +195,7 @@ public final class Comparer {
     }
   }
 
-  private <T> Collection<List<T>> alike(List<T> items, Function<T, Stint> stint) {
+  private <T> Collection<List<T>> alike(List<T> items, Function<T, SlotPeriod> stint) {
     return items.stream()
         .collect(
             groupingBy(
@@ -212,11 +213,11 @@ public final class Comparer {
         .map(part -> part.get(0));
   }
 
-  private static Set<Integer> methods(List<Stint> stints) {
+  private static Set<Integer> methods(List<SlotPeriod> stints) {
     return stints.stream().map(stint -> stint.facts().getMethodVersion()).collect(toSet());
   }
 
-  private static long hosts(List<Stint> stints) {
-    return stints.stream().map(Stint::host).distinct().count();
+  private static long hosts(List<SlotPeriod> stints) {
+    return stints.stream().map(SlotPeriod::host).distinct().count();
   }
 }

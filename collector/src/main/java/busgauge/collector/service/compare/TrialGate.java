@@ -17,10 +17,10 @@ import java.util.function.Predicate;
  * The whole verdict on a candidate: its rates, what befell its hosts, and the findings that blame
  * it.
  */
-public record TrialGate(FleetSnapshot fleet, ListMultimap<String, Trouble> troubles) {
+public record TrialGate(FleetSnapshot fleet, ListMultimap<String, HostFault> troubles) {
   /** {@code stints} are those of the {@code hosts}. */
   public Comparison compare(
-      List<Stint> stints, Predicate<String> hosts, Fact fact, CompareRequest request) {
+      List<SlotPeriod> stints, Predicate<String> hosts, Fact fact, CompareRequest request) {
     Comparison result =
         new TrialHosts(fleet, troubles, hosts, fact, request.getCandidate())
             .applyTo(Comparer.compare(stints, fact, request));

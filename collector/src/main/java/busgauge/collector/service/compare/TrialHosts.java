@@ -10,9 +10,9 @@ import static busgauge.v1.Verdict.VERDICT_REGRESSION;
 import static busgauge.v1.Verdict.VERDICT_TOO_THIN;
 import static java.util.Comparator.comparingLong;
 
-import busgauge.collector.fleet.Blindness;
 import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.FleetSnapshot;
+import busgauge.collector.fleet.PendingReason;
 import busgauge.collector.history.CardHistory;
 import busgauge.collector.history.SeriesHistory;
 import busgauge.format.FindingText;
@@ -59,7 +59,7 @@ final class TrialHosts {
   /** Only the {@code hosts} count. */
   TrialHosts(
       FleetSnapshot fleet,
-      ListMultimap<String, Trouble> troubles,
+      ListMultimap<String, HostFault> troubles,
       Predicate<String> hosts,
       Fact fact,
       String candidate) {
@@ -73,7 +73,7 @@ final class TrialHosts {
         .forEach(card -> slots.put(card.getHost(), card));
     long beganMillis = Long.MAX_VALUE;
     for (String host : slots.keySet()) {
-      Exposure exposure = Exposure.of(slots.get(host), fact, candidate).orElse(null);
+      HostExposure exposure = HostExposure.of(slots.get(host), fact, candidate).orElse(null);
       if (exposure != null) {
         beganMillis = Math.min(beganMillis, exposure.fromMillis());
         troubles.get(host).forEach(trouble -> weigh(trouble, exposure));
@@ -85,7 +85,7 @@ final class TrialHosts {
     }
   }
 
-  private void weigh(Trouble trouble, Exposure exposure) {
+  private void weigh(HostFault trouble, HostExposure exposure) {
     Finding finding = trouble.finding();
     // The onset of these is the last good run, which may be the last before the change.
     boolean datedEarly =
@@ -131,7 +131,7 @@ final class TrialHosts {
   }
 
   /** A host that was retired has no {@code cards}, and none is waited for. */
-  private void requireFigures(String host, List<CardState> cards, Exposure exposure) {
+  private void requireFigures(String host, List<CardState> cards, HostExposure exposure) {
     if (cards.isEmpty()) {
       return;
     }
@@ -139,7 +139,7 @@ final class TrialHosts {
       unchecked.add(
           host
               + " ("
-              + (exposure.goesOn() ? Blindness.why(cards.get(0)) : "it has left it again")
+              + (exposure.goesOn() ? PendingReason.why(cards.get(0)) : "it has left it again")
               + ")");
     } else if (exposure.goesOn()) {
       cards.stream()
@@ -149,7 +149,7 @@ final class TrialHosts {
     }
   }
 
-  private static boolean gaveFigure(CardState card, Exposure exposure) {
+  private static boolean gaveFigure(CardState card, HostExposure exposure) {
     if (exposure.goesOn()) {
       return card.getUsableUnixMillis() >= exposure.fromMillis();
     }
@@ -161,7 +161,7 @@ final class TrialHosts {
 
   /** A driver that does not load reports no version, so its host seems never to have taken it. */
   private void noteIfUnreadable(
-      String host, List<CardState> cards, List<Trouble> troubles, long beganMillis) {
+      String host, List<CardState> cards, List<HostFault> troubles, long beganMillis) {
     boolean broke =
         troubles.stream()
             .anyMatch(

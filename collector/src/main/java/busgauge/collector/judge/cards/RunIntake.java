@@ -11,16 +11,16 @@ import busgauge.collector.fleet.Cards;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.fleet.Topic;
 import busgauge.collector.history.CardHistory;
+import busgauge.collector.history.HostTroubles;
 import busgauge.collector.history.Periods;
 import busgauge.collector.history.Recorder;
-import busgauge.collector.history.Siblings;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.findings.CardMoves;
 import busgauge.collector.judge.findings.OpenFindings;
-import busgauge.collector.judge.findings.Review;
+import busgauge.model.BusyCardView;
 import busgauge.model.Fact;
 import busgauge.model.Pcie;
 import busgauge.model.SeriesKeys;
-import busgauge.model.Watching;
 import busgauge.model.WholeMachine;
 import busgauge.state.CardState;
 import busgauge.state.Fault;
@@ -31,12 +31,12 @@ import busgauge.v1.Run;
 import java.util.List;
 
 /** Takes a run into its card's record. */
-public final class NewRun {
+public final class RunIntake {
   private static final int TIMES_KEPT = 8;
 
-  private NewRun() {}
+  private RunIntake() {}
 
-  public static void record(Review review, Run run) {
+  public static void record(CardDraft review, Run run) {
     noteOtherCard(review, run);
     CardState.Builder card = review.card;
     boolean fresh = !card.hasLast() || card.getVacated();
@@ -62,10 +62,10 @@ public final class NewRun {
         .addAllRunUnixMillis(
             times.subList(Math.max(0, times.size() - TIMES_KEPT + 1), times.size()))
         .addRunUnixMillis(run.getTimeUnixMillis());
-    Siblings siblings = Siblings.WELL;
-    if (Watching.hasFacts(run)) {
+    HostTroubles siblings = HostTroubles.WELL;
+    if (BusyCardView.hasFacts(run)) {
       card.setWatched(
-          Watching.withLinkOf(
+          BusyCardView.withLinkOf(
               Fact.UUID.changed(Cards.observed(card), run)
                   ? Run.getDefaultInstance()
                   : Cards.observed(card),
@@ -84,9 +84,9 @@ public final class NewRun {
         card.setMachine(
             MachineState.newBuilder().addAllFigures(together).setUnixMillis(review.nowMillis));
         siblings =
-            new Siblings(
+            new HostTroubles(
                 review.fleet.cardsOf(run.getHost()).stream()
-                    .filter(NewRun::slowOrGone)
+                    .filter(RunIntake::slowOrGone)
                     .map(CardState::getPci)
                     .collect(toSet()));
       }
@@ -105,7 +105,7 @@ public final class NewRun {
           OpenFindings.own(FINDING_KIND_VANISHED),
           card.getFormer().getRunsSince() > 1 || !card.hasFormer()
               ? "the card is back"
-              : Review.REPLACED);
+              : CardDraft.REPLACED);
     }
   }
 
@@ -122,7 +122,7 @@ public final class NewRun {
   }
 
   /** Nothing that was accepted for the slot's former card applies to another. */
-  private static void noteOtherCard(Review review, Run run) {
+  private static void noteOtherCard(CardDraft review, Run run) {
     CardState.Builder card = review.card;
     String before = Cards.uuid(card);
     if (!before.isEmpty()
@@ -137,7 +137,7 @@ public final class NewRun {
               finding.getKind() == FINDING_KIND_CORRUPT
                   || Topic.of(finding) == Topic.PEERS
                   || Topic.of(finding) == Topic.TOGETHER,
-          Review.REPLACED);
+          CardDraft.REPLACED);
     }
     if (card.hasFormer() && run.getStatus() != RUN_STATUS_BUSY) {
       card.getFormerBuilder().setRunsSince(card.getFormer().getRunsSince() + 1);
@@ -148,7 +148,7 @@ public final class NewRun {
    * A guest's addresses are made up, so a card at a new one is still where it was, and keeps its
    * past.
    */
-  private static void followGuestsCard(Review review, Run run) {
+  private static void followGuestsCard(CardDraft review, Run run) {
     if (!Pcie.upperEndUnknown(run.getLink()) && run.getLink().hasGeneration()) {
       return;
     }

@@ -16,11 +16,11 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Says why a card with no finding may not be called "ok": nothing recent shows that it is well. */
-public final class Blindness {
+public final class PendingReason {
   private static final Duration AT_LEAST = Duration.ofDays(1);
   private static final int INTERVALS = 3;
 
-  private Blindness() {}
+  private PendingReason() {}
 
   /**
    * Empty for a card that has had a usable figure within a day, or three of its usual intervals.

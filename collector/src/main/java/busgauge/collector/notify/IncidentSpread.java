@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * Notices when an incident that the chat knows of reaches further hosts. That is told at once if it
  * doubles the hosts, and otherwise at most hourly. Paused hosts do not count.
  */
-record Spreading(FleetSnapshot fleet, long nowMillis) {
+record IncidentSpread(FleetSnapshot fleet, long nowMillis) {
   private static final Duration BETWEEN_MESSAGES = Duration.ofHours(1);
   private static final int HOSTS_NAMED = 10;
 

@@ -24,7 +24,7 @@ import java.util.function.Function;
 /**
  * A comparison's rows, for all cards together and for each model and chipset, and their verdict.
  */
-final class Rows {
+final class ComparisonRows {
   static final int ENOUGH_HOSTS = 3;
 
   /**
@@ -42,13 +42,13 @@ final class Rows {
 
   private final Function<Run, String> models;
 
-  Rows(boolean paired, Function<Run, String> models) {
+  ComparisonRows(boolean paired, Function<Run, String> models) {
     this.models = models;
     this.paired = paired;
   }
 
   /** The base's stint decides the groups, since a driver may rename the card. */
-  void add(boolean isCandidate, Stint stint, Series series, Bound bound, double level) {
+  void add(boolean isCandidate, SlotPeriod stint, Series series, Bound bound, double level) {
     Run like = stint.facts();
     // Copies to one card from two others take different paths, so they are not averaged.
     String source = series.getPeerPci().isEmpty() ? "" : stint.pci();

@@ -33,7 +33,7 @@ import java.util.Optional;
  * @param wellAlike those that are well with it on like hardware
  * @param well those that are well with it on the same chipset, with any model of card
  */
-public record Testimony(
+public record FleetEvidence(
     Change change, int harmed, int mended, int unhelped, int wellAlike, int well) {
   /** Enough to tell what a change does. Asking all would make a rollout take quadratic time. */
   private static final int HOSTS_ASKED = 48;
@@ -58,7 +58,7 @@ public record Testimony(
     WELL
   }
 
-  public static Testimony about(Inquiry inquiry, Change change) {
+  public static FleetEvidence about(SuspectSearch inquiry, Change change) {
     Multiset<Says> said = EnumMultiset.create(Says.class);
     onLeaving(inquiry, change, Transition.of(inquiry.history(), inquiry.id())).ifPresent(said::add);
     if (Changes.isShared(change)) {
@@ -75,7 +75,7 @@ public record Testimony(
           .limit(HOSTS_ASKED)
           .forEach(other -> hear(inquiry, change, other, said));
     }
-    return new Testimony(
+    return new FleetEvidence(
         change,
         said.count(Says.HARMED),
         said.count(Says.MENDED),
@@ -84,7 +84,8 @@ public record Testimony(
         said.count(Says.WELL));
   }
 
-  private static void hear(Inquiry inquiry, Change change, CardState other, Multiset<Says> said) {
+  private static void hear(
+      SuspectSearch inquiry, Change change, CardState other, Multiset<Says> said) {
     CardHistory history = new CardHistory(other.getHistory());
     List<Transition> transitions = Transition.of(history, inquiry.id());
     onLeaving(inquiry, change, transitions).ifPresent(said::add);
@@ -106,7 +107,7 @@ public record Testimony(
   }
 
   private static boolean wellAfter(
-      Inquiry inquiry, Transition arrival, CardState other, Multiset<Says> said) {
+      SuspectSearch inquiry, Transition arrival, CardState other, Multiset<Says> said) {
     Effect effect = arrival.effect();
     if (effect.after().runs() < inquiry.thresholds().confirmRuns() || effect.before().runs() == 0) {
       return false;
@@ -130,7 +131,7 @@ public record Testimony(
   }
 
   /** Where the link itself is what fell, its own change is no other suspect. */
-  private static boolean isAlone(Inquiry inquiry, Transition arrival) {
+  private static boolean isAlone(SuspectSearch inquiry, Transition arrival) {
     return arrival.changes().stream()
             .filter(
                 change ->
@@ -144,7 +145,7 @@ public record Testimony(
    * A host that never had another value is well with it if it reaches what the fallen card used to.
    */
   private static boolean wellFromTheStart(
-      Inquiry inquiry, Change change, CardState other, CardHistory history) {
+      SuspectSearch inquiry, Change change, CardState other, CardHistory history) {
     Fall fall = inquiry.fall();
     if (Cards.hasFaults(other)
         || !Changes.fact(change)
@@ -164,7 +165,7 @@ public record Testimony(
    * else.
    */
   private static Optional<Says> onLeaving(
-      Inquiry inquiry, Change change, List<Transition> transitions) {
+      SuspectSearch inquiry, Change change, List<Transition> transitions) {
     int arrival = Iterables.indexOf(transitions, each -> Changes.includes(each.changes(), change));
     for (Transition later :
         transitions.subList(arrival < 0 ? transitions.size() : arrival + 1, transitions.size())) {
@@ -195,7 +196,7 @@ public record Testimony(
   }
 
   /** Whether no plateau can be taken for a difference as large as the fall. */
-  private static boolean isClear(Inquiry inquiry, Effect effect) {
+  private static boolean isClear(SuspectSearch inquiry, Effect effect) {
     return effect.tells() && (effect.settled() || inquiry.size() > inquiry.thresholds().drop());
   }
 

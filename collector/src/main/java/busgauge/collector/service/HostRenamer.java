@@ -18,11 +18,11 @@ import java.util.List;
 import java.util.Set;
 
 /** Renames a host, also where its agent has begun to report under the new name. */
-final class Renames {
+final class HostRenamer {
   /** They are judged again within one transaction, while agents wait. */
   private static final int MOST_RUNS_JOINED = 20_000;
 
-  private Renames() {}
+  private HostRenamer() {}
 
   static void rename(Transaction transaction, String from, String to) {
     Store store = transaction.store();

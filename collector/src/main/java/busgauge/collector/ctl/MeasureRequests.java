@@ -21,7 +21,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Asks agents for a run, and waits for the results. {@code address} is empty for every card. */
-record Measuring(
+record MeasureRequests(
     CollectorClient.Session session,
     String address,
     boolean wholeMachine,

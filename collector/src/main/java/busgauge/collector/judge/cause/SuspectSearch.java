@@ -11,7 +11,7 @@ import busgauge.collector.history.CardHistory;
 import busgauge.collector.history.Effect;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.history.Transition;
-import busgauge.collector.judge.findings.Review;
+import busgauge.collector.judge.findings.CardDraft;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.model.Bound;
 import busgauge.state.CardStateOrBuilder;
@@ -20,7 +20,7 @@ import busgauge.state.Fall;
 import java.util.List;
 
 /** The search for the change behind one fall of one card. */
-public record Inquiry(
+public record SuspectSearch(
     Fleet fleet, Thresholds thresholds, CardStateOrBuilder card, CardHistory history, Fall fall) {
   /** A change is a suspect if it accounts for this share of the fall. */
   private static final double LEAST_SHARE = 0.4;
@@ -34,8 +34,8 @@ public record Inquiry(
   /** The share of runs that a flicker is taken to spoil, at the least. */
   private static final double FLICKER_SHARE = 0.2;
 
-  public static Inquiry into(Review review, Fall fall) {
-    return new Inquiry(
+  public static SuspectSearch into(CardDraft review, Fall fall) {
+    return new SuspectSearch(
         review.fleet, review.thresholds, review.card, review.evidence().history, fall);
   }
 

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 /**
  * One card of each of some hosts, with its level before and after. A host's cards share its noise.
  */
-public record Pool(List<PooledCard> cards) {
+public record HostPool(List<PooledCard> cards) {
   public static final int FEWEST_HOSTS = 6;
 
   /** More would show no smaller fall than the least one that counts. */
@@ -47,8 +47,8 @@ public record Pool(List<PooledCard> cards) {
                 card ->
                     cards.add(card)
                         && cards.size() == 2 * FEWEST_HOSTS
-                        && new Pool(cards).loss() < leastLoss / 2);
-    return !hopeless && new Pool(cards).fellBy(leastLoss);
+                        && new HostPool(cards).loss() < leastLoss / 2);
+    return !hopeless && new HostPool(cards).fellBy(leastLoss);
   }
 
   public boolean fellBy(double leastLoss) {
@@ -68,6 +68,6 @@ public record Pool(List<PooledCard> cards) {
   }
 
   private List<Double> losses() {
-    return cards.stream().map(Pool::loss).toList();
+    return cards.stream().map(HostPool::loss).toList();
   }
 }

@@ -38,7 +38,7 @@ import java.util.stream.Stream;
  * <p>Rules open and close <em>faults</em>, which know nothing of operators. Saving shows the faults
  * that are not accepted as the card's findings, and gives an event for each difference.
  */
-public final class Review {
+public final class CardDraft {
   public static final String REPLACED = "the card was replaced";
 
   public final Fleet fleet;
@@ -60,11 +60,11 @@ public final class Review {
   private CardCase evidence;
   private boolean wantsAnotherRun;
 
-  public Review(Fleet fleet, Thresholds thresholds, CardState card, long nowMillis) {
+  public CardDraft(Fleet fleet, Thresholds thresholds, CardState card, long nowMillis) {
     this(fleet, thresholds, card, nowMillis, false);
   }
 
-  private Review(
+  private CardDraft(
       Fleet fleet, Thresholds thresholds, CardState card, long nowMillis, boolean rejudging) {
     this.fleet = fleet;
     this.thresholds = thresholds;
@@ -77,8 +77,8 @@ public final class Review {
   }
 
   /** For judging a card as of its latest run. */
-  public static Review again(Fleet fleet, Thresholds thresholds, CardState card) {
-    return new Review(fleet, thresholds, card, card.getLast().getTimeUnixMillis(), true);
+  public static CardDraft again(Fleet fleet, Thresholds thresholds, CardState card) {
+    return new CardDraft(fleet, thresholds, card, card.getLast().getTimeUnixMillis(), true);
   }
 
   public CardCase evidence() {
@@ -218,12 +218,12 @@ public final class Review {
 
   /** Puts an operator's marker on what is shown of a finding. */
   public void accept(Finding finding, Action action) {
-    Acceptances.mark(card, faults, finding, action);
+    AcceptedFalls.mark(card, faults, finding, action);
   }
 
   /** Brings the acceptances up to date with the faults. */
   public void followMarkers() {
-    Acceptances.followFaults(card, faults, evidence.periods.changedMillis(), nowMillis);
+    AcceptedFalls.followFaults(card, faults, evidence.periods.changedMillis(), nowMillis);
   }
 
   /** Puts the card into the fleet. Returns its events, and those of fleet-wide findings. */
@@ -235,7 +235,7 @@ public final class Review {
   public List<FindingEvent> save(String openingReason, String closingReason) {
     followMarkers();
     card.addAllFaults(faults)
-        .addAllFindings(Acceptances.unaccepted(faults, card.getAcceptancesList()));
+        .addAllFindings(AcceptedFalls.unaccepted(faults, card.getAcceptancesList()));
     return replaceWith(Subject.newBuilder().setCard(card).build(), openingReason, closingReason);
   }
 

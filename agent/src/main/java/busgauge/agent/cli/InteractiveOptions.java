@@ -23,7 +23,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of a command that a person runs on a card, and the care that all of them take. */
-final class Interactive {
+final class InteractiveOptions {
   @Mixin CardOptions cards;
   @Mixin Output output;
 

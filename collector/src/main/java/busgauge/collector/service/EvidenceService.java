@@ -41,7 +41,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Gathers the evidence for one finding, open or closed. */
-public record CaseService(Database database) {
+public record EvidenceService(Database database) {
   /** Of each kind, on the chart. */
   private static final int CARDS_CHARTED = 4;
 
@@ -66,7 +66,7 @@ public record CaseService(Database database) {
       boolean open,
       List<FindingEvent> log,
       List<String> hosts,
-      Members members,
+      IncidentMembers members,
       SetMultimap<String, String> cards,
       String changed,
       List<Action> actions,
@@ -95,8 +95,8 @@ public record CaseService(Database database) {
           Finding finding =
               open.or(() -> Streams.findLast(log.stream().map(FindingEvent::getFinding)))
                   .orElseThrow(() -> ServiceException.notFound("no finding has the id " + id));
-          Members all =
-              Members.of(
+          IncidentMembers all =
+              IncidentMembers.of(
                   fleet,
                   store,
                   finding,
@@ -177,7 +177,7 @@ public record CaseService(Database database) {
             .values());
   }
 
-  private static List<Action> actions(Store store, Finding finding, Members members) {
+  private static List<Action> actions(Store store, Finding finding, IncidentMembers members) {
     Set<String> ids =
         Stream.concat(Stream.of(finding), members.all().stream())
             .map(Finding::getId)

@@ -35,7 +35,7 @@ import java.util.function.Predicate;
  * An acceptance is a marker on the falls that an operator saw. It hides them and changes nothing
  * else: the fault is still followed, so taking the marker away shows it as it would be without one.
  */
-public final class Acceptances {
+public final class AcceptedFalls {
   /** Corrupt data is accepted as dealt with: the next wrong byte shows the finding again. */
   public static final ImmutableList<FindingKind> KINDS =
       ImmutableList.of(
@@ -51,7 +51,7 @@ public final class Acceptances {
   /** A small fall takes long to be confirmed, so a marker waits this long for its return. */
   private static final Duration KEPT_AFTER_ITS_FAULT = Duration.ofDays(90);
 
-  private Acceptances() {}
+  private AcceptedFalls() {}
 
   /** What to log for accepting the wanted ones of a card's findings. Empty where there are none. */
   public static Optional<AcceptedCard> choose(

@@ -15,11 +15,11 @@ import java.util.OptionalLong;
  * @param untilMillis when it first ran with another value again; {@code Long.MAX_VALUE} if never
  * @param changed whether it had another value before
  */
-record Exposure(long fromMillis, long untilMillis, boolean changed) {
+record HostExposure(long fromMillis, long untilMillis, boolean changed) {
   private record Seen(long firstMillis, long lastMillis, String value) {}
 
   /** Empty where none of the host's slots has had the value. */
-  static Optional<Exposure> of(List<CardState> slots, Fact fact, String value) {
+  static Optional<HostExposure> of(List<CardState> slots, Fact fact, String value) {
     List<Seen> all = new ArrayList<>();
     for (CardState slot : slots) {
       for (Period period : slot.getHistory().getPeriodsList()) {
@@ -46,7 +46,7 @@ record Exposure(long fromMillis, long untilMillis, boolean changed) {
     OptionalLong formerMillis =
         all.stream().mapToLong(Seen::lastMillis).filter(millis -> millis < latestStartMillis).max();
     return Optional.of(
-        new Exposure(
+        new HostExposure(
             with.stream()
                 .filter(seen -> seen.lastMillis() > formerMillis.orElse(0))
                 .mapToLong(Seen::firstMillis)

@@ -5,8 +5,8 @@ import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import busgauge.v1.Run;
 
 /** What a run shows of a card that has a job. The agent reads such a card without opening it. */
-public final class Watching {
-  private Watching() {}
+public final class BusyCardView {
+  private BusyCardView() {}
 
   /** Whether the run found the card busy, and still has its host's facts or its link. */
   public static boolean hasFacts(Run run) {

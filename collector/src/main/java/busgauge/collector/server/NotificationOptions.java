@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Whom the collector tells of findings, beside Prometheus. */
-final class TellingOptions {
+final class NotificationOptions {
   @Mixin WebhookOptions chat;
 
   @Option(
@@ -42,12 +42,12 @@ final class TellingOptions {
       description = "The folder with the token and ca.crt for that. Default: the pod's.")
   Path account;
 
-  ServerSettings.Telling telling() {
+  ServerSettings.Notifications notifications() {
     if (!externalUrl.matches("|https?://[^\\s\"'<>?#]+")) {
       throw CommandFailure.badInput(
           "--external-url must be like https://busgauge.example.org, with no query");
     }
-    return new ServerSettings.Telling(
+    return new ServerSettings.Notifications(
         externalUrl.replaceFirst("/+$", ""), chat.webhook(), settling, cluster());
   }
 

@@ -17,7 +17,7 @@ import java.util.Map;
  * @param hostAccess the part of it in which the host writes and reads the data
  * @param firstUse the same with making the buffers
  */
-public record Timed(
+public record TimedApproach(
     Approach approach, double round, double hostAccess, double firstUse, Placement placement) {
   /** Memory that is uncached, or on the card, is slower for the host by far more than this. */
   private static final double REALLY_SLOWER = 1.5;
@@ -26,9 +26,10 @@ public record Timed(
    * Fastest round first. The host's own access is often most of a round, and its noise would decide
    * the order, so it counts as the same for all unless an approach's memory is really slower.
    */
-  public static List<Timed> rank(Map<Approach, Phases> timings) {
-    double usual = Quantiles.median(timings.values().stream().map(Timed::hostAccess).toList());
-    List<Timed> ranked = new ArrayList<>();
+  public static List<TimedApproach> rank(Map<Approach, Phases> timings) {
+    double usual =
+        Quantiles.median(timings.values().stream().map(TimedApproach::hostAccess).toList());
+    List<TimedApproach> ranked = new ArrayList<>();
     timings.forEach(
         (approach, phases) -> {
           double own = hostAccess(phases);
@@ -36,14 +37,14 @@ public record Timed(
           double round =
               phases.getStepsList().stream().mapToDouble(Step::getSeconds).sum() - own + counted;
           ranked.add(
-              new Timed(
+              new TimedApproach(
                   approach,
                   round,
                   counted,
                   round + phases.getSetupSeconds(),
                   phases.getInputPlacement()));
         });
-    ranked.sort(comparingDouble(Timed::round));
+    ranked.sort(comparingDouble(TimedApproach::round));
     return ranked;
   }
 

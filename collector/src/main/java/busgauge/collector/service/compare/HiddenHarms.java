@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** The harm that an average hides: a lost link, one host's large loss, and a share of slow runs. */
-final class Harms {
+final class HiddenHarms {
   /** No plateau is this far down, so a card whose best run is shows harm by itself. */
   private static final double CLEAR_LOSS = 0.15;
 
@@ -52,7 +52,7 @@ final class Harms {
   private final Map<SeriesId, Count> slowBefore = new HashMap<>();
   private final Map<SeriesId, Count> slowAfter = new HashMap<>();
 
-  Harms(double tolerance) {
+  HiddenHarms(double tolerance) {
     clearLoss = Math.max(CLEAR_LOSS, tolerance);
   }
 

@@ -11,8 +11,8 @@ import busgauge.v1.Finding;
 import java.util.List;
 
 /** Some hosts that have fallen together, and what is to blame. Short-lived ones come and go. */
-record Sighting(Blame blame, List<PooledCard> cards, boolean shortLived) {
-  Sighting(Blame blame, List<PooledCard> cards) {
+record SharedFall(Blame blame, List<PooledCard> cards, boolean shortLived) {
+  SharedFall(Blame blame, List<PooledCard> cards) {
     this(blame, cards, false);
   }
 

@@ -22,13 +22,13 @@ import java.util.TreeSet;
  * @param cards theirs, and those named by address, by UUID or by a finding's id
  * @param byFinding those of the cards that were named only by a finding's id
  */
-record Chosen(
+record TargetSelection(
     String words,
     Set<String> hosts,
     List<CardState> cards,
     Set<SubjectKey> byFinding,
     Set<String> findingIds) {
-  static Chosen of(FleetSnapshot fleet, List<String> words) {
+  static TargetSelection of(FleetSnapshot fleet, List<String> words) {
     if (words.isEmpty() || words.contains("")) {
       throw ServiceException.invalid("name a host");
     }
@@ -43,7 +43,7 @@ record Chosen(
       if (cards.isEmpty()) {
         throw Targets.unknown(target);
       }
-      return new Chosen(words.get(0) + " " + pci, Set.of(), cards, Set.of(), Set.of());
+      return new TargetSelection(words.get(0) + " " + pci, Set.of(), cards, Set.of(), Set.of());
     }
     Set<String> hosts = new TreeSet<>();
     Set<SubjectKey> cards = new TreeSet<>(SubjectKey.ORDER);
@@ -66,7 +66,7 @@ record Chosen(
             .filter(key -> !cards.contains(key))
             .collect(toSet());
     cards.addAll(byFinding);
-    return new Chosen(
+    return new TargetSelection(
         String.join(" ", words),
         hosts,
         cards.stream().map(key -> fleet.card(key.name(), key.part())).toList(),

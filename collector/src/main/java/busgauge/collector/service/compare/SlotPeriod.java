@@ -25,10 +25,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** One period of one slot: the runs that a card made with one setup. For one thread. */
-public record Stint(String host, String pci, CardHistory history, Period period) {
+public record SlotPeriod(String host, String pci, CardHistory history, Period period) {
 
   /** Of every card that the fleet has or has had, on the wanted hosts. */
-  public static List<Stint> all(FleetSnapshot fleet, Predicate<String> hosts) {
+  public static List<SlotPeriod> all(FleetSnapshot fleet, Predicate<String> hosts) {
     return Stream.concat(
             fleet.hosts().stream().flatMap(host -> host.slots().values().stream()),
             fleet.retiredCards().stream())
@@ -43,7 +43,8 @@ public record Stint(String host, String pci, CardHistory history, Period period)
                             history.periods().all().stream()
                                 .map(
                                     period ->
-                                        new Stint(card.getHost(), card.getPci(), history, period))))
+                                        new SlotPeriod(
+                                            card.getHost(), card.getPci(), history, period))))
         .toList();
   }
 
@@ -52,14 +53,14 @@ public record Stint(String host, String pci, CardHistory history, Period period)
    * that the fleet had sooner is a rollback, and does not count. {@code stints} are in the order of
    * {@link #all}.
    */
-  public static Map<String, String> predecessors(List<Stint> stints, Fact fact) {
+  public static Map<String, String> predecessors(List<SlotPeriod> stints, Fact fact) {
     Map<String, Long> firstSeen =
         stints.stream()
-            .collect(toMap(stint -> fact.of(stint.facts()), Stint::firstMillis, Math::min));
+            .collect(toMap(stint -> fact.of(stint.facts()), SlotPeriod::firstMillis, Math::min));
     Map<String, Multiset<String>> cameFrom = new HashMap<>();
     for (int i = 1; i < stints.size(); i++) {
-      Stint before = stints.get(i - 1);
-      Stint after = stints.get(i);
+      SlotPeriod before = stints.get(i - 1);
+      SlotPeriod after = stints.get(i);
       String from = fact.of(before.facts());
       String to = fact.of(after.facts());
       if (before.host().equals(after.host())

@@ -13,7 +13,7 @@ import java.util.List;
  *     runs
  * @param firstBaseline that of its first runs, before any later gain
  */
-public record Norm(double baseline, double firstBaseline) {
+public record ExpectedLevel(double baseline, double firstBaseline) {
   /**
    * A gain counts once this many of five blocks in a row have reached it, which no brief high does.
    */
@@ -26,7 +26,7 @@ public record Norm(double baseline, double firstBaseline) {
    */
   private static final int HELD_RUNS = 12;
 
-  public static Norm of(SeriesHistory history) {
+  public static ExpectedLevel of(SeriesHistory history) {
     double[] tops = new double[history.blocks().size()];
     int blocks = 0;
     double first = 0;
@@ -50,7 +50,7 @@ public record Norm(double baseline, double firstBaseline) {
                   .subList(0, Math.min(SeriesHistory.FIRST_BLOCK_RUNS, history.recent().size())));
       first = begun.runs() < Block.FEWEST_RUNS ? 0 : begun.upper();
     }
-    return new Norm(
+    return new ExpectedLevel(
         Math.max(Math.max(first, baseline), blocks < VOTES ? held(history.open()) : 0), first);
   }
 

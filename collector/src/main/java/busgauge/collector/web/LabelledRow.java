@@ -1,4 +1,4 @@
 package busgauge.collector.web;
 
 /** A row of two cells on a page. */
-record Labelled(String name, String value) {}
+record LabelledRow(String name, String value) {}

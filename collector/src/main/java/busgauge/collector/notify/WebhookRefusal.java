@@ -10,14 +10,14 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 
 /** A webhook answered, but did not take the message. */
-final class Refusal extends IOException {
+final class WebhookRefusal extends IOException {
   private static final long serialVersionUID = 1;
   private static final Duration LONGEST_WAIT = Duration.ofHours(1);
 
   private final int status;
   private final String retryAfter;
 
-  Refusal(HttpResponse<?> reply) {
+  WebhookRefusal(HttpResponse<?> reply) {
     super("the webhook answered with HTTP status " + reply.statusCode());
     status = reply.statusCode();
     retryAfter = reply.headers().firstValue("Retry-After").orElse("");

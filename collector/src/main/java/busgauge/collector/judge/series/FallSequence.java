@@ -24,7 +24,7 @@ import java.util.Optional;
  * @param falls oldest first
  * @param lowRuns how many of the latest runs are low, though they make no further fall yet
  */
-public record Staircase(List<Fall> falls, int lowRuns) {
+public record FallSequence(List<Fall> falls, int lowRuns) {
   /** Healthy cards of one model differ, so a new one gets this many times the allowance. */
   private static final double OF_ANOTHER_CARD = 1.5;
 
@@ -35,16 +35,16 @@ public record Staircase(List<Fall> falls, int lowRuns) {
    *
    * @param throttle why the card's clocks were held down in its latest run
    */
-  public static Staircase follow(
+  public static FallSequence follow(
       CardCase card, SeriesCase series, List<Fall> open, String throttle) {
     if (series.history.recent().isEmpty()
         || (open.isEmpty()
             && !card.hadOtherCards
             && SeriesRules.plainlyWell(series, topLevel(series)))) {
-      return new Staircase(open, 0);
+      return new FallSequence(open, 0);
     }
     // One run can end a fall and confirm another, and a lower level can show a further one.
-    Staircase stairs = new Staircase(open, 0);
+    FallSequence stairs = new FallSequence(open, 0);
     for (int pass = 0; pass < MOST_PASSES; pass++) {
       List<Fall> before = stairs.falls();
       stairs = followOnce(card, series, before, throttle);
@@ -55,7 +55,7 @@ public record Staircase(List<Fall> falls, int lowRuns) {
     return stairs;
   }
 
-  private static Staircase followOnce(
+  private static FallSequence followOnce(
       CardCase card, SeriesCase series, List<Fall> open, String throttle) {
     List<Fall> falls = new ArrayList<>(inPresentMethod(card, series, open));
     endMendedFirstFall(card, series, falls);
@@ -75,7 +75,7 @@ public record Staircase(List<Fall> falls, int lowRuns) {
     found
         .map(fall -> confirmed(card, series, fall, throttle))
         .ifPresent(fall -> falls.add(refreshed(card, series, fall)));
-    return new Staircase(falls, found.isPresent() ? 0 : next.lowRuns().size());
+    return new FallSequence(falls, found.isPresent() ? 0 : next.lowRuns().size());
   }
 
   /**

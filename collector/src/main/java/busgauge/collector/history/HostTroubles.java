@@ -7,6 +7,6 @@ import java.util.Set;
  *
  * @param atFault the addresses of those that have a degraded link or are slow on their own
  */
-public record Siblings(Set<String> atFault) {
-  public static final Siblings WELL = new Siblings(Set.of());
+public record HostTroubles(Set<String> atFault) {
+  public static final HostTroubles WELL = new HostTroubles(Set.of());
 }

@@ -26,7 +26,7 @@ import java.util.OptionalDouble;
  * Accounts for a card's pinned rate step by step, from what the card can do down to what was
  * measured.
  */
-public final class Account {
+public final class RateBreakdown {
   public enum Basis {
     /** The machine reports it. */
     READ,
@@ -45,13 +45,13 @@ public final class Account {
   private final Run run;
   private final List<Step> steps = new ArrayList<>();
 
-  private Account(Run run) {
+  private RateBreakdown(Run run) {
     this.run = run;
   }
 
   /** {@code host} has the runs of all the host's cards. */
   public static List<Step> of(Run run, List<Run> host) {
-    Account account = new Account(run);
+    RateBreakdown account = new RateBreakdown(run);
     if (NormalRate.of(run).isPresent()) {
       account.link();
     }

@@ -16,7 +16,7 @@ import java.util.List;
  * @param sag how far its usual level is below the baseline, as a share; zero unless it is restless
  * @param nearShare the share of its runs that come near the baseline
  */
-record Habits(double dip, double noise, double sag, double nearShare) {
+record HealthyNoise(double dip, double noise, double sag, double nearShare) {
   /** A run is low at this many standard deviations below the baseline. */
   private static final double SCATTERS = 5;
 
@@ -34,7 +34,7 @@ record Habits(double dip, double noise, double sag, double nearShare) {
   private static final int YOUNG_BLOCKS = 5;
 
   /** {@code near} is the share of the baseline that the top of a healthy block may lack. */
-  static Habits of(SeriesHistory history, Periods periods, double baseline, double near) {
+  static HealthyNoise of(SeriesHistory history, Periods periods, double baseline, double near) {
     List<Block> blocks = new ArrayList<>(history.blocks());
     blocks.add(Block.of(history.open()));
     blocks.removeIf(block -> block.runs() < Block.FEWEST_RUNS);
@@ -69,7 +69,7 @@ record Habits(double dip, double noise, double sag, double nearShare) {
       runs += healthy > 0 ? block.runs() : 0;
     }
     if (healthy == 0) {
-      return new Habits(0, 0, 0, 0);
+      return new HealthyNoise(0, 0, 0, 0);
     }
     if (rose) {
       // The lower figures before the first healthy block were the level before a gain, and no dip.
@@ -80,7 +80,7 @@ record Habits(double dip, double noise, double sag, double nearShare) {
     boolean restless = widest > RESTLESS;
     // One dip is an event and two are a habit, but a young or restless series gets the benefit of
     // the doubt.
-    return new Habits(
+    return new HealthyNoise(
         dips[healthy - (healthy <= YOUNG_BLOCKS || restless ? 1 : 2)],
         restless ? sag / healthy + SCATTERS_IF_RESTLESS * widest : SCATTERS * scatter / healthy,
         restless ? sag / healthy : 0,

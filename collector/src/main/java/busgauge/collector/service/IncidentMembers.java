@@ -21,9 +21,9 @@ import java.util.stream.Stream;
  *
  * @param closed the closings of those that have left it
  */
-public record Members(List<Finding> open, List<FindingEvent> closed) {
+public record IncidentMembers(List<Finding> open, List<FindingEvent> closed) {
   /** {@code closedMillis} is {@code Long.MAX_VALUE} for an open finding. */
-  static Members of(FleetSnapshot fleet, Store store, Finding finding, long closedMillis) {
+  static IncidentMembers of(FleetSnapshot fleet, Store store, Finding finding, long closedMillis) {
     boolean isOpen = closedMillis == Long.MAX_VALUE;
     boolean alone = finding.getCulprit().isEmpty();
     Predicate<Finding> belongs =
@@ -40,7 +40,7 @@ public record Members(List<Finding> open, List<FindingEvent> closed) {
             .filter(unused -> isOpen || !finding.getHost().isEmpty())
             .toList();
     Set<String> seen = open.stream().map(Finding::getId).collect(toCollection(HashSet::new));
-    return new Members(
+    return new IncidentMembers(
         open,
         store
             .events()

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** How every decision is carried out, and which hosts it touches. */
-final class Deciding {
-  private Deciding() {}
+final class DecisionWriter {
+  private DecisionWriter() {}
 
   static ActionResult decide(Transaction transaction, Decision.Builder decision) {
     if (decision.getReversed().getRetiredCount() + decision.getReversed().getRetiredAgentsCount()
