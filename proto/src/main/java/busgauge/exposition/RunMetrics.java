@@ -71,7 +71,7 @@ public final class RunMetrics {
     List<String> labels = new ArrayList<>();
     for (Fact fact : Fact.STEADY) {
       String value = fact.of(run);
-      if (fact.inFirstRelease() || !value.isEmpty()) {
+      if (fact.alwaysALabel() || !value.isEmpty()) {
         labels.add(fact.word());
         labels.add(value);
       }

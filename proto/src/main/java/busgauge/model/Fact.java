@@ -471,10 +471,8 @@ public enum Fact {
         .or(() -> Vocabulary.CAUSE.find(plain).flatMap(Fact::blamedAs));
   }
 
-  /**
-   * Whether 0.1.0 had it. Later ones follow its columns, and are labels only where they are known.
-   */
-  public boolean inFirstRelease() {
+  /** Whether its label is there even when it is empty. The others appear only where known. */
+  public boolean alwaysALabel() {
     return compareTo(METHOD_VERSION) <= 0;
   }
 
@@ -521,7 +519,9 @@ public enum Fact {
     return !from.equals("") && !to.equals("") && !from.equals(to);
   }
 
-  /** 0.1.0 gave the root port as the chipset, so beside one of its runs that is what counts. */
+  /**
+   * A stored run with no root port has the root port as its chipset, so that is what to compare.
+   */
   private Object comparable(Run run, Run other) {
     return this == CHIPSET && ROOT_PORT.of(other).isEmpty() && !ROOT_PORT.of(run).isEmpty()
         ? ROOT_PORT.value(run)

@@ -6,10 +6,8 @@ import busgauge.collector.service.Reports;
 import busgauge.collector.service.Services;
 import busgauge.collector.service.qualify.Qualifier;
 import busgauge.v1.AcceptFindingsRequest;
-import busgauge.v1.AcceptRequest;
 import busgauge.v1.ActionList;
 import busgauge.v1.ActionResult;
-import busgauge.v1.Closings;
 import busgauge.v1.CompareRequest;
 import busgauge.v1.Comparison;
 import busgauge.v1.ExpectRequest;
@@ -31,10 +29,8 @@ import busgauge.v1.RenameRequest;
 import busgauge.v1.Report;
 import busgauge.v1.RunPage;
 import busgauge.v1.StatusRequest;
-import busgauge.v1.Target;
 import busgauge.v1.UndoRequest;
 import io.grpc.stub.StreamObserver;
-import java.util.List;
 
 /** The gRPC service behind the {@code busgauge} command. Each call is one call of a service. */
 public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
@@ -71,32 +67,6 @@ public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
   @Override
   public void measure(MeasureRequest request, StreamObserver<FleetStatus> out) {
     Replies.answer(out, () -> services.actions().measure(request));
-  }
-
-  @Override
-  public void accept(AcceptRequest request, StreamObserver<Closings> out) {
-    Replies.answer(
-        out,
-        () ->
-            closings(
-                services
-                    .actions()
-                    .accept(
-                        CallerInterceptor.current(),
-                        AcceptFindingsRequest.newBuilder()
-                            .setWhere(where(request.getTarget(), request.getReason()))
-                            .build())));
-  }
-
-  @Override
-  public void retire(Target request, StreamObserver<Closings> out) {
-    Replies.answer(
-        out,
-        () ->
-            closings(
-                services
-                    .actions()
-                    .retire(CallerInterceptor.current(), where(request, request.getReason()))));
   }
 
   @Override
@@ -167,17 +137,5 @@ public final class OperatorEndpoint extends OperatorGrpc.OperatorImplBase {
                   .build()
               : result;
         });
-  }
-
-  private static HostsRequest where(Target target, String reason) {
-    return HostsRequest.newBuilder()
-        .addHosts(target.getName())
-        .addAllHosts(target.getPci().isEmpty() ? List.of() : List.of(target.getPci()))
-        .setReason(reason)
-        .build();
-  }
-
-  private static Closings closings(ActionResult result) {
-    return Closings.newBuilder().addAllEvents(result.getEventsList()).build();
   }
 }

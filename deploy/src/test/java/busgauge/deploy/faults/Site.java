@@ -40,7 +40,6 @@ import java.util.stream.Collectors;
 final class Site implements AutoCloseable {
   private static final int KNOWN_RUNS_A_START = 150;
 
-  /** {@code -Dagent=LAUNCHER} puts another release's agent through the faults. */
   private static final String AGENT =
       System.getProperty("agent", Child.bin("busgauge-agent").toString());
 

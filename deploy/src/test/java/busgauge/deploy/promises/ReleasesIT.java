@@ -24,6 +24,8 @@ import busgauge.v1.Finding;
 import busgauge.v1.Run;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
+import com.google.protobuf.Descriptors.GenericDescriptor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -33,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Handle;
@@ -161,7 +164,7 @@ class ReleasesIT {
               Sets.difference(
                   Set.copyOf(Files.readAllLines(release.resolve("surface.txt"))),
                   Set.copyOf(Surface.of(lab))))
-          .isEmpty();
+          .allMatch(ReleasesIT::ofTheOperatorService);
     }
   }
 
@@ -265,5 +268,23 @@ class ReleasesIT {
       assertThat(Result.of(OperatorMain.program(), "export", "--collector", grpc).out())
           .contains(",from-the-file,", ",1048576,", ",2097152,");
     }
+  }
+
+  /** Only the busgauge command of the same release calls that service, so it is no promise. */
+  private static boolean ofTheOperatorService(String line) {
+    return line.matches("(rpc|field|value) .*")
+        && Stream.of(
+                AccessProto.getDescriptor(),
+                FindingProto.getDescriptor(),
+                IngestProto.getDescriptor(),
+                MeasurementProto.getDescriptor(),
+                RunProto.getDescriptor())
+            .flatMap(
+                file ->
+                    Streams.<GenericDescriptor>concat(
+                        file.getServices().stream(),
+                        file.getMessageTypes().stream(),
+                        file.getEnumTypes().stream()))
+            .noneMatch(type -> line.contains(" " + type.getFullName() + "."));
   }
 }

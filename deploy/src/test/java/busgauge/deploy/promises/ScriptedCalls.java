@@ -139,10 +139,8 @@ final class ScriptedCalls {
       call("busgauge", connected, "unknown host", "rename h9 h10");
       String log = call("busgauge", connected, "any", "log --json").out();
       Matcher accept = Pattern.compile("\"id\":\"?(\\d+).*\"accept\"").matcher(log);
-      // 0.1.0's command has no log.
-      if (accept.find()) {
-        call("busgauge", connected, "an accept", "undo " + accept.group(1) + " --json");
-      }
+      assertThat(accept.find()).isTrue();
+      call("busgauge", connected, "an accept", "undo " + accept.group(1) + " --json");
       call("busgauge", connected, "unknown action", "undo 999");
       call("busgauge", connected, "closed ones", "findings --all --json");
       for (String route : List.of("/api/v1/findings", "/api/v1/cards", "/api/v1/log")) {

@@ -8,12 +8,6 @@ import busgauge.collector.ctl.OperatorMain;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.server.CollectorMain;
 import busgauge.exposition.Metric;
-import busgauge.v1.AccessProto;
-import busgauge.v1.FindingProto;
-import busgauge.v1.IngestProto;
-import busgauge.v1.MeasurementProto;
-import busgauge.v1.OperatorProto;
-import busgauge.v1.RunProto;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Streams;
 import com.google.protobuf.Descriptors;
@@ -29,13 +23,13 @@ import java.util.stream.Stream;
 final class Surface {
   private Surface() {}
 
+  /** What agents and collectors say to each other, which a fleet needs while it is upgraded. */
   static Stream<String> schema() {
     return Stream.of(
             AccessProto.getDescriptor(),
             FindingProto.getDescriptor(),
             IngestProto.getDescriptor(),
             MeasurementProto.getDescriptor(),
-            OperatorProto.getDescriptor(),
             RunProto.getDescriptor())
         .flatMap(
             file ->

@@ -38,7 +38,7 @@ public record HostFacts(Path root) {
         .setPciId(function.vendor() == 0 ? "" : function.ids())
         .setSerial(KernelFiles.text(device.resolve("serial_number")));
     String uniqueId = KernelFiles.text(device.resolve("unique_id"));
-    // Under Mesa, 0.1.0 reported another UUID, and a new one would look like a new card.
+    // Not under Mesa: stored runs of such a card have another UUID, so it would look replaced.
     if (card.getPlatform().contains("AMD")
         && card.getUuid().isEmpty()
         && uniqueId.matches("\\p{XDigit}*[1-9a-f]\\p{XDigit}*")) {
