@@ -40,8 +40,7 @@ import java.util.stream.Collectors;
 final class Site implements AutoCloseable {
   private static final int KNOWN_RUNS_A_START = 150;
 
-  private static final String AGENT =
-      System.getProperty("agent", Child.bin("busgauge-agent").toString());
+  private static final String AGENT = Child.bin("busgauge-agent").toString();
 
   final int[] grpcPorts;
   private final Path state;
