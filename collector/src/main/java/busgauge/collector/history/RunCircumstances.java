@@ -48,8 +48,12 @@ final class RunCircumstances {
             | bit(Circumstance.SLOW_MEMORY, slowMemory)
             | bit(Circumstance.MEMORY_TIMED, !Double.isNaN(memcpy))
             | bit(Circumstance.PINNED_SLOW, pinned < PINNED_SLOW_RATIO);
+    // A job that computes holds its card at the power cap. That is normal, and slows no transfer.
+    boolean throttled =
+        Throttle.in(conditions.getThrottle()).stream()
+            .anyMatch(reason -> reason != Throttle.POWER_CAP || !conditions.getBesideJob());
     ofCard =
-        bit(Circumstance.THROTTLED, !Throttle.in(conditions.getThrottle()).isEmpty())
+        bit(Circumstance.THROTTLED, throttled)
             | bit(Circumstance.BESIDE_JOB, conditions.getBesideJob());
   }
 

@@ -1,5 +1,6 @@
 package busgauge.collector.judge;
 
+import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,7 +12,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -19,6 +22,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RecordingsTest {
   private static final List<String> WITH_PING_PONG =
       List.of("h100-loads.csv.gz", "h200-loads.csv.gz");
+
+  private static final String BESIDE_JOBS = "h200-beside-jobs.csv.gz";
 
   static Stream<String> withPingPong() {
     return WITH_PING_PONG.stream();
@@ -58,21 +63,54 @@ class RecordingsTest {
         Replayed.read(file).stream().filter(run -> run.getStatus() == RUN_STATUS_MEASURED).toList();
     for (int onset = 12; onset + 3 <= runs.size(); onset += 3) {
       Script script = Replayed.judge(runs.subList(0, onset));
-      runs.subList(onset, onset + 3).forEach(run -> script.judge(slower(run)));
+      runs.subList(onset, onset + 3).forEach(run -> script.judge(slower(run, 0.95)));
       assertThat(script.news())
           .as("from run %d", onset)
           .containsExactly("opened recorded drop unknown");
     }
   }
 
-  private static Run slower(Run run) {
+  private static Run slower(Run run, double ratio) {
     Run.Builder slower = run.toBuilder();
     for (Measurement.Builder row : slower.getMeasurementsBuilderList()) {
       if (row.hasBytesPerSecond()
           && Bound.of(run.getCard(), row.getSeries(), row.getPlacement()).crossesLink()) {
-        row.setBytesPerSecond(0.95 * row.getBytesPerSecond());
+        row.setBytesPerSecond(ratio * row.getBytesPerSecond());
       }
     }
     return slower.build();
+  }
+
+  @Test
+  void jobsThatComeAndGoOnTheCardAreNoFinding() throws IOException {
+    List<Run> runs = Replayed.read(BESIDE_JOBS);
+    assertThat(runs)
+        .anyMatch(run -> run.getConditions().getBesideJob())
+        .anyMatch(run -> run.getStatus() == RUN_STATUS_BUSY);
+    assertThat(Replayed.judge(runs).events).map(FindingText::line).isEmpty();
+  }
+
+  @Test
+  void aLossOfAFifthIsFoundInThreeRunsBesideAJob() throws IOException {
+    List<Run> runs =
+        Replayed.read(BESIDE_JOBS).stream()
+            .filter(run -> run.getStatus() == RUN_STATUS_MEASURED)
+            .toList();
+    List<Integer> onsets =
+        IntStream.range(8, runs.size() - 2)
+            .filter(
+                first ->
+                    runs.subList(first, first + 3).stream()
+                        .allMatch(run -> run.getConditions().getBesideJob()))
+            .boxed()
+            .toList();
+    assertThat(onsets).hasSizeGreaterThan(10);
+    for (int onset : onsets) {
+      Script script = Replayed.judge(runs.subList(0, onset));
+      runs.subList(onset, onset + 3).forEach(run -> script.judge(slower(run, 0.8)));
+      assertThat(script.news())
+          .as("from run %d", onset)
+          .containsExactly("opened recorded drop unknown");
+    }
   }
 }
