@@ -1,6 +1,10 @@
 package busgauge.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST;
+import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING;
+import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_FOOTER;
 
 import busgauge.format.Table;
 import busgauge.format.Units;
@@ -11,11 +15,9 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -27,14 +29,14 @@ import picocli.CommandLine.TypeConversionException;
 /** What the three programs share on the command line: settings, errors, logs and exit status. */
 public final class CommandLineProgram {
   private final CommandLine commandLine;
-  private final Map<String, Supplier<Object>> commands;
+  private final Subcommands commands;
   private final List<Runnable> converters = new ArrayList<>();
 
-  /** {@code root} and each of {@code commands} is a picocli command. */
-  public CommandLineProgram(Object root, Map<String, Supplier<Object>> commands) {
+  /** {@code root} is a picocli command. */
+  public CommandLineProgram(Object root, Subcommands commands) {
     commandLine = new CommandLine(root);
-    this.commands = new LinkedHashMap<>(commands);
-    this.commands.put("completion", CompletionCommand::new);
+    this.commands =
+        commands.group("Set up your shell").add("completion", CompletionCommand::new, "");
     convert(Duration.class, Units::parseDuration);
     convert(HostAndPort.class, Addresses::parse);
   }
@@ -72,8 +74,8 @@ public final class CommandLineProgram {
   public List<CommandSpec> allCommands() {
     return Stream.concat(
             Stream.of(commandLine.getCommandSpec()),
-            commands.values().stream()
-                .map(command -> CommandSpec.forAnnotatedObject(command.get())))
+            commands.entries().values().stream()
+                .map(entry -> CommandSpec.forAnnotatedObject(entry.command().get())))
         .toList();
   }
 
@@ -81,10 +83,14 @@ public final class CommandLineProgram {
   public int execute(
       Map<String, String> environment, PrintWriter out, PrintWriter err, String... args) {
     // Reflecting on a command takes longer than some commands do, so only the named one is built.
-    if (args.length > 0 && commands.containsKey(args[0]) && !args[0].equals("completion")) {
-      commandLine.addSubcommand(args[0], commands.get(args[0]).get());
+    if (args.length > 0
+        && commands.entries().containsKey(args[0])
+        && !args[0].equals("completion")) {
+      addSubcommand(args[0]);
     } else {
-      commands.forEach((name, command) -> commandLine.addSubcommand(name, command.get()));
+      commands.entries().keySet().forEach(this::addSubcommand);
+      commandLine.getHelpSectionMap().put(SECTION_KEY_COMMAND_LIST_HEADING, help -> "");
+      commandLine.getHelpSectionMap().put(SECTION_KEY_COMMAND_LIST, commands::render);
     }
     converters.forEach(Runnable::run);
     commandLine
@@ -132,6 +138,18 @@ public final class CommandLineProgram {
           return new CommandLine.RunLast().execute(parsed);
         });
     return commandLine.execute(args);
+  }
+
+  private void addSubcommand(String name) {
+    CommandLine command =
+        new CommandLine(requireNonNull(commands.entries().get(name)).command().get());
+    commandLine.addSubcommand(name, command);
+    command
+        .getHelpSectionMap()
+        .put(
+            SECTION_KEY_FOOTER,
+            help ->
+                "\nExample:\n  $ " + commands.example(commandLine.getCommandName(), name) + "\n");
   }
 
   private int wrongUsage(ParameterException error, OptionDefaults settings) {

@@ -63,7 +63,9 @@ class OptionDefaultsTest {
         Stream.concat(Stream.of("show", "--config", file.toString()), Stream.of(more))
             .toArray(String[]::new);
     int status =
-        new CommandLineProgram(new Root(), Map.of("show", Show::new, "other", Other::new))
+        new CommandLineProgram(
+                new Root(),
+                new Subcommands().add("show", Show::new, "").add("other", Other::new, ""))
             .execute(environment, new PrintWriter(text, true), new PrintWriter(text, true), args);
     return status + " " + text.toString().strip();
   }

@@ -5,11 +5,9 @@ import busgauge.agent.probe.ProbeCommand;
 import busgauge.agent.probe.Probes;
 import busgauge.cli.CommandLineProgram;
 import busgauge.cli.CommonOptions;
+import busgauge.cli.Subcommands;
 import busgauge.cli.Version;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ScopeType;
@@ -47,19 +45,23 @@ public final class AgentMain {
   }
 
   public static CommandLineProgram program(Probes probes) {
-    Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
-    commands.put("run", () -> new RunCommand(probes));
-    commands.put("bench", () -> new BenchCommand(probes));
-    commands.put("check", () -> new CheckCommand(probes));
-    commands.put("yield", YieldCommand::new);
-    commands.put("devices", () -> new DevicesCommand(probes));
-    commands.put("doctor", () -> new DoctorCommand(probes));
-    commands.put("link", () -> new LinkCommand(probes));
-    commands.put("topology", () -> new TopologyCommand(probes));
-    commands.put("phases", () -> new PhasesCommand(probes));
-    commands.put("sweep", () -> new SweepCommand(probes));
-    commands.put("cliff", () -> new CliffCommand(probes));
-    commands.put("advise", () -> new AdviseCommand(probes));
+    Subcommands commands =
+        new Subcommands()
+            .group("Look at this machine")
+            .add("doctor", () -> new DoctorCommand(probes), "")
+            .add("bench", () -> new BenchCommand(probes), "--profile quick")
+            .add("devices", () -> new DevicesCommand(probes), "--device-type all")
+            .add("link", () -> new LinkCommand(probes), "--pci 0000:17:00.0")
+            .add("topology", () -> new TopologyCommand(probes), "")
+            .group("Watch it, and stay out of the way of jobs")
+            .add("run", () -> new RunCommand(probes), "--collector 127.0.0.1:7470 --state state")
+            .add("check", () -> new CheckCommand(probes), "--if-older-than 6h")
+            .add("yield", YieldCommand::new, "--for 5m")
+            .group("Tune an OpenCL program")
+            .add("advise", () -> new AdviseCommand(probes), "--size 256MiB")
+            .add("phases", () -> new PhasesCommand(probes), "--way map")
+            .add("sweep", () -> new SweepCommand(probes), "--svg sweep.svg")
+            .add("cliff", () -> new CliffCommand(probes), "--flags write_only,alloc_host_ptr");
     return new CommandLineProgram(new AgentMain(), commands)
         .convert(BufferSize.class, BufferSize::parse)
         .convert(TimeWindow.class, TimeWindow::parse);

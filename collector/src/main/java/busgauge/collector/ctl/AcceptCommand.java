@@ -21,8 +21,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "accept",
     description =
-        "Take the present level or link behind open findings as normal. A further fall opens a new"
-            + " finding.")
+        "Close findings by accepting the present bandwidth or link as normal. A further loss opens"
+            + " a new finding.")
 final class AcceptCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "HOST",

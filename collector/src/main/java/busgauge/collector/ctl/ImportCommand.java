@@ -17,8 +17,8 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "import",
     description =
-        "Store a run table's runs, and judge them. A table with a bad row stores nothing, and a run"
-            + " that is known is not stored again.")
+        "Store the runs of a CSV table, and judge them. If any row is bad, nothing is stored. Runs"
+            + " that are already stored are skipped.")
 final class ImportCommand implements Callable<Integer> {
   /** With one more run of the largest size, still within the collector's limit on a message. */
   private static final int BATCH_BYTES = 512 << 10;

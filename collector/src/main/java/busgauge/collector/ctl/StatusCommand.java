@@ -21,8 +21,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "status",
     description =
-        "Show the fleet, worst first, and its open findings. Exit with 1 if there are any, but for"
-            + " those of paused hosts.")
+        "Show the findings, the advice and the cards, worst first. Exit with 1 if a host that is"
+            + " not paused has a finding.")
 final class StatusCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "HOST",

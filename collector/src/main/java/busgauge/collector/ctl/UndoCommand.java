@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "undo",
-    description = "Reverse one accept, retire, pause or rename, on all the hosts that it covered.")
+    description = "Reverse an accept, expect, retire, pause or rename, by its id in the log.")
 final class UndoCommand implements Callable<Integer> {
   @Parameters(paramLabel = "ID", description = "As 'log' lists it.")
   long id;

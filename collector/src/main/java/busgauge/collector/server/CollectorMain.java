@@ -3,12 +3,12 @@ package busgauge.collector.server;
 import busgauge.cli.CommandFailure;
 import busgauge.cli.CommandLineProgram;
 import busgauge.cli.CommonOptions;
+import busgauge.cli.Subcommands;
 import busgauge.cli.Version;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.options.ThresholdOptions;
 import busgauge.collector.store.Database;
 import busgauge.collector.store.DatabaseException;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.time.Clock;
@@ -55,19 +55,16 @@ public final class CollectorMain implements Callable<Integer> {
   }
 
   public static CommandLineProgram program() {
-    return new CommandLineProgram(
-        new CollectorMain(),
-        ImmutableMap.of(
-            "init",
-            InitCommand::new,
-            "backup",
-            BackupCommand::new,
-            "restore",
-            RestoreCommand::new,
-            "rejudge",
-            RejudgeCommand::new,
-            "notify-test",
-            NotifyTestCommand::new));
+    Subcommands commands =
+        new Subcommands()
+            .group("Set up")
+            .add("init", InitCommand::new, "--secrets secrets --names collector.example.org")
+            .add("notify-test", NotifyTestCommand::new, "--notify-file webhook")
+            .group("Look after the database")
+            .add("backup", BackupCommand::new, "backup.db --data busgauge-data")
+            .add("restore", RestoreCommand::new, "backup.db --data restored")
+            .add("rejudge", RejudgeCommand::new, "--drop 8%");
+    return new CommandLineProgram(new CollectorMain(), commands);
   }
 
   @Override

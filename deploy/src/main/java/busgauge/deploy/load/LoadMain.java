@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import busgauge.cli.CommandFailure;
 import busgauge.cli.CommandLineProgram;
 import busgauge.cli.Output;
+import busgauge.cli.Subcommands;
 import busgauge.cli.Version;
 import busgauge.client.Route;
 import busgauge.client.RouteOptions;
@@ -23,7 +24,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
@@ -108,7 +108,7 @@ public final class LoadMain implements Callable<Integer> {
   private LoadMain() {}
 
   public static void main(String[] args) {
-    new CommandLineProgram(new LoadMain(), Map.of()).exitAfter(args);
+    new CommandLineProgram(new LoadMain(), new Subcommands()).exitAfter(args);
   }
 
   @Override

@@ -27,6 +27,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine.Model.CommandSpec;
 
 /** Holds the reference pages to the code. */
 class DocsIT {
@@ -95,6 +96,34 @@ class DocsIT {
         for (String link : found("]\\(([^)#:]+)[)#]", Files.readString(page))) {
           assertThat(page.resolveSibling(link)).as(page.toString()).exists();
         }
+      }
+    }
+  }
+
+  @Test
+  void everyCommandHasAnExampleWithOptionsThatItHas() {
+    for (String program : Surface.programs().keySet()) {
+      String help = Result.of(Surface.programs().get(program), "--help").expect(0).out();
+      Set<String> examples = found("(?m)\\$ " + program + " ([^>\\n]+)", help);
+      assertThat(examples).hasSize(Surface.programs().get(program).allCommands().size() - 1);
+      for (String example : examples) {
+        List<String> words =
+            Pattern.compile("'[^']*'|\\S+")
+                .matcher(example)
+                .results()
+                .map(word -> word.group().replace("'", ""))
+                .toList();
+        CommandSpec command =
+            Surface.programs().get(program).allCommands().stream()
+                .filter(spec -> spec.name().equals(words.get(0)))
+                .findFirst()
+                .orElseThrow();
+        assertThat(words)
+            .filteredOn(word -> word.startsWith("--"))
+            .allMatch(
+                option -> command.findOption(option) != null, "is an option of " + words.get(0));
+        assertThat(Result.of(Surface.programs().get(program), words.get(0), "--help").out())
+            .contains("Example:\n  $ " + program + " " + example);
       }
     }
   }
