@@ -32,6 +32,7 @@ public enum Metric {
   CARD_TEMPERATURE_CELSIUS("At the latest run, measured or busy."),
   CARD_THROTTLED("1 for each reason that held the card's clocks down then."),
   ADVICE("1 for each topic on which a card has advice. No alert uses it."),
+  SIZE_INFO("1 for each size of transfer, with its name for legends, such as 64MiB."),
   FINDING_OPEN("1 for each open finding of a card or a host, and for each pooled one."),
   FINDING_INFO("1 for each open finding, labelled with its id and the words of its alert."),
   FINDING_ONSET_TIMESTAMP_SECONDS("When the fault began."),

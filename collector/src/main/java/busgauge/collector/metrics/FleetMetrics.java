@@ -9,9 +9,13 @@ import busgauge.exposition.LabelSet;
 import busgauge.exposition.Metric;
 import busgauge.exposition.RunMetrics;
 import busgauge.exposition.Samples;
+import busgauge.format.Units;
+import busgauge.state.CardState;
 import busgauge.state.HostState;
 import java.time.Clock;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 
 /**
@@ -24,12 +28,16 @@ public record FleetMetrics(FleetAdvice advice, Clock clock, Supplier<String> ext
   public Samples collect(FleetSnapshot fleet, Shard shard) {
     Samples samples = new Samples();
     long now = clock.millis();
+    Set<Long> sizes = new TreeSet<>();
     samples.add(Metric.COLLECTOR_PAGES_INFO, LabelSet.of("url", externalUrl.get()), 1);
     for (HostSnapshot host : fleet.hosts()) {
       if (shard.has(host.name())) {
         Map<String, String> site = host.labels();
         LabelSet labels = LabelSet.of("host", host.name()).andSite(site);
-        host.cards().forEach(card -> CardMetrics.add(card, site, samples));
+        for (CardState card : host.cards()) {
+          CardMetrics.add(card, site, samples);
+          card.getLevelsList().forEach(level -> sizes.add(level.getSeries().getSizeBytes()));
+        }
         host.cards()
             .forEach(
                 card ->
@@ -62,6 +70,12 @@ public record FleetMetrics(FleetAdvice advice, Clock clock, Supplier<String> ext
                         samples));
       }
     }
+    sizes.forEach(
+        size ->
+            samples.add(
+                Metric.SIZE_INFO,
+                LabelSet.of("size_bytes", size.toString(), "size", Units.size(size)),
+                1));
     fleet.fleetFindings().stream()
         .filter(finding -> shard.index() == 0 && fleet.alerts(finding, now))
         .forEach(finding -> FindingMetrics.addFleetWide(finding, samples));
