@@ -23,6 +23,7 @@
     <jackson.version>2.23.0</jackson.version>
     <protobuf.version>4.36.2</protobuf.version>
     <test.java.options>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Djava.io.tmpdir=${java.io.tmpdir}</test.java.options>
+        <test.output.to.file>false</test.output.to.file>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
   </properties>
 
@@ -140,7 +141,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>${test.java.options}</argLine>
+                        <argLine>${test.java.options}</argLine>
+            <!-- What servers and browsers log goes to a file beside each test's report. -->
+            <redirectTestOutputToFile>${test.output.to.file}</redirectTestOutputToFile>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 3m
@@ -213,6 +216,7 @@
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <argLine>${test.java.options}</argLine>
+                    <redirectTestOutputToFile>${test.output.to.file}</redirectTestOutputToFile>
           <!-- They spend part of their time waiting for servers. -->
           <forkCount>3</forkCount>
         </configuration>
