@@ -100,11 +100,23 @@
           </execution>
         </executions>
       </plugin>
-      <!-- The tests start the agent as a package leaves it: with its class archives. -->
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
+          <!-- The busgauge command starts quickly in the build folder too. This needs no OpenCL. -->
+          <execution>
+            <id>warm-up-command</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.build.directory}/busgauge/libexec/warm-up</executable>
+              <commandlineArgs>--no-agent</commandlineArgs>
+            </configuration>
+          </execution>
+          <!-- The tests start the agent as a package leaves it: with its class archives. -->
           <execution>
             <id>warm-up</id>
             <phase>pre-integration-test</phase>

@@ -28,6 +28,7 @@
         <include>bin/busgauge</include>
         <include>bin/busgauge-collector</include>
         <include>libexec/jvm.sh</include>
+        <include>libexec/warm-up</include>
       </includes>
     </fileSet>
     <fileSet>

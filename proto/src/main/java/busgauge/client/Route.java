@@ -11,6 +11,7 @@ import io.grpc.ClientInterceptor;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
+import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.TlsChannelCredentials;
@@ -38,8 +39,12 @@ public record Route(HostAndPort address, @Nullable Path authority) {
       Metadata.Key.of("busgauge-user-bin", Metadata.BINARY_BYTE_MARSHALLER);
   private static final int LARGEST_REPLY_BYTES = 256 << 20;
 
-  /** Reads the authority's file afresh, so a renewed one needs no restart. */
   public ManagedChannel open() throws IOException {
+    return builder().build();
+  }
+
+  /** Reads the authority's file afresh, so a renewed one needs no restart. */
+  public ManagedChannelBuilder<?> builder() throws IOException {
     ChannelCredentials credentials =
         authority == null
             ? InsecureChannelCredentials.create()
@@ -50,8 +55,7 @@ public record Route(HostAndPort address, @Nullable Path authority) {
         .keepAliveTimeout(20, TimeUnit.SECONDS)
         .maxInboundMessageSize(LARGEST_REPLY_BYTES)
         .disableRetry()
-        .directExecutor()
-        .build();
+        .directExecutor();
   }
 
   static File trust(Path authority) throws IOException {

@@ -12,12 +12,19 @@ import io.grpc.ClientInterceptors;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.shaded.io.netty.channel.EventLoopGroup;
+import io.grpc.netty.shaded.io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.grpc.netty.shaded.io.netty.channel.nio.NioIoHandler;
+import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioSocketChannel;
+import io.grpc.netty.shaded.io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -44,6 +51,11 @@ final class CollectorClient {
   final class Session implements AutoCloseable {
     private final Deque<Route> left = new ArrayDeque<>(routes.routes());
     private final List<ClientInterceptor> credentials;
+    // Java delays its exit by 0.3 s while a thread waits on a socket, and gRPC's own cannot be
+    // stopped.
+    private final EventLoopGroup network =
+        new MultiThreadIoEventLoopGroup(
+            1, new DefaultThreadFactory("network", true), NioIoHandler.newFactory());
     private ManagedChannel channel;
 
     private Session() throws IOException {
@@ -54,12 +66,19 @@ final class CollectorClient {
           tokenFile == null
               ? List.of(Route.naming(System.getProperty("user.name", "")))
               : List.of(Route.presenting(Secret.read("--token-file", tokenFile)));
-      channel = left.element().open();
+      channel = connect();
     }
 
     <T> T operator(Function<OperatorGrpc.OperatorBlockingStub, T> call) throws IOException {
       return call(
           open -> call.apply(OperatorGrpc.newBlockingStub(open).withDeadlineAfter(DEADLINE)));
+    }
+
+    private ManagedChannel connect() throws IOException {
+      return ((NettyChannelBuilder) left.element().builder())
+          .eventLoopGroup(network)
+          .channelType(NioSocketChannel.class)
+          .build();
     }
 
     private <T> T call(Function<Channel, T> call) throws IOException {
@@ -72,7 +91,7 @@ final class CollectorClient {
             throw failure(route, e.getStatus());
           }
           channel.shutdownNow();
-          channel = left.element().open();
+          channel = connect();
         }
       }
     }
@@ -80,6 +99,12 @@ final class CollectorClient {
     @Override
     public void close() {
       channel.shutdownNow();
+      try {
+        channel.awaitTermination(1, TimeUnit.SECONDS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+      network.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
     }
   }
 
