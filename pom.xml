@@ -4,7 +4,7 @@
 
   <groupId>busgauge</groupId>
   <artifactId>busgauge-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <description>Watches the transfer bandwidth of a fleet of GPUs.</description>
 

@@ -4,7 +4,7 @@
   <parent>
     <groupId>busgauge</groupId>
     <artifactId>busgauge-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>busgauge-collector</artifactId>

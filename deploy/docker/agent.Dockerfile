@@ -1,10 +1,10 @@
-# After `mvn package`: docker build -f deploy/docker/agent.Dockerfile -t busgauge-agent:0.2.0 deploy
+# After `mvn package`: docker build -f deploy/docker/agent.Dockerfile -t busgauge-agent:0.3.0 deploy
 # It serves NVIDIA cards only: it has no OpenCL driver of AMD or Intel.
 FROM debian:bookworm-slim
-COPY target/busgauge-agent_0.2.0_all.deb /tmp/
+COPY target/busgauge-agent_0.3.0_all.deb /tmp/
 # NVIDIA's container runtime brings the library, but not the file that names it.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends /tmp/busgauge-agent_0.2.0_all.deb pci.ids \
+    && apt-get install -y --no-install-recommends /tmp/busgauge-agent_0.3.0_all.deb pci.ids \
     && rm -rf /var/lib/apt/lists/* /tmp/*.deb \
     && mkdir -p /etc/OpenCL/vendors \
     && echo libnvidia-opencl.so.1 >/etc/OpenCL/vendors/nvidia.icd

@@ -1,5 +1,5 @@
 apiVersion: v2
 name: busgauge
 description: Watches the transfer bandwidth of a cluster's GPUs.
-version: 0.2.0
-appVersion: 0.2.0
+version: 0.3.0
+appVersion: 0.3.0

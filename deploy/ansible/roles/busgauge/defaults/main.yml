@@ -1,7 +1,7 @@
 ---
 # Where `mvn package` left the packages, on the machine that runs Ansible.
 busgauge_packages: "{{ role_path }}/../../../target"
-busgauge_version: 0.2.0
+busgauge_version: 0.3.0
 
 # The name or address by which agents reach the collector.
 busgauge_collector_host: "{{ groups['busgauge_collector'] | first }}"
