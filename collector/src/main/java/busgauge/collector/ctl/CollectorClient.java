@@ -104,7 +104,7 @@ final class CollectorClient {
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
       }
-      network.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+      network.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly(2, TimeUnit.SECONDS);
     }
   }
 
