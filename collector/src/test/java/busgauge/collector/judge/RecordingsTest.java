@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -23,7 +22,9 @@ class RecordingsTest {
   private static final List<String> WITH_PING_PONG =
       List.of("h100-loads.csv.gz", "h200-loads.csv.gz");
 
-  private static final String BESIDE_JOBS = "h200-beside-jobs.csv.gz";
+  static Stream<String> besideJobs() {
+    return Stream.of("h100-beside-jobs.csv.gz", "h200-beside-jobs.csv.gz");
+  }
 
   static Stream<String> withPingPong() {
     return WITH_PING_PONG.stream();
@@ -81,21 +82,21 @@ class RecordingsTest {
     return slower.build();
   }
 
-  @Test
-  void jobsThatComeAndGoOnTheCardAreNoFinding() throws IOException {
-    List<Run> runs = Replayed.read(BESIDE_JOBS);
+  @ParameterizedTest
+  @MethodSource("besideJobs")
+  void jobsThatComeAndGoOnTheCardAreNoFinding(String file) throws IOException {
+    List<Run> runs = Replayed.read(file);
     assertThat(runs)
         .anyMatch(run -> run.getConditions().getBesideJob())
         .anyMatch(run -> run.getStatus() == RUN_STATUS_BUSY);
     assertThat(Replayed.judge(runs).events).map(FindingText::line).isEmpty();
   }
 
-  @Test
-  void aLossOfAFifthIsFoundInThreeRunsBesideAJob() throws IOException {
+  @ParameterizedTest
+  @MethodSource("besideJobs")
+  void aLossOfAFifthIsFoundInThreeRunsBesideAJob(String file) throws IOException {
     List<Run> runs =
-        Replayed.read(BESIDE_JOBS).stream()
-            .filter(run -> run.getStatus() == RUN_STATUS_MEASURED)
-            .toList();
+        Replayed.read(file).stream().filter(run -> run.getStatus() == RUN_STATUS_MEASURED).toList();
     List<Integer> onsets =
         IntStream.range(8, runs.size() - 2)
             .filter(
