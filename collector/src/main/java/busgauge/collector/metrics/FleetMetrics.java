@@ -10,7 +10,6 @@ import busgauge.exposition.Metric;
 import busgauge.exposition.RunMetrics;
 import busgauge.exposition.Samples;
 import busgauge.format.Units;
-import busgauge.state.CardState;
 import busgauge.state.HostState;
 import java.time.Clock;
 import java.util.Map;
@@ -24,20 +23,17 @@ import java.util.function.Supplier;
  * @param externalUrl where people reach the collector's pages
  */
 public record FleetMetrics(FleetAdvice advice, Clock clock, Supplier<String> externalUrl) {
-  /** Fleet-wide findings belong to the first shard. */
+  /** Fleet-wide findings and the names of sizes belong to the first shard. */
   public Samples collect(FleetSnapshot fleet, Shard shard) {
     Samples samples = new Samples();
     long now = clock.millis();
-    Set<Long> sizes = new TreeSet<>();
+
     samples.add(Metric.COLLECTOR_PAGES_INFO, LabelSet.of("url", externalUrl.get()), 1);
     for (HostSnapshot host : fleet.hosts()) {
       if (shard.has(host.name())) {
         Map<String, String> site = host.labels();
         LabelSet labels = LabelSet.of("host", host.name()).andSite(site);
-        for (CardState card : host.cards()) {
-          CardMetrics.add(card, site, samples);
-          card.getLevelsList().forEach(level -> sizes.add(level.getSeries().getSizeBytes()));
-        }
+        host.cards().forEach(card -> CardMetrics.add(card, site, samples));
         host.cards()
             .forEach(
                 card ->
@@ -70,16 +66,32 @@ public record FleetMetrics(FleetAdvice advice, Clock clock, Supplier<String> ext
                         samples));
       }
     }
+    if (shard.index() == 0) {
+      addSizes(fleet, samples);
+    }
+    fleet.fleetFindings().stream()
+        .filter(finding -> shard.index() == 0 && fleet.alerts(finding, now))
+        .forEach(finding -> FindingMetrics.addFleetWide(finding, samples));
+    return samples;
+  }
+
+  private static void addSizes(FleetSnapshot fleet, Samples samples) {
+    Set<Long> sizes = new TreeSet<>();
+    for (HostSnapshot host : fleet.hosts()) {
+      host.cards()
+          .forEach(
+              card ->
+                  card.getLevelsList()
+                      .forEach(level -> sizes.add(level.getSeries().getSizeBytes())));
+    }
+    // A count, such as that of NVLinks, is a series with no size.
+    sizes.remove(0L);
     sizes.forEach(
         size ->
             samples.add(
                 Metric.SIZE_INFO,
                 LabelSet.of("size_bytes", size.toString(), "size", Units.size(size)),
                 1));
-    fleet.fleetFindings().stream()
-        .filter(finding -> shard.index() == 0 && fleet.alerts(finding, now))
-        .forEach(finding -> FindingMetrics.addFleetWide(finding, samples));
-    return samples;
   }
 
   private static void add(HostState host, LabelSet labels, Samples samples) {

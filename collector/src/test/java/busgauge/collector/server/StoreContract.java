@@ -257,6 +257,7 @@ abstract class StoreContract {
       other.busgauge("import", one).expect(0);
       assertThat(other.busgauge("status").expect(0).out()).contains("1 host, 2 cards", "rack=r3");
       assertThat(other.samples(""))
+          .filteredOn(line -> !line.startsWith("busgauge_size_info"))
           .allMatch(line -> line.contains("label_partition=\"a\\\"b\",rack=\"r3\""));
     }
   }
