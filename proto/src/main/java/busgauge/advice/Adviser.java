@@ -184,9 +184,7 @@ public final class Adviser {
             + " bytes, which costs about 10%. Raise Max Payload in the BIOS, or boot with"
             + " pci=pcie_bus_perf."
             + Remedies.CHECK
-        : "No setting that busgauge can read explains it. Try the latest BIOS and driver, and then"
-            + " the card in another slot."
-            + Remedies.CHECK;
+        : Remedies.UNEXPLAINED;
   }
 
   private void copiesBetweenCards() {

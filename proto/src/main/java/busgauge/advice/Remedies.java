@@ -13,7 +13,11 @@ import java.util.Set;
 
 /** What to change on one machine, what that costs, and how to see whether it helped. */
 public final class Remedies {
-  static final String CHECK = " Then 'busgauge-agent doctor' shows whether it helped.";
+  public static final String CHECK = " Then 'busgauge-agent doctor' shows whether it helped.";
+  public static final String UNEXPLAINED =
+      "No setting that busgauge can read explains it. Try the latest BIOS and driver, and then the"
+          + " card in another slot."
+          + CHECK;
 
   public static final String FABRIC_MANAGER =
       "Run 'systemctl restart nvidia-fabricmanager', and read its journal if it stops again. Its"

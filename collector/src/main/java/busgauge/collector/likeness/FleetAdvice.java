@@ -41,6 +41,8 @@ import java.util.stream.IntStream;
  */
 public final class FleetAdvice {
   private static final int HOSTS_ASKED = 32;
+  private static final String COPY_SETTINGS =
+      "Give it the settings of a like host, one at a time." + Remedies.CHECK;
 
   /**
    * Hosts that should be alike. Guests come in many sizes, so there the number of cards counts too.
@@ -86,7 +88,24 @@ public final class FleetAdvice {
             advice ->
                 card.getAcceptedAdviceList().stream()
                     .noneMatch(accepted -> accepted.getKey().equals(advice.getKey())))
+        .map(advice -> agreeingWithFindings(advice, card))
         .toList();
+  }
+
+  /**
+   * Where a finding has found why the card is slow, advice on its speed guesses no other remedy.
+   */
+  private static Advice agreeingWithFindings(Advice advice, CardState card) {
+    if (!advice.getRemedy().equals(Remedies.UNEXPLAINED)
+        && !advice.getRemedy().equals(COPY_SETTINGS)) {
+      return advice;
+    }
+    return card.getFindingsList().stream()
+        .filter(
+            finding -> SeriesKeys.isPinned(finding.getSeries()) && !finding.getCulprit().isEmpty())
+        .findFirst()
+        .map(finding -> advice.toBuilder().setRemedy(finding.getNextCheck()).build())
+        .orElse(advice);
   }
 
   private Survey survey(FleetSnapshot fleet) {
@@ -165,9 +184,7 @@ public final class FleetAdvice {
       case CARDS ->
           "If it should have as many, run 'busgauge-agent doctor' there, and check the missing"
               + " card's power and seating.";
-      case SPEED ->
-          "Give it the settings of a like host, one at a time. Then 'busgauge-agent doctor' shows"
-              + " whether it helped.";
+      case SPEED -> COPY_SETTINGS;
       case LAYOUT ->
           "Compare 'busgauge-agent topology' there with a like host's, and move its cards to the"
               + " same slots.";
