@@ -64,7 +64,7 @@ final class RetireCommand implements Callable<Integer> {
               + Units.count(result.getWouldCloseCount(), "open finding")
               + "; nothing was changed.");
     } else {
-      ActionView.printEvents(result, "Retired on", output);
+      ActionView.printEvents(result, "Retired cards of", output);
       output.remark("A card comes back if an agent reports it again.");
     }
     return 0;
