@@ -8,7 +8,6 @@ import busgauge.kernels.opencl.UnsupportedException;
 import busgauge.model.SeriesKeys;
 import busgauge.v1.Measurement;
 import busgauge.v1.PeerPath;
-import busgauge.v1.Timing;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -55,8 +54,7 @@ public final class PeerBench {
             cards.read(card, host);
             sent.verify(host);
           });
-      Bench.summarise(
-          host.capacity(), bothWays ? Timing.TIMING_WALL_CLOCK : cards.timing(), samples, result);
+      Bench.summarise(host.capacity(), cards.timing(), samples, result);
       return result.setPeerPath(path);
     } catch (CorruptDataException e) {
       return result.setOutcome(OUTCOME_CORRUPT).setNote(String.valueOf(e.getMessage()));

@@ -31,7 +31,7 @@ public final class CudaPairs implements CardPairs {
   /** Such a stream does not wait for the default streams of the two contexts. */
   private static final int NON_BLOCKING = 1;
 
-  /** Enough that the calls' own time hardly counts. */
+  /** Enough that it hardly matters which direction starts first. */
   private static final int QUEUED_EXCHANGES = 8;
 
   private record Side(
@@ -122,21 +122,29 @@ public final class CudaPairs implements CardPairs {
     copy.run();
     call("cuEventRecord", sender.end(), null);
     call("cuCtxSynchronize");
-    float[] millis = new float[1];
-    call("cuEventElapsedTime", millis, sender.start(), sender.end());
-    return millis[0] / 1e3;
+    return elapsedSeconds(sender);
   }
 
   @Override
   public double exchange(int one, int other) {
-    long start = System.nanoTime();
+    List<Integer> pair = List.of(one, other);
+    // As in copy, a first exchange keeps the cards busy while the timed ones are enqueued.
+    enqueue(one, other);
+    enqueue(other, one);
+    pair.forEach(card -> call("cuEventRecord", enter(card).start(), sides.get(card).stream()));
     for (int i = 0; i < QUEUED_EXCHANGES; i++) {
       enqueue(one, other);
       enqueue(other, one);
     }
-    call("cuStreamSynchronize", enter(one).stream());
-    call("cuStreamSynchronize", enter(other).stream());
-    return (System.nanoTime() - start) / 1e9 / QUEUED_EXCHANGES;
+    pair.forEach(card -> call("cuEventRecord", enter(card).end(), sides.get(card).stream()));
+    pair.forEach(card -> call("cuStreamSynchronize", enter(card).stream()));
+    return Math.max(elapsedSeconds(enter(one)), elapsedSeconds(enter(other))) / QUEUED_EXCHANGES;
+  }
+
+  private double elapsedSeconds(Side side) {
+    float[] millis = new float[1];
+    call("cuEventElapsedTime", millis, side.start(), side.end());
+    return millis[0] / 1e3;
   }
 
   private void enqueue(int from, int to) {
