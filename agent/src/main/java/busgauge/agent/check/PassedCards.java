@@ -4,7 +4,7 @@ import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import busgauge.agent.schedule.DriverStamp;
+import busgauge.agent.measure.DriverStamp;
 import busgauge.cli.CommandFailure;
 import busgauge.io.AtomicFile;
 import busgauge.io.KernelFiles;

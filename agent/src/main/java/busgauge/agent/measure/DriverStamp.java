@@ -1,4 +1,4 @@
-package busgauge.agent.schedule;
+package busgauge.agent.measure;
 
 import busgauge.io.KernelFiles;
 import java.nio.file.Path;

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.agent.idle.Gate;
+import busgauge.agent.measure.DriverStamp;
 import busgauge.v1.Card;
 import busgauge.v1.Run;
 import com.google.common.collect.Comparators;
