@@ -160,7 +160,7 @@ class ArchitectureIT {
         .doNotHaveSimpleName("OpenFindings")
         // It only tells the chat of a finding that is open, and stores no event.
         .and()
-        .doNotHaveSimpleName("Spreading")
+        .doNotHaveSimpleName("IncidentSpread")
         .should()
         .callMethod(FindingEvent.class, "newBuilder")
         .check(CODE);

@@ -1,5 +1,6 @@
 package busgauge.deploy.whole;
 
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_DEVICE;
 import static busgauge.v1.PeerPath.PEER_PATH_DIRECT;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,8 +17,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The real agent and collector, on stand-in drivers and constructed sysfs trees. */
@@ -49,6 +52,7 @@ class OtherMachinesIT {
   }
 
   @Test
+  @Timeout(value = 6, unit = TimeUnit.MINUTES)
   void anEightCardHostShowsALostNvLinkAStagedPairAndASharedUplink() throws Exception {
     StandInHost host = new StandInHost(folder, StandInHost.NVIDIA);
     String grpc = "127.0.0.1:" + Child.freePort();
@@ -79,7 +83,10 @@ class OtherMachinesIT {
             "127.0.0.1:0")) {
       collector.awaitLog("listening");
       wire(host, List.of(0, 0, 1, 1, 2, 2, 3, 3), -1);
-      host.agent(run).expect(0);
+      // A baseline takes three runs.
+      for (int round = 0; round < 3; round++) {
+        host.agent(run).expect(0);
+      }
       assertThat(Result.of(OperatorMain.program(), "status", "--collector", grpc).expect(0).out())
           .contains("8 cards, 0 open findings");
 
@@ -171,6 +178,7 @@ class OtherMachinesIT {
                 assertThat(each.getCard().getKernelDriver()).isEqualTo("amdgpu 6.10.5");
                 assertThat(each.getMeasurementsList())
                     .filteredOn(row -> row.getVerified() && row.getPeerPath() == PEER_PATH_DIRECT)
+                    .filteredOn(row -> row.getSeries().getDirection() == DIRECTION_DEVICE_TO_DEVICE)
                     .hasSize(3);
               });
     }
