@@ -85,8 +85,9 @@ final class Cells {
 
   static boolean truth(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
-      case "true", "yes", "y", "t", "1" -> true;
-      case "false", "no", "n", "f", "0" -> false;
+      // pandas writes 1.0 in a column that also has empty cells.
+      case "true", "yes", "y", "t", "1", "1.0" -> true;
+      case "false", "no", "n", "f", "0", "0.0" -> false;
       default ->
           throw new IllegalArgumentException(
               BadTableException.quote(text) + " is neither true nor false");

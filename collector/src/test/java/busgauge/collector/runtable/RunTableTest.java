@@ -245,4 +245,10 @@ class RunTableTest {
         .containsExactly(
             run.clearId().build(), run.setTimeUnixMillis(run.getTimeUnixMillis() + 1).build());
   }
+
+  @Test
+  void aFlagMayBeWrittenAsADecimal() throws IOException {
+    String table = CLEAN.replace("\n", ",1.0\n").replaceFirst(",1\\.0\n", ",beside_job\n");
+    assertThat(read(table)).hasSize(2).allMatch(run -> run.getConditions().getBesideJob());
+  }
 }
