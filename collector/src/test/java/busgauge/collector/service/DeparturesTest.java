@@ -22,8 +22,10 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Simulated cloud hosts, which come and go. */
 class DeparturesTest extends WithCore {
@@ -106,6 +108,7 @@ class DeparturesTest extends WithCore {
 
   /** {@code -Dyear=true} makes it a year of 100 hosts a day, and prints the heap as it goes. */
   @Test
+  @Timeout(value = 30, unit = TimeUnit.MINUTES)
   void memoryAndScrapesStayLevel() throws IOException {
     boolean year = Boolean.getBoolean("year");
     Set<List<Integer>> sizes = new HashSet<>();
