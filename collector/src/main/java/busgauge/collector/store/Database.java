@@ -132,17 +132,6 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  /** The same, and all of the work sees the database as it was at one moment. */
-  public <T> T readAtOneMoment(Function<Store, T> work) {
-    return read(
-        store ->
-            store.handle.inTransaction(
-                unused -> {
-                  store.seeOneMoment();
-                  return work.apply(store);
-                }));
-  }
-
   /** A connection that the caller keeps, and then closes or discards. */
   public Store connect() {
     try {
