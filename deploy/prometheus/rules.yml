@@ -66,7 +66,7 @@ groups:
               {{- range printf "max(busgauge_finding_after_bytes_per_second{id=%q}) / 1e9" $id | query }}, {{ printf "%.2f" .Value }} GB/s{{ end }}
               {{- range printf "max(busgauge_finding_before_bytes_per_second{id=%q}) / 1e9" $id | query }} instead of {{ printf "%.2f" .Value }}{{ end -}}
               . {{ .Labels.next_check }} {{ range query "busgauge:pages" }}{{ .Labels.url }}{{ end }}/finding?id={{ $id }}
-            {{- end }}{{ else }}No collector gives its details now.{{ end }}
+            {{- end }}{{ else }}This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.{{ end }}
           finding_url: &finding_url |-
             {{- $blame := printf "cause=%q, culprit=%q" $labels.cause $labels.culprit -}}
             {{- $info := printf "busgauge_finding_info{%s, kind=%q, host=%q, pci=%q, fault=%q}" $blame $labels.kind $labels.host $labels.pci $labels.fault -}}

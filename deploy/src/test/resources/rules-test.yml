@@ -24,7 +24,7 @@ tests:
           - exp_labels: {severity: warning, cause: driver, culprit: "575.51"}
             exp_annotations:
               summary: "A finding on 3 hosts: h1, h2, h3; cause driver 575.51"
-              description: No collector gives its details now.
+              description: This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.
               finding_url: /
               runbook_url: /runbook#busgaugesharedcause
       - eval_time: 15m
@@ -48,7 +48,7 @@ tests:
           - exp_labels: {severity: warning, host: h1, pci: "17", kind: drop, cause: unknown}
             exp_annotations:
               summary: "drop on h1 17; cause unknown"
-              description: No collector gives its details now.
+              description: This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.
               finding_url: /
               runbook_url: /runbook#busgaugebandwidthlow
       - eval_time: 15m
@@ -69,7 +69,7 @@ tests:
           - exp_labels: {severity: warning, host: h1, pci: "17", kind: link_degraded, cause: link_width}
             exp_annotations:
               summary: "link_degraded on h1 17; cause link_width"
-              description: No collector gives its details now.
+              description: This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.
               finding_url: /
               runbook_url: /runbook#busgaugelinkdegraded
       - eval_time: 15m
@@ -90,7 +90,7 @@ tests:
           - exp_labels: {severity: warning, host: h1, pci: "17", kind: link_errors, cause: link_errors}
             exp_annotations:
               summary: "link_errors on h1 17; cause link_errors"
-              description: No collector gives its details now.
+              description: This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.
               finding_url: /
               runbook_url: /runbook#busgaugelinkerrors
       - eval_time: 15m
@@ -111,7 +111,7 @@ tests:
           - exp_labels: {severity: critical, host: h1, pci: "17", kind: corrupt, cause: unknown}
             exp_annotations:
               summary: "corrupt on h1 17"
-              description: No collector gives its details now.
+              description: This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.
               finding_url: /
               runbook_url: /runbook#busgaugecorruptdata
       - eval_time: 15m
@@ -132,7 +132,7 @@ tests:
           - exp_labels: {severity: info, host: h1, pci: "17", kind: placement_changed, cause: placement}
             exp_annotations:
               summary: "placement_changed on h1 17; cause placement"
-              description: No collector gives its details now.
+              description: This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.
               finding_url: /
               runbook_url: /runbook#busgaugeplacementchanged
       - eval_time: 15m
@@ -153,7 +153,7 @@ tests:
           - exp_labels: {severity: critical, host: h1, pci: "17", kind: vanished, cause: unknown}
             exp_annotations:
               summary: "vanished on h1 17"
-              description: No collector gives its details now.
+              description: This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.
               finding_url: /
               runbook_url: /runbook#busgaugecardvanished
       - eval_time: 15m
@@ -174,7 +174,7 @@ tests:
           - exp_labels: {severity: warning, host: h1, pci: "17", kind: failing, cause: unknown}
             exp_annotations:
               summary: "failing on h1 17"
-              description: No collector gives its details now.
+              description: This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.
               finding_url: /
               runbook_url: /runbook#busgaugecardfailing
       - eval_time: 15m
@@ -195,7 +195,7 @@ tests:
           - exp_labels: {severity: info, host: h1, pci: "17", kind: unmeasured, cause: unknown}
             exp_annotations:
               summary: "unmeasured on h1 17"
-              description: No collector gives its details now.
+              description: This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.
               finding_url: /
               runbook_url: /runbook#busgaugecardunmeasured
       - eval_time: 15m
@@ -216,7 +216,7 @@ tests:
           - exp_labels: {severity: warning, host: h1, kind: silent, cause: unknown}
             exp_annotations:
               summary: "silent on h1"
-              description: No collector gives its details now.
+              description: This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.
               finding_url: /
               runbook_url: /runbook#busgaugeagentsilent
       - eval_time: 15m
@@ -237,7 +237,7 @@ tests:
           - exp_labels: {severity: warning, host: h1, pci: "17", kind: link_errors, cause: link_errors}
             exp_annotations:
               summary: "link_errors on h1 17; cause link_errors"
-              description: No collector gives its details now.
+              description: This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.
               finding_url: /
               runbook_url: /runbook#busgaugelinkerrors
       - eval_time: 26m
@@ -312,7 +312,7 @@ tests:
           - exp_labels: {severity: warning, host: h1, kind: name_clash, cause: unknown}
             exp_annotations:
               summary: "name_clash on h1"
-              description: No collector gives its details now.
+              description: This finding has closed, or no collector answers. See 'busgauge findings --since 1d'.
               finding_url: /
               runbook_url: /runbook#busgaugenameclash
       - eval_time: 15m

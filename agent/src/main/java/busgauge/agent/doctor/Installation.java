@@ -64,7 +64,7 @@ public record Installation(Path root, Path icdFolder, String namedIcds, Predicat
           Observation.note(
               "GPU",
               "the PCI bus shows no NVIDIA, AMD or Intel GPU",
-              "to try busgauge on the processor, use --device-type cpu"));
+              "without a GPU, --device-type cpu measures the processor instead"));
     }
     return seen;
   }

@@ -32,6 +32,7 @@ import picocli.CommandLine.Parameters;
         "Compare two values of a fact, such as two drivers. Exit with 1 on a regression, and 3 if"
             + " the data is too thin to tell.")
 final class CompareCommand implements Callable<Integer> {
+  private static final double NOTICEABLE_RATIO = 0.05;
 
   @Parameters(
       index = "0",
@@ -129,6 +130,15 @@ final class CompareCommand implements Callable<Integer> {
     }
     if (result.getRowsCount() > 0) {
       table.print(output.out());
+      if (result.getRowsList().stream()
+          .anyMatch(
+              row ->
+                  row.getVerdict() == VERDICT_NO_REGRESSION
+                      && row.getChangeRatio() < -NOTICEABLE_RATIO)) {
+        output.line(
+            "A row with no verdict is within its tolerance, which is wider for noisy series such as"
+                + " pageable transfers.");
+      }
       output.line("");
     }
     output.line(

@@ -90,7 +90,8 @@ final class AgentStream implements StreamObserver<AgentMessage> {
                   + owner
                   + ", not as "
                   + heartbeat.getHost()
-                  + "; if the machine was renamed, run 'busgauge rename "
+                  + "; give it the credential's name with --host, or, if the machine was renamed,"
+                  + " run 'busgauge rename "
                   + owner
                   + " "
                   + heartbeat.getHost()

@@ -187,8 +187,8 @@ final class TrialHosts {
     note(
         result,
         VERDICT_TOO_THIN,
-        "Findings opened under it that nothing else explains; mend or accept them, or leave their"
-            + " hosts out: ",
+        "These findings opened under it, and no other change explains them. If they are not its"
+            + " doing, mend or accept them, or leave their hosts out: ",
         unexplained);
     note(
         result,
