@@ -14,6 +14,7 @@ import busgauge.collector.server.CollectorMain;
 import busgauge.collector.server.ServerSettings;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.io.KernelFiles;
+import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -91,10 +93,25 @@ class DocsIT {
 
   @Test
   void everyLinkBetweenPagesLeadsSomewhere() throws IOException {
-    for (Path page : Iterables.concat(List.of(Path.of("../README.md")), KernelFiles.list(DOCS))) {
+    for (Path page :
+        Iterables.concat(
+            List.of(Path.of("../README.md"), Path.of("../CHANGELOG.md")), KernelFiles.list(DOCS))) {
       if (page.toString().endsWith(".md")) {
-        for (String link : found("]\\(([^)#:]+)[)#]", Files.readString(page))) {
-          assertThat(page.resolveSibling(link)).as(page.toString()).exists();
+        for (String link : found("]\\(([^):]+)\\)", Files.readString(page))) {
+          List<String> parts = Splitter.on('#').splitToList(link);
+          Path target = parts.get(0).isEmpty() ? page : page.resolveSibling(parts.get(0));
+          assertThat(target).as(page.toString()).exists();
+          if (parts.size() > 1) {
+            assertThat(found("(?m)^#+ (.*)", Files.readString(target)))
+                .as("%s in %s", link, page)
+                .map(
+                    heading ->
+                        heading
+                            .toLowerCase(Locale.ROOT)
+                            .replaceAll("[^\\w -]", "")
+                            .replace(' ', '-'))
+                .contains(parts.get(1));
+          }
         }
       }
     }
