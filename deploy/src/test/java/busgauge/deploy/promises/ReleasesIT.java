@@ -51,7 +51,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds this build to each release in src/test/resources/releases, whose files never change. */
 class ReleasesIT {
@@ -142,9 +141,9 @@ class ReleasesIT {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void theSecondReleasesLogCanBeReadRejudgedAndUndone(boolean postgres) throws Exception {
-    String sqlite = unpack(RELEASES.resolve("0.2.0/decisions.db.gz"));
+  @CsvSource({"0.2.0, false", "0.2.0, true", "0.3.0, false", "0.3.0, true"})
+  void aReleasesLogCanBeReadRejudgedAndUndone(String release, boolean postgres) throws Exception {
+    String sqlite = unpack(RELEASES.resolve(release + "/decisions.db.gz"));
     try (Core core = new Core(postgres ? onPostgres(sqlite) : sqlite)) {
       core.now = core.now.plus(Duration.ofDays(1));
       assertThat(core.log())
