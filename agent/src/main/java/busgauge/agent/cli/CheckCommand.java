@@ -62,8 +62,8 @@ final class CheckCommand implements Callable<Integer> {
       paramLabel = "DIR",
       defaultValue = USUAL_STATE,
       description =
-          "The folder of 'run', which has the baselines and takes the runs. Default:"
-              + " /var/lib/busgauge-agent.")
+          "The agent's state folder, from which to read baselines and in which to leave the runs."
+              + " Default: /var/lib/busgauge-agent.")
   Path state;
 
   @Option(

@@ -43,14 +43,16 @@ final class CliffCommand implements Callable<Integer> {
       names = "--from",
       paramLabel = "SIZE",
       defaultValue = "8MiB",
-      description = "Placement cannot be told below the default, 8MiB.")
+      description =
+          "The smallest size to try. Default: 8MiB, below which a buffer's placement cannot be"
+              + " told.")
   BufferSize from;
 
   @Option(
       names = "--to",
       paramLabel = "SIZE",
       defaultValue = "256MiB",
-      description = "Default: 256MiB.")
+      description = "The largest size to try. Default: 256MiB.")
   BufferSize to;
 
   @Mixin InteractiveOptions interactive;

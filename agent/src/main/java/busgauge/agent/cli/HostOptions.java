@@ -25,8 +25,8 @@ final class HostOptions {
       paramLabel = "NAME=VALUE",
       split = ",",
       description =
-          "Such as rack=r3,team=vision. They choose hosts in commands, and reach metrics and"
-              + " alerts.")
+          "This host's labels, such as rack=r3,team=vision. They select hosts in commands, and"
+              + " appear in metrics and alerts.")
   List<String> labels = List.of();
 
   String name() {

@@ -56,7 +56,7 @@ final class PhasesCommand implements Callable<Integer> {
       names = "--output-flags",
       paramLabel = "FLAGS",
       defaultValue = "write_only",
-      description = "The same for the output. Default: write_only.")
+      description = "The output buffer's memory and access flags. Default: write_only.")
   String outputFlags;
 
   @Mixin Workload workload;

@@ -62,7 +62,8 @@ final class RunCommand implements Callable<Integer> {
       names = "--minimum-gap",
       paramLabel = "TIME",
       defaultValue = "2m",
-      description = "Rest after a run before the collector can ask for another. Default: 2m.")
+      description =
+          "The least time between a run and one that the collector asks for. Default: 2m.")
   Duration minimumGap;
 
   @Option(
@@ -70,7 +71,7 @@ final class RunCommand implements Callable<Integer> {
       paramLabel = "TIME",
       defaultValue = "1d",
       description =
-          "Time between measurements of all cards at once and to each other. Default: 1d.")
+          "How often to measure all cards at once, and the copies between them. Default: 1d.")
   Duration wholeMachineEvery;
 
   @Option(

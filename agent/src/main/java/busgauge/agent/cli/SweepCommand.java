@@ -57,7 +57,7 @@ final class SweepCommand implements Callable<Integer> {
       paramLabel = "METHOD",
       split = ",",
       defaultValue = "read_write",
-      description = "Default: read_write.")
+      description = "The methods to plot. Default: read_write.")
   List<String> methods;
 
   @Option(
@@ -65,14 +65,14 @@ final class SweepCommand implements Callable<Integer> {
       paramLabel = "FLAG",
       split = ",",
       defaultValue = "alloc_host_ptr,none",
-      description = "Default: alloc_host_ptr,none.")
+      description = "The memory flags to plot. Default: alloc_host_ptr,none.")
   List<String> flags;
 
   @Option(
       names = "--direction",
       paramLabel = "DIRECTION",
       split = ",",
-      description = "Default: each that the method has.")
+      description = "The directions to plot. Default: each that the method has.")
   List<String> directions = List.of();
 
   @Option(

@@ -15,6 +15,7 @@ import static busgauge.v1.MemoryFlag.MEMORY_FLAG_PERSISTENT_AMD;
 import static busgauge.v1.MemoryFlag.MEMORY_FLAG_USE_HOST_PTR;
 import static busgauge.v1.Method.METHOD_ALL_CARDS;
 import static busgauge.v1.Method.METHOD_COPY;
+import static busgauge.v1.Method.METHOD_FAR_NODE;
 import static busgauge.v1.Method.METHOD_HOST_MEMCPY;
 import static busgauge.v1.Method.METHOD_IMAGE;
 import static busgauge.v1.Method.METHOD_KERNEL;
@@ -22,9 +23,11 @@ import static busgauge.v1.Method.METHOD_LATENCY;
 import static busgauge.v1.Method.METHOD_MAP;
 import static busgauge.v1.Method.METHOD_MAP_INVALIDATE;
 import static busgauge.v1.Method.METHOD_OVERLAP;
+import static busgauge.v1.Method.METHOD_PEER_COPY;
 import static busgauge.v1.Method.METHOD_PING_PONG;
 import static busgauge.v1.Method.METHOD_READ_WRITE;
 import static busgauge.v1.Method.METHOD_READ_WRITE_ASYNC;
+import static busgauge.v1.Method.METHOD_UNSPECIFIED;
 
 import busgauge.format.Units;
 import busgauge.model.SeriesKeys;
@@ -45,7 +48,7 @@ public enum Profile {
   /** Small enough that the time is all overhead. */
   private static final long LATENCY_BYTES = 4;
 
-  /** The steadiest sizes that were found; docs/performance.md has the trials. */
+  /** The steadiest sizes that were found; see docs/performance.md. */
   private static final long PING_PONG_DOWN_BYTES = 512 * Units.KIB;
 
   private static final long PING_PONG_UP_BYTES = 2 * Units.MIB;

@@ -39,7 +39,10 @@ final class ExportCommand implements Callable<Integer> {
       description = "A date or time, or a span such as 7d.")
   Moment since = Moment.UNSET;
 
-  @Option(names = "--until", paramLabel = "WHEN", description = "The same, for the end.")
+  @Option(
+      names = "--until",
+      paramLabel = "WHEN",
+      description = "Only runs before this date or time, or before a span such as 7d ago.")
   Moment until = Moment.UNSET;
 
   @Option(names = "--summaries", description = "Write the daily summaries of expired runs instead.")

@@ -42,7 +42,11 @@ final class HistoryCommand implements Callable<Integer> {
 
   @Mixin PastOptions past;
 
-  @Option(names = "--until", paramLabel = "WHEN", description = "Likewise. Default: now.")
+  @Option(
+      names = "--until",
+      paramLabel = "WHEN",
+      description =
+          "Where the history ends: a date or time, or a span such as 7d ago. Default: now.")
   Moment until = Moment.UNSET;
 
   @Option(

@@ -43,13 +43,13 @@ final class MeasureCommand implements Callable<Integer> {
 
   @Option(
       names = "--whole-machine",
-      description = "Also measure the cards together and to each other.")
+      description = "Also measure all cards at once, and the copies between them.")
   boolean wholeMachine;
 
   @Option(
       names = "--runs",
       paramLabel = "N",
-      description = "How many runs to have made. A comparison needs 3. Default: 1.")
+      description = "How many runs to ask for. A comparison needs 3. Default: 1.")
   int runs = 1;
 
   @Mixin CollectorClient client;

@@ -24,7 +24,7 @@ final class PauseCommand implements Callable<Integer> {
       names = "--until",
       paramLabel = "WHEN",
       required = true,
-      description = "A date or time, or a span such as 4h.")
+      description = "When the pause ends: a date or time, or a span such as 4h.")
   Deadline until;
 
   @Option(

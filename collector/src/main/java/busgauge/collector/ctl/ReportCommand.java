@@ -21,7 +21,7 @@ final class ReportCommand implements Callable<Integer> {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FILE",
-      description = "Default: busgauge-HOST-PCI.html.")
+      description = "The file to write. Default: busgauge-HOST-PCI.html.")
   @Nullable Path file;
 
   @Mixin CollectorClient client;

@@ -29,7 +29,7 @@ final class TableOptions {
       names = "--time-zone",
       paramLabel = "ZONE",
       defaultValue = "UTC",
-      description = "Of times that name none, such as Europe/Berlin. Default: UTC.")
+      description = "The zone of times that name none, such as Europe/Berlin. Default: UTC.")
   ZoneId zone;
 
   /** Reads and checks all of it before anything is done with any of it. */

@@ -12,14 +12,16 @@ public final class ThresholdOptions {
   @Option(
       names = "--drop",
       paramLabel = "SHARE",
-      description = "Fall below a card's baseline that counts, as 10%% or 0.1. Default: 10%%.",
+      description =
+          "How far below its baseline a card must fall to get a finding, as 10%% or 0.1. Default:"
+              + " 10%%.",
       converter = ShareConverter.class)
   double drop = Thresholds.DEFAULT.drop();
 
   @Option(
       names = "--outlier",
       paramLabel = "SHARE",
-      description = "Shortfall against peers that counts. Default: 20%%.",
+      description = "How far below similar cards a card must be to be an outlier. Default: 20%%.",
       converter = ShareConverter.class)
   double outlier = Thresholds.DEFAULT.outlier();
 
@@ -27,27 +29,27 @@ public final class ThresholdOptions {
       names = "--host-bound-drop",
       paramLabel = "SHARE",
       description =
-          "Fall in pageable and other host-bound figures that other hosts may corroborate. Default:"
-              + " 30%%.",
+          "The loss in pageable and small transfers that counts, if several hosts share it."
+              + " Default: 30%%.",
       converter = ShareConverter.class)
   double hostBoundDrop = Thresholds.DEFAULT.hostBoundDrop();
 
   @Option(
       names = "--confirm-runs",
       paramLabel = "N",
-      description = "Runs in a row that open or close a finding, up to 8. Default: 3.")
+      description = "How many runs in a row open or close a finding, up to 8. Default: 3.")
   int confirmRuns = Thresholds.DEFAULT.confirmRuns();
 
   @Option(
       names = "--min-peers",
       paramLabel = "N",
-      description = "Like cards needed to call one an outlier. Default: 2.")
+      description = "How many similar cards it takes to call one an outlier. Default: 2.")
   int minPeers = Thresholds.DEFAULT.minPeers();
 
   @Option(
       names = "--fleet-hosts",
       paramLabel = "N",
-      description = "Hosts that make a cause fleet-wide. Default: 3.")
+      description = "How many hosts must share a cause for it to be fleet-wide. Default: 3.")
   int fleetHosts = Thresholds.DEFAULT.fleetHosts();
 
   @Option(

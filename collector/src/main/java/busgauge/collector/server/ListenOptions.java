@@ -20,14 +20,14 @@ final class ListenOptions {
       names = "--grpc",
       paramLabel = "HOST:PORT",
       defaultValue = "127.0.0.1:7470",
-      description = "For agents and operators. Default: 127.0.0.1:7470.")
+      description = "The address for agents and the busgauge command. Default: 127.0.0.1:7470.")
   HostAndPort grpc;
 
   @Option(
       names = "--http",
       paramLabel = "HOST:PORT",
       defaultValue = "127.0.0.1:9470",
-      description = "For Prometheus and browsers. Default: 127.0.0.1:9470.")
+      description = "The address for Prometheus and browsers. Default: 127.0.0.1:9470.")
   HostAndPort http;
 
   @Option(
@@ -42,7 +42,7 @@ final class ListenOptions {
       description = "The site's own certificate chain in PEM form, instead of that in --secrets.")
   @Nullable Path certificate;
 
-  @Option(names = "--tls-key", paramLabel = "FILE", description = "Its private key.")
+  @Option(names = "--tls-key", paramLabel = "FILE", description = "The private key of --tls-cert.")
   @Nullable Path key;
 
   @Option(

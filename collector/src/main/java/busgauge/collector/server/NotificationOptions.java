@@ -26,7 +26,8 @@ final class NotificationOptions {
   @Option(
       names = "--external-url",
       paramLabel = "URL",
-      description = "Where people reach the pages, for links in alerts. Default: by --http.")
+      description =
+          "Where people reach the pages, for links in alerts. Default: the address of --http.")
   String externalUrl = "";
 
   @Option(
@@ -39,7 +40,8 @@ final class NotificationOptions {
       names = "--kubernetes-account",
       paramLabel = "DIR",
       defaultValue = "/var/run/secrets/kubernetes.io/serviceaccount",
-      description = "The folder with the token and ca.crt for that. Default: the pod's.")
+      description =
+          "The folder with the token and ca.crt for --node-condition. Default: the pod's.")
   Path account;
 
   ServerSettings.Notifications notifications() {

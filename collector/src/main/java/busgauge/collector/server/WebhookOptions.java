@@ -19,7 +19,7 @@ final class WebhookOptions {
       names = "--notify-file",
       paramLabel = "FILE",
       description =
-          "Instead: a private file that holds the URL, which other users then cannot see.")
+          "Read the URL for --notify from this private file, so that other users cannot see it.")
   @Nullable Path file;
 
   @Nullable Webhook webhook() {
