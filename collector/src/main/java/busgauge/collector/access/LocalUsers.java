@@ -11,17 +11,10 @@ import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Decides which users of this machine may change a collector that listens on loopback without
@@ -31,8 +24,6 @@ import java.util.stream.Stream;
 public final class LocalUsers {
   /** The packaged agent's user, which may report runs and nothing else. */
   private static final String AGENT_USER = "busgauge-agent";
-
-  private static final String ESTABLISHED = "01";
 
   private final String ownUser;
   private final String ownGroup;
@@ -51,54 +42,6 @@ public final class LocalUsers {
     String status = KernelFiles.text(Path.of("/proc/self/status"));
     ownUser = KernelFiles.field(status, "Uid").replaceFirst("\\s.*", "");
     ownGroup = KernelFiles.field(status, "Gid").replaceFirst("\\s.*", "");
-  }
-
-  /**
-   * The id of the user who has the client's end of a connection; empty where the kernel does not
-   * show it.
-   */
-  public static Optional<String> owner(InetSocketAddress client, InetSocketAddress server) {
-    for (String table : List.of("/proc/net/tcp6", "/proc/net/tcp")) {
-      try (Stream<String> lines = Files.lines(Path.of(table))) {
-        // A socket that was closed is shown as root's, so only a live one counts.
-        Optional<String> user =
-            lines
-                .skip(1)
-                .filter(line -> line.contains(String.format(":%04X ", client.getPort())))
-                .map(line -> Splitter.on(' ').omitEmptyStrings().splitToList(line))
-                .filter(
-                    cells ->
-                        is(cells.get(1), client)
-                            && is(cells.get(2), server)
-                            && cells.get(3).equals(ESTABLISHED)
-                            && !cells.get(9).equals("0"))
-                .map(cells -> cells.get(7))
-                .findFirst();
-        if (user.isPresent()) {
-          return user;
-        }
-      } catch (IOException e) {
-        // A kernel without IPv6 has only the second table.
-      }
-    }
-    return Optional.empty();
-  }
-
-  /** The kernel writes an address as words in the processor's byte order. */
-  private static boolean is(String cell, InetSocketAddress address) {
-    int colon = cell.indexOf(':');
-    ByteBuffer bytes = ByteBuffer.allocate(colon / 2).order(ByteOrder.nativeOrder());
-    Splitter.fixedLength(8)
-        .split(cell.substring(0, colon))
-        .forEach(word -> bytes.putInt(Integer.parseUnsignedInt(word, 16)));
-    try {
-      return new InetSocketAddress(
-              InetAddress.getByAddress(bytes.array()),
-              Integer.parseInt(cell.substring(colon + 1), 16))
-          .equals(address);
-    } catch (UnknownHostException e) {
-      return false;
-    }
   }
 
   /**

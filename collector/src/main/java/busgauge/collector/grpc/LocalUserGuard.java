@@ -3,6 +3,7 @@ package busgauge.collector.grpc;
 import static java.util.Objects.requireNonNull;
 
 import busgauge.collector.access.LocalUsers;
+import busgauge.collector.access.SocketOwners;
 import busgauge.v1.IngestGrpc;
 import busgauge.v1.OperatorGrpc;
 import com.google.common.base.Suppliers;
@@ -44,10 +45,12 @@ public final class LocalUserGuard extends ServerTransportFilter implements Serve
           .collect(ImmutableSet.toImmutableSet());
 
   private final LocalUsers users = new LocalUsers();
+  private final SocketOwners owners = new SocketOwners();
 
   /** The user is looked up once for each connection, when it first asks for a change. */
   @Override
   public Attributes transportReady(Attributes transport) {
+    long openNanos = System.nanoTime();
     return transport.toBuilder()
         .set(
             USER,
@@ -57,7 +60,7 @@ public final class LocalUserGuard extends ServerTransportFilter implements Serve
                                 instanceof InetSocketAddress client
                             && transport.get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR)
                                 instanceof InetSocketAddress server
-                        ? LocalUsers.owner(client, server)
+                        ? owners.of(client, server, openNanos)
                         : Optional.<String>empty()))
         .build();
   }
