@@ -17,8 +17,10 @@ import busgauge.collector.rig.Result;
 import busgauge.collector.rig.Stored;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.collector.store.EarlierDecisionsMigration;
+import busgauge.collector.store.HistoryMigration;
 import busgauge.format.Units;
 import busgauge.io.KernelFiles;
+import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
 import busgauge.v1.AccessProto;
 import busgauge.v1.Finding;
@@ -83,7 +85,7 @@ class ReleasesIT {
       Flyway.configure()
           .dataSource(url, null, null)
           .locations("classpath:db")
-          .javaMigrations(new EarlierDecisionsMigration())
+          .javaMigrations(new EarlierDecisionsMigration(), new HistoryMigration())
           .placeholders(Map.of("text", "TEXT COLLATE \"C\"", "blob", "BYTEA"))
           .target(
               from.select("SELECT MAX(version) FROM flyway_schema_history")
@@ -240,8 +242,9 @@ class ReleasesIT {
       assertThat(List.of(run.getHost(), run.getMeasurementsCount(), spool.size(), spool.dropped()))
           .containsExactly("h1", 23, 1, 1L);
     }
-    assertThat(new Expectations(folder.resolve("state")).of("0000:17:00.0").getBaselinesCount())
-        .isEqualTo(2);
+    assertThat(new Expectations(folder.resolve("state")).of("0000:17:00.0").getBaselinesList())
+        .filteredOn(baseline -> SeriesKeys.isPinned(baseline.getSeries()))
+        .hasSize(2);
   }
 
   @ParameterizedTest
