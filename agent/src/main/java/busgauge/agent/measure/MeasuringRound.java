@@ -62,10 +62,7 @@ public record MeasuringRound(
           .forEach(
               card ->
                   sink.accept(
-                      begin(inventory)
-                          .setCard(card)
-                          .setStatus(RUN_STATUS_FAILED)
-                          .setDetail("the card has fallen off the bus")
+                      unusable(inventory, card, "the card has fallen off the bus")
                           .setLink(Link.newBuilder().setFallenOff(true))
                           .build()));
       List<Card> withoutFabric =
@@ -75,10 +72,9 @@ public record MeasuringRound(
           .forEach(
               card ->
                   sink.accept(
-                      begin(inventory)
-                          .setCard(card)
-                          .setStatus(RUN_STATUS_FAILED)
-                          .setDetail(
+                      unusable(
+                              inventory,
+                              card,
                               "NVIDIA's fabric manager is not running, so no program can use the"
                                   + " card")
                           .setConditions(Conditions.newBuilder().setFabricDown(true))
@@ -135,5 +131,10 @@ public record MeasuringRound(
         .setStatus(status)
         .setDetail(detail)
         .build();
+  }
+
+  /** The run of a card that no probe can open. */
+  private Run.Builder unusable(Inventory inventory, Card card, String why) {
+    return begin(inventory).setCard(card).setStatus(RUN_STATUS_FAILED).setDetail(why);
   }
 }
