@@ -22,13 +22,8 @@ import busgauge.format.Units;
 import busgauge.io.KernelFiles;
 import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
-import busgauge.v1.AccessProto;
 import busgauge.v1.Finding;
-import busgauge.v1.FindingProto;
-import busgauge.v1.IngestProto;
-import busgauge.v1.MeasurementProto;
 import busgauge.v1.Run;
-import busgauge.v1.RunProto;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
@@ -42,7 +37,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Handle;
@@ -280,12 +274,7 @@ class ReleasesIT {
   /** Only the busgauge command of the same release calls that service, so it is no promise. */
   private static boolean ofTheOperatorService(String line) {
     return line.matches("(rpc|field|value) .*")
-        && Stream.of(
-                AccessProto.getDescriptor(),
-                FindingProto.getDescriptor(),
-                IngestProto.getDescriptor(),
-                MeasurementProto.getDescriptor(),
-                RunProto.getDescriptor())
+        && Surface.promisedSchemas()
             .flatMap(
                 file ->
                     Streams.<GenericDescriptor>concat(

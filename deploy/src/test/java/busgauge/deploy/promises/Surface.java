@@ -29,13 +29,17 @@ final class Surface {
   private Surface() {}
 
   /** What agents and collectors say to each other, which a fleet needs while it is upgraded. */
-  static Stream<String> schema() {
+  static Stream<Descriptors.FileDescriptor> promisedSchemas() {
     return Stream.of(
-            AccessProto.getDescriptor(),
-            FindingProto.getDescriptor(),
-            IngestProto.getDescriptor(),
-            MeasurementProto.getDescriptor(),
-            RunProto.getDescriptor())
+        AccessProto.getDescriptor(),
+        FindingProto.getDescriptor(),
+        IngestProto.getDescriptor(),
+        MeasurementProto.getDescriptor(),
+        RunProto.getDescriptor());
+  }
+
+  static Stream<String> schema() {
+    return promisedSchemas()
         .flatMap(
             file ->
                 Streams.concat(
