@@ -68,7 +68,7 @@ final class InteractiveOptions {
         HostLock unused = cards.lock(output::remark)) {
       UsageCheck usage = usage(probes);
       for (Card card : CardOptions.chosen(cards.selection(), probes)) {
-        probes.prepareSpare();
+        probes.prepareSpare(Probes.Purpose.IDLE_CARD);
         Optional<String> trouble = gate(usage).objection(card).map(reason -> "skipped: " + reason);
         try {
           if (trouble.isEmpty()) {

@@ -65,10 +65,7 @@ public final class BesideJobs {
    * due.
    */
   Optional<SteadyJob> admit(Card card, Link link, long sizeBytes, Consumer<String> declined) {
-    SteadyJob job =
-        new SteadyJob(
-            probes.readUse(card.getPci()).orElse(CardUse.getDefaultInstance()),
-            CONTEXT_BYTES + BUFFERS * sizeBytes);
+    SteadyJob job = new SteadyJob(readUse(card), CONTEXT_BYTES + BUFFERS * sizeBytes);
     Instant now = clock.instant();
     Sighting seen =
         jobs.merge(
@@ -88,9 +85,18 @@ public final class BesideJobs {
                         : Optional.of("the job's memory has not been steady for long"))
             .or(() -> SteadyJob.objection(probes.readTraffic(card.getPci()), link))
             .or(() -> site.objection(card))
-            .or(() -> Gate.unused(watch(job), false, false).objection(card));
+            .or(() -> lastLook(job, card));
     objection.ifPresent(declined);
     return objection.isEmpty() ? Optional.of(job) : Optional.empty();
+  }
+
+  /**
+   * The probe that is to open the card starts first and takes this look, so no time passes between
+   * the two.
+   */
+  private Optional<String> lastLook(SteadyJob job, Card card) {
+    probes.prepareSpare(Probes.Purpose.BESIDE_JOB);
+    return Gate.unused(watch(job), false, false).objection(card);
   }
 
   /**
@@ -101,12 +107,16 @@ public final class BesideJobs {
     return guard.apply(
         (card, moment, probePid) ->
             (moment == Usage.Moment.BEFORE
-                    ? probes
-                        .readUse(card.getPci())
+                    ? Optional.of(readUse(card))
                         .filter(now -> !job.sameAs(now))
                         .map(now -> "the job has just changed")
                     : probes.reportedUse(card.getPci()).flatMap(job::change))
                 .map(Usage::busy)
                 .orElse(Usage.IDLE));
+  }
+
+  /** Where NVML does not answer, the use is empty, and no probe joins such a job. */
+  private CardUse readUse(Card card) {
+    return probes.readUse(card.getPci()).orElse(CardUse.getDefaultInstance());
   }
 }

@@ -44,7 +44,7 @@ record CardRun(
   void measure(Card card, Plan plan, boolean alone, Run.Builder run) {
     run.setCard(card);
     // The same probe answers the gate's questions and then opens the card.
-    probes.prepareSpare();
+    probes.prepareSpare(Probes.Purpose.IDLE_CARD);
     Optional<String> objection = gate.objection(card);
     if (objection.isEmpty()) {
       attempt(card, plan.series(card), alone ? plan.farNode(card) : List.of(), usage, run);
@@ -110,10 +110,12 @@ record CardRun(
   /** Returns the other work that ended it early, if any did. */
   private Optional<String> probe(
       Card card, List<Series> plan, List<Series> farNode, UsageCheck usage, Run.Builder run) {
-    try (Probe probe = probes.take(card.getPci());
+    boolean besideJob = run.getConditions().getBesideJob();
+    try (Probe probe =
+            probes.take(
+                card.getPci(), besideJob ? Probes.Purpose.BESIDE_JOB : Probes.Purpose.IDLE_CARD);
         JobWatch watch = new JobWatch(usage, card, probe)) {
       try {
-        boolean besideJob = run.getConditions().getBesideJob();
         ProcessorTimes before = ProcessorTimes.ofThisHost(probes);
         long pageableBytes =
             plan.stream()

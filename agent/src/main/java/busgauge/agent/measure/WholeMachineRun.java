@@ -48,7 +48,7 @@ record WholeMachineRun(
 
   /** Adds to the runs only if every card is idle, since fewer would each get a larger share. */
   void measure(Plan plan, List<Run.Builder> runs) {
-    probes.prepareSpare();
+    probes.prepareSpare(Probes.Purpose.IDLE_CARD);
     if (runs.stream()
         .anyMatch(
             run ->

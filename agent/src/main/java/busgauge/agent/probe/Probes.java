@@ -33,9 +33,20 @@ public final class Probes {
 
   private static final int PIDS_REMEMBERED = 256;
 
+  /** What a probe is started for. */
+  public enum Purpose {
+    /** Questions about sysfs and NVML, which need no OpenCL. */
+    QUESTIONS,
+    IDLE_CARD,
+    /**
+     * The driver is set up to disturb a job as little as it can, which suits only the pinned pair.
+     */
+    BESIDE_JOB
+  }
+
   /** Starts a process whose standard output carries its errors too. */
   public interface Launcher {
-    Process launch(boolean withOpenCl) throws IOException;
+    Process launch(Purpose purpose) throws IOException;
   }
 
   private final Launcher launcher;
@@ -48,6 +59,8 @@ public final class Probes {
 
   /** Its drivers are loaded but it has opened no card, so it can serve the next one. */
   private @Nullable Probe spare;
+
+  private Purpose sparePurpose = Purpose.IDLE_CARD;
 
   /**
    * It opens no card. It only holds a driver that has no persistence mode, so that later probes
@@ -67,9 +80,10 @@ public final class Probes {
   }
 
   /** Has a spare probe load the drivers while the agent does something else. */
-  public synchronized void prepareSpare() {
+  public synchronized void prepareSpare(Purpose purpose) {
+    dismissSpareUnlessFor(purpose);
     try {
-      spare = spare == null || !spare.isAlive() ? launch(true) : spare;
+      spare = spare == null || !spare.isAlive() ? launch(purpose) : spare;
     } catch (ProbeException e) {
       // Whoever needs a probe tries again, and reports it.
       spare = null;
@@ -148,15 +162,21 @@ public final class Probes {
     }
   }
 
+  /** For an idle card. */
+  public Probe take(String pci) {
+    return take(pci, Purpose.IDLE_CARD);
+  }
+
   /** The card's last probe must have been closed. */
-  public synchronized Probe take(String pci) {
+  public synchronized Probe take(String pci, Purpose purpose) {
     Probe earlier = latest.get(pci);
     if (earlier != null && earlier.isAlive()) {
       throw new ProbeException(
           RUN_STATUS_STUCK,
           "process " + earlier.pid() + ", an earlier probe, outlived SIGKILL and is still there");
     }
-    Probe probe = spare == null ? launch(true) : spare;
+    dismissSpareUnlessFor(purpose);
+    Probe probe = spare == null ? launch(purpose) : spare;
     spare = null;
     probe.setDeadline(deadline);
     latest.put(pci, probe);
@@ -185,7 +205,7 @@ public final class Probes {
 
   /** For questions about sysfs alone. */
   public Probe withoutOpenCl() {
-    return launch(false);
+    return launch(Purpose.QUESTIONS);
   }
 
   public synchronized void dismissSpare() {
@@ -195,9 +215,16 @@ public final class Probes {
     }
   }
 
-  private Probe launch(boolean withOpenCl) {
+  private void dismissSpareUnlessFor(Purpose purpose) {
+    if (purpose != sparePurpose) {
+      dismissSpare();
+      sparePurpose = purpose;
+    }
+  }
+
+  private Probe launch(Purpose purpose) {
     try {
-      return track(launcher.launch(withOpenCl));
+      return track(launcher.launch(purpose));
     } catch (IOException e) {
       throw new ProbeException(RUN_STATUS_FAILED, "cannot start the probe: " + e.getMessage());
     }

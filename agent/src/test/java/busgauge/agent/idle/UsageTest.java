@@ -112,7 +112,7 @@ class UsageTest {
   void withNeitherNvmlNorNvidiaSmiTheUseIsUnknown() {
     Probes noNvml =
         FakeProbes.of(
-            withOpenCl ->
+            purpose ->
                 FakeProbes.start(
                     FakeProbes.answer(Reply.newBuilder().setUse(CardUse.getDefaultInstance()))));
     assertThat(

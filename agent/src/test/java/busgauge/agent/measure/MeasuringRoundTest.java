@@ -54,7 +54,7 @@ class MeasuringRoundTest {
   private UsageCheck usage = (card, moment, pid) -> IDLE;
   private final Probes probes =
       FakeProbes.of(
-          withOpenCl -> {
+          purpose -> {
             started.add(start(scripts.remove()));
             return wrapper.apply(Iterables.getLast(started));
           });
@@ -135,7 +135,7 @@ class MeasuringRoundTest {
 
   @Test
   void aProbeThatCannotStartIsAFailedRun() {
-    Probes none = FakeProbes.of(withOpenCl -> new ProcessBuilder("/no/such/probe").start());
+    Probes none = FakeProbes.of(purpose -> new ProcessBuilder("/no/such/probe").start());
     assertThatThrownBy(none::list)
         .isInstanceOf(ProbeException.class)
         .hasMessageContaining("cannot start the probe");
@@ -221,5 +221,23 @@ class MeasuringRoundTest {
     assertThat(Plan.fitting(CARD)).isEqualTo(64 * Units.MIB);
     assertThat(Plan.fitting(CARD.toBuilder().setMemoryBytes(300 * Units.MIB).build()))
         .isEqualTo(16 * Units.MIB);
+  }
+
+  @Test
+  void aSpareProbeServesOnlyThePurposeThatItWasStartedFor() {
+    List<Probes.Purpose> launched = new ArrayList<>();
+    Probes counted =
+        FakeProbes.of(
+            purpose -> {
+              launched.add(purpose);
+              return start("read end");
+            });
+    counted.prepareSpare(Probes.Purpose.BESIDE_JOB);
+    counted.take("a", Probes.Purpose.BESIDE_JOB).close();
+    assertThat(launched).containsExactly(Probes.Purpose.BESIDE_JOB);
+    counted.prepareSpare(Probes.Purpose.BESIDE_JOB);
+    counted.take("a").close();
+    assertThat(launched).hasSize(3).endsWith(Probes.Purpose.IDLE_CARD);
+    assertThat(counted.pids()).isEmpty();
   }
 }
