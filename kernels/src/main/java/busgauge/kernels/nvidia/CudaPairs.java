@@ -104,23 +104,12 @@ public final class CudaPairs implements CardPairs {
   @Override
   public double copy(int from, int to) {
     Side sender = enter(from);
-    Side receiver = sides.get(to);
     // The first copy keeps the card busy while the timed one is enqueued, so no call's overhead
     // counts.
-    Runnable copy =
-        () ->
-            call(
-                "cuMemcpyPeerAsync",
-                receiver.destination(),
-                receiver.context(),
-                sender.source(),
-                sender.context(),
-                sizeBytes,
-                null);
-    copy.run();
-    call("cuEventRecord", sender.start(), null);
-    copy.run();
-    call("cuEventRecord", sender.end(), null);
+    enqueue(from, to);
+    call("cuEventRecord", sender.start(), sender.stream());
+    enqueue(from, to);
+    call("cuEventRecord", sender.end(), sender.stream());
     call("cuCtxSynchronize");
     return elapsedSeconds(sender);
   }
