@@ -18,6 +18,7 @@ int cuDeviceCanAccessPeer(int *can, int from, int to) { *can = direct(from, to);
 int cuCtxEnablePeerAccess(card *peer, unsigned flags) { enabled[current - cards][peer - cards] = 1; return 0; }
 int cuStreamCreate(void **stream, unsigned flags) { *stream = current; return 0; }
 int cuStreamSynchronize(void *stream) { return 0; }
+int cuStreamWaitEvent(void *stream, double *event, unsigned flags) { return 0; }
 int cuEventCreate(double **event, unsigned flags) { *event = malloc(sizeof **event); return 0; }
 int cuEventRecord(double *event, void *stream) { *event = clock_millis; return 0; }
 int cuEventElapsedTime(float *millis, double *start, double *end) { *millis = *end - *start; return 0; }

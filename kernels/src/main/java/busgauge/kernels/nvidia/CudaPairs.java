@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,34 +104,41 @@ public final class CudaPairs implements CardPairs {
 
   @Override
   public double copy(int from, int to) {
-    Side sender = enter(from);
     // The first copy keeps the card busy while the timed one is enqueued, so no call's overhead
     // counts.
     enqueue(from, to);
-    call("cuEventRecord", sender.start(), sender.stream());
+    record(from, Side::start);
     enqueue(from, to);
-    call("cuEventRecord", sender.end(), sender.stream());
-    call("cuCtxSynchronize");
-    return elapsedSeconds(sender);
+    return finishTiming(from);
   }
 
   @Override
   public double exchange(int one, int other) {
-    List<Integer> pair = List.of(one, other);
     // As in copy, a first exchange keeps the cards busy while the timed ones are enqueued.
     enqueue(one, other);
     enqueue(other, one);
-    pair.forEach(card -> call("cuEventRecord", enter(card).start(), sides.get(card).stream()));
+    // One pair of events spans both directions, so that they cannot seem fast by taking turns.
+    record(one, Side::start);
+    call("cuStreamWaitEvent", enter(other).stream(), sides.get(one).start(), 0);
     for (int i = 0; i < QUEUED_EXCHANGES; i++) {
       enqueue(one, other);
       enqueue(other, one);
     }
-    pair.forEach(card -> call("cuEventRecord", enter(card).end(), sides.get(card).stream()));
-    pair.forEach(card -> call("cuStreamSynchronize", enter(card).stream()));
-    return Math.max(elapsedSeconds(enter(one)), elapsedSeconds(enter(other))) / QUEUED_EXCHANGES;
+    record(other, Side::end);
+    call("cuStreamWaitEvent", enter(one).stream(), sides.get(other).end(), 0);
+    return finishTiming(one) / QUEUED_EXCHANGES;
   }
 
-  private double elapsedSeconds(Side side) {
+  private void record(int card, Function<Side, Pointer> event) {
+    Side side = enter(card);
+    call("cuEventRecord", event.apply(side), side.stream());
+  }
+
+  /** Waits for all that the card has queued, and returns the seconds since its start event. */
+  private double finishTiming(int card) {
+    record(card, Side::end);
+    Side side = sides.get(card);
+    call("cuStreamSynchronize", side.stream());
     float[] millis = new float[1];
     call("cuEventElapsedTime", millis, side.start(), side.end());
     return millis[0] / 1e3;
