@@ -11,7 +11,6 @@ import busgauge.v1.Heartbeat;
 import busgauge.v1.MeasureNow;
 import busgauge.v1.Run;
 import com.google.common.base.Throwables;
-import com.google.common.primitives.Ints;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -21,24 +20,25 @@ import org.jspecify.annotations.Nullable;
 
 /** One agent's stream. gRPC calls it from one thread and the ledger from another. */
 final class AgentStream implements StreamObserver<AgentMessage> {
-  /** Messages of one agent that may wait for the ledger, so that none can starve the others. */
-  private static final int WIDEST_WINDOW = 64;
-
-  /** What each gets while the ledger is behind, as when a whole fleet returns with its backlog. */
-  private static final int NARROWEST_WINDOW = 1;
 
   private final ServerCallStreamObserver<CollectorMessage> out;
   private final Intake intake;
   private final Agents agents;
+  private final FlowControl flow;
+  private final FlowControl.Window window = new FlowControl.Window(this::askForMore);
   private final Caller caller = CallerInterceptor.current();
   private volatile Intake.@Nullable Sender sender;
   private int pending;
-  private int window = NARROWEST_WINDOW;
-  private int unrequested = NARROWEST_WINDOW;
+  private int unrequested = 1;
   private boolean inputEnded;
   private boolean closed;
 
-  AgentStream(ServerCallStreamObserver<CollectorMessage> out, Intake intake, Agents agents) {
+  AgentStream(
+      ServerCallStreamObserver<CollectorMessage> out,
+      Intake intake,
+      Agents agents,
+      FlowControl flow) {
+    this.flow = flow;
     this.out = out;
     this.intake = intake;
     this.agents = agents;
@@ -114,8 +114,10 @@ final class AgentStream implements StreamObserver<AgentMessage> {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback is where its failure is handled.
-  private synchronized void track(CompletableFuture<?> work) {
-    pending++;
+  private void track(CompletableFuture<?> work) {
+    synchronized (this) {
+      pending++;
+    }
     work.whenComplete(
         (unused, error) -> {
           if (error != null) {
@@ -125,6 +127,7 @@ final class AgentStream implements StreamObserver<AgentMessage> {
                     : Status.UNAVAILABLE.withDescription(
                         "the collector cannot store runs now: " + CommandFailure.reason(error)));
           } else {
+            flow.stored(window, intake.waiting(), agents.count());
             finished();
           }
         });
@@ -132,12 +135,12 @@ final class AgentStream implements StreamObserver<AgentMessage> {
 
   private synchronized void finished() {
     pending--;
-    int resized =
-        Ints.constrainToRange(window + (intake.behind() ? -1 : 1), NARROWEST_WINDOW, WIDEST_WINDOW);
-    unrequested += 1 + resized - window;
-    window = resized;
-    requestMore();
     completeIfDone();
+  }
+
+  private synchronized void askForMore(int messages) {
+    unrequested += messages;
+    requestMore();
   }
 
   /** An agent that reads no acks gets to send no more, or they would pile up here. */

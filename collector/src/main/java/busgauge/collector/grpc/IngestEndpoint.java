@@ -11,6 +11,7 @@ import io.grpc.stub.StreamObserver;
 public final class IngestEndpoint extends IngestGrpc.IngestImplBase {
   private final Intake intake;
   private final Agents agents;
+  private final FlowControl flow = new FlowControl();
 
   public IngestEndpoint(Intake intake, Agents agents) {
     this.intake = intake;
@@ -19,6 +20,6 @@ public final class IngestEndpoint extends IngestGrpc.IngestImplBase {
 
   @Override
   public StreamObserver<AgentMessage> connect(StreamObserver<CollectorMessage> out) {
-    return new AgentStream((ServerCallStreamObserver<CollectorMessage>) out, intake, agents);
+    return new AgentStream((ServerCallStreamObserver<CollectorMessage>) out, intake, agents, flow);
   }
 }

@@ -70,8 +70,8 @@ public final class Intake {
         Timer.builder("commit").description("From a run's arrival to its commit.").register(meters);
   }
 
-  public boolean behind() {
-    return ledger.behind();
+  public int waiting() {
+    return ledger.waiting();
   }
 
   /** {@code before} is null at the start of a stream. */

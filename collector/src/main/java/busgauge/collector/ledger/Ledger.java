@@ -63,7 +63,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ledger implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Ledger.class.getName());
-  private static final int LARGEST_BATCH = 512;
+
+  /** The most tasks that share a transaction. */
+  public static final int LARGEST_BATCH = 512;
+
   private static final long FOLLOW_MILLIS = 500;
 
   private static final class Task<T> {
@@ -128,9 +131,9 @@ public final class Ledger implements AutoCloseable {
     return healthy;
   }
 
-  /** True while more tasks wait than the next transaction will take. */
-  public boolean behind() {
-    return waiting.size() > LARGEST_BATCH;
+  /** The number of tasks that no transaction has taken yet. */
+  public int waiting() {
+    return waiting.size();
   }
 
   /** The work may run twice, if a task beside it fails, so it must touch only its transaction. */
