@@ -7,11 +7,15 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /** Stores runs with their order of arrival, and the names of their labels. */
 public final class Arrivals {
 
   private final Handle handle;
+
+  /** It is prepared once, and closed with the connection. */
+  private @Nullable PreparedStatement insert;
 
   Arrivals(Handle handle) {
     this.handle = handle;
@@ -21,12 +25,15 @@ public final class Arrivals {
   @CanIgnoreReturnValue
   public boolean add(Run run, Arrival arrival) {
     // Binding through Jdbi would take a tenth of the time that a run costs.
-    try (PreparedStatement insert =
-        handle
-            .getConnection()
-            .prepareStatement(
-                "INSERT INTO runs (id, host, pci, time_millis, stored_millis, revision, place,"
-                    + " body) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")) {
+    try {
+      if (insert == null) {
+        insert =
+            handle
+                .getConnection()
+                .prepareStatement(
+                    "INSERT INTO runs (id, host, pci, time_millis, stored_millis, revision, place,"
+                        + " body) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING");
+      }
       insert.setString(1, run.getId());
       insert.setString(2, run.getHost());
       insert.setString(3, run.getCard().getPci());

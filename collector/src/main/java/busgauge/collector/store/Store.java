@@ -19,9 +19,11 @@ import org.jdbi.v3.core.JdbiException;
  */
 public final class Store implements AutoCloseable {
   final Handle handle;
+  private final Arrivals arrivals;
 
   Store(Handle handle) {
     this.handle = handle;
+    arrivals = new Arrivals(handle);
   }
 
   /** Call it first in a transaction that is to see the database as it was when that began. */
@@ -75,7 +77,7 @@ public final class Store implements AutoCloseable {
   }
 
   public Arrivals arrivals() {
-    return new Arrivals(handle);
+    return arrivals;
   }
 
   /** Commits when the work returns, and rolls back when it throws. */
