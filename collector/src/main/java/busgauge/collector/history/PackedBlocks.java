@@ -1,5 +1,6 @@
 package busgauge.collector.history;
 
+import busgauge.v1.Placement;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import java.nio.ByteBuffer;
@@ -82,6 +83,20 @@ final class PackedBlocks extends AbstractList<Block> implements RandomAccess {
         top * ((rest >>> 14) & 0x3ff) / 1000,
         ((rest >>> 4) & 0x3ff) / 1000.0,
         PackedSamples.placement(rest));
+  }
+
+  /**
+   * Whether each has this placement, and near runs. A block without figures has none, and nor has
+   * one from beside a job.
+   */
+  boolean allAreIdleRates(Placement placement) {
+    for (int at = 0; at < buffer.capacity(); at += BYTES) {
+      long rest = buffer.getLong(at + 16);
+      if (rest >>> 44 == 0 || PackedSamples.placement(rest) != placement) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override

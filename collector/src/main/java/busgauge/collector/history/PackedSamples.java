@@ -74,6 +74,18 @@ final class PackedSamples extends AbstractList<Sample> implements RandomAccess {
         placement(bits));
   }
 
+  /** Whether each has a value and this placement, and was not taken beside a job. */
+  boolean allAreIdleRates(Placement placement) {
+    int compared = Circumstance.BESIDE_JOB.bit() << 4 | 0xf;
+    for (int at = 0; at < buffer.capacity(); at += BYTES) {
+      if ((buffer.getLong(at) & compared) != placement.getNumber()
+          || Float.isNaN(buffer.getFloat(at + 8))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** From the lowest four bits. */
   static Placement placement(long bits) {
     return PLACEMENTS.get((int) bits & 0xf);

@@ -46,6 +46,18 @@ public record SeriesHistory(List<Block> blocks, List<Sample> recent) {
     return recent.isEmpty() && blocks.isEmpty();
   }
 
+  /**
+   * A quick look that spares most series their filters. Where it is true, every figure is a rate,
+   * all are from one placement, and none was taken beside a job.
+   */
+  public boolean isUniform() {
+    return !recent.isEmpty()
+        && recent instanceof PackedSamples samples
+        && blocks instanceof PackedBlocks packed
+        && samples.allAreIdleRates(latest().placement())
+        && packed.allAreIdleRates(latest().placement());
+  }
+
   /** The newest figures, or fewer where there are not so many. */
   public List<Sample> last(int count) {
     return recent.subList(Math.max(0, recent.size() - count), recent.size());

@@ -145,13 +145,15 @@ public final class MissingCards {
 
   private static boolean missing(Thresholds thresholds, CardState reporter, CardState card) {
     Run run = reporter.getLast();
+    if (run.getHostCardsList().contains(card.getPci())) {
+      return false;
+    }
     int runs =
         CardMoves.changedAddress(card, run)
             ? 1
             : hasList(run) ? thresholds.confirmRuns() : RUNS_WITHOUT_LIST;
     List<Long> times = reporter.getRunUnixMillisList();
-    return !run.getHostCardsList().contains(card.getPci())
-        && times.size() >= runs
+    return times.size() >= runs
         && card.getLast().getTimeUnixMillis() < times.get(times.size() - runs);
   }
 

@@ -19,9 +19,10 @@ import busgauge.v1.Placement;
 import busgauge.v1.Run;
 import busgauge.v1.Series;
 import com.google.common.collect.Lists;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.LongPredicate;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,12 +97,16 @@ public final class SeriesCase {
     changedMillis = periods.changedMillis();
     usualPlacement = usualPlacement(comparable.during(standard));
     bound = id.isRate() ? Bound.of(facts.getCard(), id.series(), usualPlacement) : Bound.CARD;
+    boolean uniform = comparable.isUniform();
     history =
-        usualPlacement == PLACEMENT_UNSPECIFIED
+        uniform || usualPlacement == PLACEMENT_UNSPECIFIED
             ? comparable
             : comparable.where(block -> block.runs() > 0, sample -> !Double.isNaN(sample.value()));
     placements = comparable.recent();
-    this.standard = believable(withoutJobs(history.during(standard)));
+    this.standard =
+        uniform
+            ? withinLink(history.during(standard))
+            : inLastingPlacements(withinLink(withoutJobs(history.during(standard))));
     norm = ExpectedLevel.of(this.standard);
   }
 
@@ -121,33 +126,32 @@ public final class SeriesCase {
     return history.latest().placement();
   }
 
-  /**
-   * Leaves out what is no standard: rates from a placement that the buffer had only in passing, and
-   * a young series' rates above a link that now limits it, which a wrong clock gave.
-   */
-  private SeriesHistory believable(SeriesHistory standard) {
-    if (standard.recent().isEmpty()) {
+  /** Rates from a placement that the buffer had only in passing are no standard. */
+  private SeriesHistory inLastingPlacements(SeriesHistory standard) {
+    if (standard.recent().isEmpty() || usualPlacement == PLACEMENT_UNSPECIFIED) {
       return standard;
     }
-    Sample latest = standard.latest();
+    Set<Placement> lasting =
+        EnumSet.of(usualPlacement, standard.latest().placement(), PLACEMENT_UNSPECIFIED);
+    return standard.where(
+        block -> lasting.contains(block.placement()),
+        sample -> lasting.contains(sample.placement()));
+  }
+
+  /**
+   * A young series' rates above a link that now limits it came from a wrong clock, and are no
+   * standard.
+   */
+  private SeriesHistory withinLink(SeriesHistory standard) {
+    if (standard.recent().isEmpty() || standard.blocks().size() > 1 || !bound.crossesLink()) {
+      return standard;
+    }
     double ceiling =
         Pcie.ceiling(facts.getLink())
             * (id.series().getDirection() == DIRECTION_BIDIRECTIONAL ? 2 : 1);
-    double most =
-        bound.crossesLink() && latest.value() <= ceiling && standard.blocks().size() <= 1
-            ? ceiling
-            : Double.POSITIVE_INFINITY;
-    if (usualPlacement == PLACEMENT_UNSPECIFIED && Double.isInfinite(most)) {
-      return standard;
-    }
-    Predicate<Placement> placed =
-        place ->
-            place == usualPlacement
-                || place == latest.placement()
-                || place == PLACEMENT_UNSPECIFIED;
-    return standard.where(
-        block -> placed.test(block.placement()) && block.upper() <= most,
-        sample -> placed.test(sample.placement()) && sample.value() <= most);
+    return standard.latest().value() <= ceiling
+        ? standard.where(block -> block.upper() <= ceiling, sample -> sample.value() <= ceiling)
+        : standard;
   }
 
   /**
