@@ -14,6 +14,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Says why a card with no finding may not be called "ok": nothing recent shows that it is well. */
 public final class PendingReason {
@@ -40,7 +41,9 @@ public final class PendingReason {
                 + Units.duration(Duration.ofMillis(millis).truncatedTo(ChronoUnit.HOURS))
                 + "; "
                 + why)
-        : Optional.of(card.getDoubt()).filter(doubt -> !doubt.isEmpty());
+        : Stream.of(card.getDoubt(), card.getStandardDoubt())
+            .filter(doubt -> !doubt.isEmpty())
+            .findFirst();
   }
 
   /** Whether a job has the card now, and its link was read under a job lately. */

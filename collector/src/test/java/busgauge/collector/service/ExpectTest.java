@@ -1,9 +1,11 @@
 package busgauge.collector.service;
 
 import static busgauge.v1.Cause.CAUSE_EXPECTATION;
+import static busgauge.v1.Health.HEALTH_PENDING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.rig.Core;
 import busgauge.collector.rig.Lab;
 import busgauge.collector.rig.WithCore;
@@ -120,5 +122,46 @@ class ExpectTest extends WithCore {
     cards.get(1).facts.getLinkBuilder().setGeneration(4).setCapableGeneration(4);
     core.rounds(3, cards);
     assertThat(missed()).singleElement().asString().contains("Gen4 x16");
+  }
+
+  @Test
+  void aNewHostThatSeemsToMissItsStandardIsPendingUntilThatIsConfirmedOrTheStandardIsLifted() {
+    core.rounds(3, host("old", 2));
+    long id =
+        expect(
+            "class=h100",
+            Requirements.newBuilder()
+                .setCards(2)
+                .setLinkGeneration(5)
+                .setLinkWidth(16)
+                .setMinBytesPerSecond(50e9),
+            "");
+    List<SimulatedCard> slow = host("slow", 2);
+    slow.get(1).scale(series -> true, 0.9);
+    List<SimulatedCard> gen4 = host("gen4", 2);
+    gen4.get(0).facts.getLinkBuilder().setGeneration(4).setCapableGeneration(4);
+    gen4.get(0).scale(series -> true, 0.5);
+    core.rounds(
+        1, Stream.of(slow, gen4, host("one", 1), host("good", 2)).flatMap(List::stream).toList());
+    assertThat(missed()).isEmpty();
+    assertThat(pending())
+        .satisfiesExactly(
+            line -> assertThat(line).startsWith("gen4").contains("instead of Gen5 x16"),
+            line -> assertThat(line).startsWith("one").contains("has 1 card instead of 2"),
+            line -> assertThat(line).startsWith("slow").contains("below the required 50.00"));
+    core.undo(id);
+    assertThat(pending()).isEmpty();
+  }
+
+  private List<String> pending() {
+    FleetSnapshot fleet = core.services.status().snapshot();
+    return fleet.hosts().stream()
+        .flatMap(host -> host.cards().stream())
+        .flatMap(
+            card ->
+                Stream.of(core.services.status().status(fleet, card))
+                    .filter(status -> status.getHealth() == HEALTH_PENDING)
+                    .map(status -> card.getHost() + ": " + status.getPendingReason()))
+        .toList();
   }
 }

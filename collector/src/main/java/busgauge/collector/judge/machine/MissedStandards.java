@@ -38,6 +38,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Opens one finding for a host that misses what operators declared with {@code expect}. Where
@@ -46,7 +47,11 @@ import java.util.Optional;
 public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis) {
   private static final int MISSES_NAMED = 3;
 
-  private record Miss(Fall fall, String clause) {}
+  /**
+   * A miss of the whole host has no address. One that is not {@code confirmed} keeps the card
+   * pending.
+   */
+  private record Miss(Fall fall, String clause, boolean confirmed) {}
 
   /** After a standard was declared or lifted. */
   public List<FindingEvent> reviewAll(String closingReason) {
@@ -62,7 +67,9 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
   }
 
   public List<FindingEvent> afterRun(CardState card) {
-    return fleet.get(SubjectKey.STANDARDS).getStandardsCount() == 0 && held(card).isEmpty()
+    return fleet.get(SubjectKey.STANDARDS).getStandardsCount() == 0
+            && held(card).isEmpty()
+            && card.getStandardDoubt().isEmpty()
         ? List.of()
         : review(card.getHost(), "the host meets its standard again");
   }
@@ -76,7 +83,8 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
             .flatMap(fault -> fault.getFallsList().stream())
             .toList();
     RequirementChecks checks = new RequirementChecks(required(host, Cards.labels(slots)));
-    List<Miss> misses = checks.words().isEmpty() ? List.of() : misses(checks, slots, known);
+    List<Miss> seen = checks.words().isEmpty() ? List.of() : misses(checks, slots, known);
+    List<Miss> misses = seen.stream().filter(Miss::confirmed).toList();
     List<FindingEvent> events = new ArrayList<>();
     // The finding stays under the card that has it, so that it keeps its id.
     Optional<CardState> holder =
@@ -89,8 +97,10 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
                             card -> card.getPci().equals(misses.get(0).fall().getPci())));
     for (CardState card : slots) {
       boolean holds = holder.filter(card::equals).isPresent();
-      if (holds || held(card).isPresent()) {
+      String doubt = doubt(card, seen);
+      if (holds || held(card).isPresent() || !doubt.equals(card.getStandardDoubt())) {
         CardDraft review = new CardDraft(fleet, thresholds, card, nowMillis);
+        review.card.setStandardDoubt(doubt);
         if (holds) {
           raise(review, checks, misses);
         } else {
@@ -100,6 +110,20 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
       }
     }
     return events;
+  }
+
+  private static String doubt(CardState card, List<Miss> seen) {
+    return seen.stream()
+        .filter(
+            miss ->
+                !miss.confirmed()
+                    && (miss.fall().getPci().isEmpty()
+                        || miss.fall().getPci().equals(card.getPci())))
+        .findFirst()
+        .map(
+            miss ->
+                "its host seems to miss its standard, which is not confirmed yet: " + miss.clause())
+        .orElse("");
   }
 
   private Requirements required(String host, Map<String, String> labels) {
@@ -123,45 +147,47 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
                 .filter(card -> !Cards.hasFinding(card, FINDING_KIND_VANISHED))
                 .count();
     // The cards of a new host arrive one by one, so the first round cannot tell their number.
-    if (slots.stream()
-        .anyMatch(card -> card.getRunUnixMillisCount() >= Math.max(2, thresholds.confirmRuns()))) {
-      checks
-          .cards(count)
-          .ifPresent(
-              clause ->
-                  misses.add(
-                      new Miss(
-                          Fall.newBuilder()
-                              .setBefore(checks.required().getCards())
-                              .setAfter(count)
-                              .setOnsetUnixMillis(nowMillis)
-                              .build(),
-                          "it " + clause)));
-    }
+    boolean counted =
+        slots.stream()
+            .anyMatch(
+                card -> card.getRunUnixMillisCount() >= Math.max(2, thresholds.confirmRuns()));
+    checks
+        .cards(count)
+        .ifPresent(
+            clause ->
+                misses.add(
+                    new Miss(
+                        Fall.newBuilder()
+                            .setBefore(checks.required().getCards())
+                            .setAfter(count)
+                            .setOnsetUnixMillis(nowMillis)
+                            .build(),
+                        "it " + clause,
+                        counted)));
     for (CardState card : cards) {
       CardCase evidence = new CardCase(new CardHistory(card.getHistory()), thresholds);
       List<Fall> own = known.stream().filter(fall -> fall.getPci().equals(card.getPci())).toList();
       // A slow link explains a slow figure.
-      link(checks, card, evidence, own)
-          .or(
-              () ->
-                  Headline.DIRECTIONS.stream()
-                      .flatMap(
-                          direction ->
-                              rate(
-                                  checks,
-                                  card,
-                                  evidence,
-                                  Headline.of(card.getMeasured(), direction),
-                                  own)
-                                  .stream())
-                      .findFirst())
+      Stream.concat(
+              link(checks, card, evidence, own).stream(),
+              Headline.DIRECTIONS.stream()
+                  .flatMap(
+                      direction ->
+                          rate(
+                              checks,
+                              card,
+                              evidence,
+                              Headline.of(card.getMeasured(), direction),
+                              own)
+                              .stream()))
+          .min(comparing(miss -> !miss.confirmed()))
           .ifPresent(
               miss ->
                   misses.add(
                       new Miss(
                           miss.fall().toBuilder().setPci(card.getPci()).build(),
-                          card.getPci() + " " + miss.clause())));
+                          card.getPci() + " " + miss.clause(),
+                          miss.confirmed())));
     }
     return misses;
   }
@@ -172,9 +198,7 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
     Link link = period.getFacts().getLink();
     Optional<Fall> open =
         known.stream().filter(fall -> fall.getSignal() == SIGNAL_LINK_CEILING).findFirst();
-    if (period.getRuns() < thresholds.confirmRuns() && open.isEmpty()) {
-      return Optional.empty();
-    }
+    boolean confirmed = period.getRuns() >= thresholds.confirmRuns() || open.isPresent();
     // Where transfers beat the link, they take another path, and the link says nothing.
     if (!link.hasGeneration()
         && (!card.hasMeasured() || card.getMeasured().getLink().hasGeneration())) {
@@ -192,7 +216,8 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
                         .setBefore(checks.linkCeiling())
                         .setAfter(link.hasGeneration() ? Pcie.ceiling(link) : 0)
                         .build(),
-                    clause));
+                    clause,
+                    confirmed));
   }
 
   /**
@@ -225,7 +250,6 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
         shortfall.proven(thresholds.confirmRuns()) || known.stream().anyMatch(Fall::hasSeries);
     return checks
         .rate(pinned.getSeries(), level)
-        .filter(unused -> proven)
         .map(
             clause ->
                 new Miss(
@@ -239,7 +263,8 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
                         .setBefore(least)
                         .setAfter(level)
                         .build(),
-                    clause));
+                    clause,
+                    proven));
   }
 
   private static void raise(CardDraft holder, RequirementChecks checks, List<Miss> misses) {
