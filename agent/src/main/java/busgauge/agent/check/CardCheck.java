@@ -145,7 +145,7 @@ public final class CardCheck {
             .toList();
     long skipped = busy.size();
     long unknown = results.stream().filter(result -> !result.hadBaseline()).count() - skipped;
-    return "busgauge: ok, "
+    return (busy.isEmpty() ? "busgauge: ok, " : "busgauge: undecided, ")
         + Units.count(results.size() - skipped, "card")
         + " measured"
         + (unknown > 0 ? ", " + unknown + " with no baseline" : "")

@@ -174,7 +174,10 @@ final class CheckCommand implements Callable<Integer> {
           result ->
               output.print(
                   RunView.json(result.run().getCard())
-                      .put("ok", result.fault().isEmpty())
+                      .put(
+                          "ok",
+                          result.fault().isPresent() || !result.undecided(),
+                          result.fault().isEmpty())
                       .put("fault", result.fault().orElse(""))
                       .put("undecided", result.doubt().orElse(""))
                       .put("status", Vocabulary.STATUS.word(result.run().getStatus()))

@@ -93,7 +93,8 @@ class CardCheckTest {
 
   @Test
   void aBusyCardPassesAndAWrongByteNeedsNoConfirming() {
-    assertThat(line(USUAL, run(5, 16).setStatus(RUN_STATUS_BUSY))).contains("ok", "1 skipped");
+    assertThat(line(USUAL, run(5, 16).setStatus(RUN_STATUS_BUSY)))
+        .startsWith("busgauge: undecided, 0 cards measured, 1 skipped");
     assertThat(line(USUAL, run(55, 16).setStatus(RUN_STATUS_CORRUPT).setDetail("a \"`b`\"")))
         .endsWith("corrupt: a b");
   }
