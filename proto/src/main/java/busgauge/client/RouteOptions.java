@@ -6,11 +6,16 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /** Where the collectors are. */
 public final class RouteOptions {
   private static final HostAndPort DEFAULT = HostAndPort.fromParts("127.0.0.1", 7470);
+
+  @Spec CommandSpec command;
 
   @Option(
       names = "--collector",
@@ -34,7 +39,12 @@ public final class RouteOptions {
         Route.trust(authority);
       }
     } catch (IOException e) {
-      throw CommandFailure.badInput("--ca: " + CommandFailure.reason(e));
+      // With the option attached, the message also names the variable or file that set it.
+      throw new ParameterException(
+          command.commandLine(),
+          "--ca: " + CommandFailure.reason(e),
+          command.findOption("--ca"),
+          String.valueOf(authority));
     }
     return (named() ? collectors : List.of(DEFAULT))
         .stream().map(address -> new Route(address, authority)).toList();
