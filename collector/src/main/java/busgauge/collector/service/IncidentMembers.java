@@ -1,8 +1,6 @@
 package busgauge.collector.service;
 
-import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.toCollection;
 
 import busgauge.collector.fleet.FleetSnapshot;
 import busgauge.collector.fleet.SubjectKey;
@@ -10,9 +8,7 @@ import busgauge.collector.store.Store;
 import busgauge.format.FindingText;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -39,22 +35,19 @@ public record IncidentMembers(List<Finding> open, List<FindingEvent> closed) {
             .filter(belongs)
             .filter(unused -> isOpen || !finding.getHost().isEmpty())
             .toList();
-    Set<String> seen = open.stream().map(Finding::getId).collect(toCollection(HashSet::new));
     return new IncidentMembers(
         open,
         store
             .events()
-            .scan(
-                events ->
-                    events
-                        .filter(
-                            event ->
-                                event.getType() == EVENT_TYPE_CLOSED
-                                    && belongs.test(event.getFinding())
-                                    && event.getTimeUnixMillis() >= finding.getOpenedUnixMillis()
-                                    && seen.add(event.getFinding().getId()))
-                        .sorted(comparing(event -> FindingText.subject(event.getFinding())))
-                        .toList()));
+            .closings(
+                event ->
+                    belongs.test(event.getFinding())
+                        && event.getTimeUnixMillis() >= finding.getOpenedUnixMillis(),
+                open,
+                Long.MAX_VALUE)
+            .stream()
+            .sorted(comparing(event -> FindingText.subject(event.getFinding())))
+            .toList());
   }
 
   public List<Finding> all() {

@@ -1,6 +1,5 @@
 package busgauge.collector.service;
 
-import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
@@ -64,29 +63,19 @@ public record RecordService(StatusService status, Database database) {
 
   private List<FindingEvent> closed(
       HostNames wanted, ListFindingsRequest request, List<Finding> open) {
-    // A rebuild can open a closed finding again, so only the latest event of an id counts.
-    Set<String> seen = open.stream().map(Finding::getId).collect(toCollection(HashSet::new));
     List<FindingEvent> closings =
         database.read(
             store ->
                 store
                     .events()
-                    .scan(
-                        events ->
-                            events
-                                .filter(
-                                    event ->
-                                        event.getType() == EVENT_TYPE_CLOSED
-                                            && event.getTimeUnixMillis()
-                                                >= request.getSinceUnixMillis()
-                                            && beganInTime(event.getFinding(), request))
-                                .filter(
-                                    event ->
-                                        isFleetWide(event)
-                                            || wanted.test(event.getFinding().getHost()))
-                                .filter(event -> seen.add(event.getFinding().getId()))
-                                .limit(MOST_LISTED + 1)
-                                .toList()));
+                    .closings(
+                        event ->
+                            event.getTimeUnixMillis() >= request.getSinceUnixMillis()
+                                && beganInTime(event.getFinding(), request)
+                                && (isFleetWide(event)
+                                    || wanted.test(event.getFinding().getHost())),
+                        open,
+                        MOST_LISTED + 1));
     Set<SubjectKey> blamed =
         closings.stream()
             .filter(event -> !isFleetWide(event))

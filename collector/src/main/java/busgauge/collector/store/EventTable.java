@@ -1,11 +1,17 @@
 package busgauge.collector.store;
 
+import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
+import static java.util.stream.Collectors.toCollection;
+
 import busgauge.collector.fleet.FindingIds;
 import busgauge.v1.Finding;
 import busgauge.v1.FindingEvent;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.result.ResultIterable;
@@ -58,6 +64,25 @@ public final class EventTable {
         unused ->
             select("ORDER BY revision DESC, place DESC")
                 .withStream(rows -> reader.apply(rows.flatMap(Optional::stream))));
+  }
+
+  /**
+   * The wanted closings, the latest first. A rebuild can open a closed finding again, so only the
+   * latest of an id counts, and none of a finding that is {@code open}.
+   */
+  public List<FindingEvent> closings(
+      Predicate<FindingEvent> wanted, List<Finding> open, long most) {
+    Set<String> seen = open.stream().map(Finding::getId).collect(toCollection(HashSet::new));
+    return scan(
+        events ->
+            events
+                .filter(
+                    event ->
+                        event.getType() == EVENT_TYPE_CLOSED
+                            && wanted.test(event)
+                            && seen.add(event.getFinding().getId()))
+                .limit(most)
+                .toList());
   }
 
   /** An event's host is that of its column, which a rename changes. */
