@@ -24,7 +24,8 @@ class RecordingsTest {
       List.of("h100-loads.csv.gz", "h200-loads.csv.gz");
 
   static Stream<String> besideJobs() {
-    return Stream.of("h100-beside-jobs.csv.gz", "h200-beside-jobs.csv.gz");
+    return Stream.of(
+        "h100-beside-jobs.csv.gz", "h200-beside-jobs.csv.gz", "h200-shared-beside-jobs.csv.gz");
   }
 
   static Stream<String> withPingPong() {
@@ -95,7 +96,11 @@ class RecordingsTest {
 
   /** The H100's host was crowded, and its figures wander by a tenth. So it takes a larger loss. */
   @ParameterizedTest
-  @CsvSource({"h200-beside-jobs.csv.gz, 0.8", "h100-beside-jobs.csv.gz, 0.7"})
+  @CsvSource({
+    "h200-beside-jobs.csv.gz, 0.8",
+    "h200-shared-beside-jobs.csv.gz, 0.8",
+    "h100-beside-jobs.csv.gz, 0.7"
+  })
   void aLargeLossIsFoundInThreeRunsBesideAJob(String file, double ratio) throws IOException {
     List<Run> runs =
         Replayed.read(file).stream().filter(run -> run.getStatus() == RUN_STATUS_MEASURED).toList();
