@@ -80,15 +80,15 @@ public record Judge(Fleet fleet, Thresholds thresholds) {
       }
       return new Judged(List.of(), false, false);
     }
-    CardDraft review = new CardDraft(fleet, thresholds, before, now);
-    RunIntake.record(review, run);
+    CardDraft draft = new CardDraft(fleet, thresholds, before, now);
+    RunIntake.record(draft, run);
     boolean attempted = run.getStatus() != RUN_STATUS_BUSY;
     if (attempted || BusyCardView.hasFacts(run)) {
-      applyRules(review);
+      applyRules(draft);
     } else {
-      HealthRules.applyToBusy(review);
+      HealthRules.applyToBusy(draft);
     }
-    List<FindingEvent> events = new ArrayList<>(review.save());
+    List<FindingEvent> events = new ArrayList<>(draft.save());
     events.addAll(MissingCards.review(fleet, thresholds, fleet.get(key).getCard()));
     events.addAll(
         new PooledFalls(fleet, thresholds, now).afterRun(before, fleet.get(key).getCard()));
@@ -98,19 +98,19 @@ public record Judge(Fleet fleet, Thresholds thresholds) {
     events.addAll(new MissedStandards(fleet, thresholds, now).afterRun(fleet.get(key).getCard()));
     return new Judged(
         events,
-        machine.measureAgain() || (attempted && review.wantsAnotherRun()),
+        machine.measureAgain() || (attempted && draft.wantsAnotherRun()),
         machine.measureAgain());
   }
 
-  private static void applyRules(CardDraft review) {
-    review.card.clearDoubt().setThresholds(review.thresholds.fingerprint());
-    HealthRules.apply(review);
-    Drops.apply(review);
-    JointFalls.followPast(review);
-    Levels.refresh(review);
-    Outliers.apply(review);
-    JointFalls.followOthers(review);
-    PlacementChanges.apply(review);
+  private static void applyRules(CardDraft draft) {
+    draft.card.clearDoubt().setThresholds(draft.thresholds.fingerprint());
+    HealthRules.apply(draft);
+    Drops.apply(draft);
+    JointFalls.followPast(draft);
+    Levels.refresh(draft);
+    Outliers.apply(draft);
+    JointFalls.followOthers(draft);
+    PlacementChanges.apply(draft);
   }
 
   /**
@@ -128,10 +128,10 @@ public record Judge(Fleet fleet, Thresholds thresholds) {
             .filter(card -> !card.getVacated())
             .toList();
     for (CardState card : cards) {
-      CardDraft review =
+      CardDraft draft =
           CardDraft.again(fleet, thresholds, fleet.get(SubjectKey.of(card)).getCard());
-      applyRules(review);
-      events.addAll(review.save());
+      applyRules(draft);
+      events.addAll(draft.save());
     }
     for (CardState before : cards) {
       CardState card = fleet.get(SubjectKey.of(before)).getCard();

@@ -44,7 +44,7 @@ import java.util.Optional;
 public final class Drops {
   private static final int RUNS_BETWEEN_INQUIRIES = 4;
 
-  private final CardDraft review;
+  private final CardDraft draft;
   private final CardCase card;
 
   /** The falls of each fault, by its number. */
@@ -53,15 +53,15 @@ public final class Drops {
 
   private final List<Fault> open;
 
-  private Drops(CardDraft review) {
-    this.review = review;
-    card = review.evidence();
-    open = new ArrayList<>(review.faults());
+  private Drops(CardDraft draft) {
+    this.draft = draft;
+    card = draft.evidence();
+    open = new ArrayList<>(draft.faults());
     open.removeIf(fault -> !OpenFindings.own(FINDING_KIND_DROP).test(fault.getFinding()));
   }
 
-  public static void apply(CardDraft review) {
-    new Drops(review).follow();
+  public static void apply(CardDraft draft) {
+    new Drops(draft).follow();
   }
 
   private void follow() {
@@ -76,23 +76,23 @@ public final class Drops {
       if (series.id.isJoint()) {
         continue;
       }
-      FallSequence stairs = OpenFalls.follow(review, series, known);
+      FallSequence stairs = OpenFalls.follow(draft, series, known);
       List<Fall> falls =
           stairs.falls().isEmpty()
-              ? HostBoundFalls.find(review, series).stream().toList()
+              ? HostBoundFalls.find(draft, series).stream().toList()
               : stairs.falls();
       for (Fall fall : falls) {
         faultOf(fall).ifPresentOrElse(number -> byFault.put(number, fall), () -> fresh.add(fall));
       }
       if (stairs.lowRuns() > 0
-          && series.history.lastMillis() == review.card.getMeasured().getTimeUnixMillis()) {
+          && series.history.lastMillis() == draft.card.getMeasured().getTimeUnixMillis()) {
         lowRuns.put(series, stairs.lowRuns());
       }
     }
     if (byFault.isEmpty() && fresh.isEmpty()) {
       lowRuns.forEach(this::doubt);
     }
-    int next = fresh.isEmpty() ? 0 : review.nextFaultNumber();
+    int next = fresh.isEmpty() ? 0 : draft.nextFaultNumber();
     fresh.forEach(
         fall ->
             byFault.put(
@@ -109,7 +109,7 @@ public final class Drops {
                         .thenComparingLong(Fall::getOnsetUnixMillis)));
     for (Fault fault : open) {
       if (!byFault.containsKey(fault.getFinding().getFault())) {
-        OpenFalls.close(review, fault, "the bandwidth is back");
+        OpenFalls.close(draft, fault, "the bandwidth is back");
       }
     }
     Multimaps.asMap(byFault)
@@ -117,7 +117,7 @@ public final class Drops {
             (number, falls) -> {
               if (isTimeToBlame()
                   || open.stream().noneMatch(fault -> fault.getFallsList().equals(falls))) {
-                review.raise(describe(falls).setFault(number), falls);
+                draft.raise(describe(falls).setFault(number), falls);
               }
             });
   }
@@ -134,7 +134,7 @@ public final class Drops {
                 .mapToLong(fault -> fault.getFinding().getOpenedUnixMillis())
                 .max()
                 .orElse(0));
-    return review.nowMillis - quietSinceMillis < Duration.ofDays(1).toMillis()
+    return draft.nowMillis - quietSinceMillis < Duration.ofDays(1).toMillis()
         || card.periods.latest().getRuns() % RUNS_BETWEEN_INQUIRIES == 0;
   }
 
@@ -144,7 +144,7 @@ public final class Drops {
    */
   private void doubt(SeriesCase series, int lowRuns) {
     boolean steady = series.bound == Bound.PINNED || series.bound == Bound.LINK_ALONE;
-    review.unconfirmed(
+    draft.unconfirmed(
         lowRuns,
         steady
             ? "its latest "
@@ -175,7 +175,7 @@ public final class Drops {
     long openedMillis = latest.getFinding().getOpenedUnixMillis();
     boolean withChange =
         card.periods.changedMillis() > openedMillis
-            && !SuspectSearch.into(review, fall).suspects().isEmpty();
+            && !SuspectSearch.into(draft, fall).suspects().isEmpty();
     boolean flickers =
         latest.getFallsList().stream().anyMatch(other -> other.getShape() == SHAPE_FLICKER);
     return fall.getOnsetUnixMillis() > openedMillis
@@ -207,26 +207,26 @@ public final class Drops {
     // Of a series that sank several times, the first fall is the one that a change can explain.
     SuspectSearch inquiry =
         SuspectSearch.into(
-            review,
+            draft,
             falls.stream()
                 .filter(fall -> fall.getSeries().equals(worst.getSeries()))
                 .findFirst()
                 .orElseThrow());
     List<Change> suspects = inquiry.suspects();
     SeriesCase series = card.of(SeriesId.of(worst));
-    if (PlacementChanges.hasMoved(review, series.id)) {
+    if (PlacementChanges.hasMoved(draft, series.id)) {
       return new Blame(
           CAUSE_PLACEMENT,
           "",
           "as "
-              + PlacementChanges.describe(review, series.id)
+              + PlacementChanges.describe(draft, series.id)
               + (suspects.isEmpty() ? "" : " when " + Changes.describe(suspects)));
     }
     Blame blame = Blame.among(inquiry, suspects);
     if (blame.cause() != CAUSE_UNKNOWN || !blame.culprit().isEmpty()) {
       return blame;
     }
-    if (review.fault(FINDING_KIND_LINK_ERRORS).isPresent()) {
+    if (draft.fault(FINDING_KIND_LINK_ERRORS).isPresent()) {
       return new Blame(CAUSE_LINK_ERRORS, "", "while the link counts errors");
     }
     if (!worst.getThrottle().isEmpty()) {

@@ -45,17 +45,17 @@ final class HostBoundFalls {
 
   private HostBoundFalls() {}
 
-  static Optional<Fall> find(CardDraft review, SeriesCase series) {
-    CardCase card = review.evidence();
+  static Optional<Fall> find(CardDraft draft, SeriesCase series) {
+    CardCase card = draft.evidence();
     if (series.bound != Bound.HOST
         || series.history.recent().isEmpty()
         || series.history.lastMillis() - card.periods.changedMillis() > ROLLOUT.toMillis()
-        || !(review.rejudging
-            ? review.newThresholds()
+        || !(draft.rejudging
+            ? draft.newThresholds()
             : isTimeToAsk(card.periods.latest().getRuns()))) {
       return Optional.empty();
     }
-    double share = 1 - review.thresholds.hostBoundDrop();
+    double share = 1 - draft.thresholds.hostBoundDrop();
     return Streams.findLast(Transition.of(card.history, series.id).stream())
         .filter(
             last -> last.millis() >= card.periods.changedMillis() && !last.isRollback(card.periods))
@@ -70,7 +70,7 @@ final class HostBoundFalls {
                     .filter(
                         effect ->
                             last.changes().stream()
-                                .anyMatch(change -> hostsAgree(review, change, series.id)))
+                                .anyMatch(change -> hostsAgree(draft, change, series.id)))
                     .map(
                         effect ->
                             series
@@ -81,7 +81,7 @@ final class HostBoundFalls {
                                 .setBefore(effect.expected())
                                 .setAfter(effect.reached())))
         .map(fall -> FallSequence.confirmed(card, series, fall, ""))
-        .filter(fall -> isBlamed(SuspectSearch.into(review, fall)));
+        .filter(fall -> isBlamed(SuspectSearch.into(draft, fall)));
   }
 
   /** The change is the only reason to believe such a fall, so there is none where it is cleared. */
@@ -116,29 +116,29 @@ final class HostBoundFalls {
                                     > OTHER_PLATEAU));
   }
 
-  private static boolean hostsAgree(CardDraft review, Change change, SeriesId id) {
+  private static boolean hostsAgree(CardDraft draft, Change change, SeriesId id) {
     if (!Changes.isShared(change)) {
       return false;
     }
     List<Boolean> others =
-        review
+        draft
             .fleet
             .hostsThatHad(
                 Changes.fact(change),
                 change.getTo(),
-                other -> !other.getHost().equals(review.card.getHost()),
-                review.card)
+                other -> !other.getHost().equals(draft.card.getHost()),
+                draft.card)
             .limit(HOSTS_ASKED)
-            .map(other -> effects(review.fleet.cardsOf(other.getHost()), change, id))
+            .map(other -> effects(draft.fleet.cardsOf(other.getHost()), change, id))
             .filter(effects -> !effects.isEmpty())
             // A host agrees only if all its cards do, since they share its processor and memory.
             .map(
                 effects ->
                     effects.stream()
-                        .allMatch(effect -> effect.loss() > review.thresholds.hostBoundDrop()))
+                        .allMatch(effect -> effect.loss() > draft.thresholds.hostBoundDrop()))
             .toList();
     int agreeing = 1 + Collections.frequency(others, true);
-    return agreeing >= review.thresholds.fleetHosts()
+    return agreeing >= draft.thresholds.fleetHosts()
         && agreeing >= AGREEING_SHARE * (others.size() + 1);
   }
 

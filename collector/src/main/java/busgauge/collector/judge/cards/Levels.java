@@ -32,42 +32,42 @@ public final class Levels {
   private Levels() {}
 
   /** After a run, or in a rejudge. What others reach is asked only for the series of a new run. */
-  public static void refresh(CardDraft review) {
-    refresh(review, !review.rejudging);
+  public static void refresh(CardDraft draft) {
+    refresh(draft, !draft.rejudging);
   }
 
   /** After a decision, which changes only what is shown. */
-  public static void refreshShown(CardDraft review) {
-    refresh(review, false);
+  public static void refreshShown(CardDraft draft) {
+    refresh(draft, false);
   }
 
-  private static void refresh(CardDraft review, boolean askOthers) {
-    review.followMarkers();
-    LikePaths paths = new LikePaths(review);
+  private static void refresh(CardDraft draft, boolean askOthers) {
+    draft.followMarkers();
+    LikePaths paths = new LikePaths(draft);
     Map<Series, SeriesLevel> known =
-        Maps.uniqueIndex(review.card.getLevelsList(), SeriesLevel::getSeries);
-    review
+        Maps.uniqueIndex(draft.card.getLevelsList(), SeriesLevel::getSeries);
+    draft
         .card
         .clearLevels()
         .clearUnusableReason()
-        .setUsableUnixMillis(review.card.getMeasured().getTimeUnixMillis());
-    for (SeriesCase series : review.evidence().levelled()) {
+        .setUsableUnixMillis(draft.card.getMeasured().getTimeUnixMillis());
+    for (SeriesCase series : draft.evidence().levelled()) {
       if (series.history.recent().isEmpty()) {
         continue;
       }
       SeriesLevel.Builder level =
           known.getOrDefault(series.id.series(), SeriesLevel.getDefaultInstance()).toBuilder()
               .setSeries(series.id.series());
-      List<Fall> falls = describe(review, series, level);
-      if (askOthers && series.history.lastMillis() == review.nowMillis) {
-        askOthers(review, paths, series, level.clearPeerRatio().clearOfOthers().clearOthers());
+      List<Fall> falls = describe(draft, series, level);
+      if (askOthers && series.history.lastMillis() == draft.nowMillis) {
+        askOthers(draft, paths, series, level.clearPeerRatio().clearOfOthers().clearOthers());
       }
-      review.card.addLevels(level);
+      draft.card.addLevels(level);
       if (series.bound.crossesLink()
           && !series.id.isJoint()
-          && series.history.lastMillis() == review.card.getMeasured().getTimeUnixMillis()) {
+          && series.history.lastMillis() == draft.card.getMeasured().getTimeUnixMillis()) {
         noteUsable(
-            review,
+            draft,
             series,
             falls.isEmpty() ? series.norm.baseline() : falls.get(falls.size() - 1).getAfter());
       }
@@ -76,27 +76,27 @@ public final class Levels {
 
   /** Returns the series' open falls. */
   private static List<Fall> describe(
-      CardDraft review, SeriesCase series, SeriesLevel.Builder level) {
+      CardDraft draft, SeriesCase series, SeriesLevel.Builder level) {
     List<Fall> falls = new ArrayList<>();
     double top = series.norm.baseline();
     double accepted = 1;
-    for (Fault fault : review.faults()) {
+    for (Fault fault : draft.faults()) {
       for (Fall fall : fault.getFallsList()) {
         if (fault.getFinding().getKind() == FINDING_KIND_DROP
             && Topic.of(fault.getFinding()) == Topic.OWN
             && fall.getSeries().equals(series.id.series())
-            && review.evidence().onPresentScale(fall)) {
+            && draft.evidence().onPresentScale(fall)) {
           falls.add(fall);
           top = Math.max(top, fall.getBefore());
           accepted *=
               fall.getShape() != SHAPE_FLICKER
-                      && AcceptedFalls.covers(review.card.getAcceptancesList(), fault, fall)
+                      && AcceptedFalls.covers(draft.card.getAcceptancesList(), fault, fall)
                   ? FallText.ratio(fall)
                   : 1;
         }
       }
     }
-    Periods periods = review.evidence().periods;
+    Periods periods = draft.evidence().periods;
     boolean standard =
         falls.isEmpty()
             && series.bound.crossesLink()
@@ -111,7 +111,7 @@ public final class Levels {
   }
 
   private static void askOthers(
-      CardDraft review, LikePaths paths, SeriesCase series, SeriesLevel.Builder level) {
+      CardDraft draft, LikePaths paths, SeriesCase series, SeriesLevel.Builder level) {
     if (series.id.isJoint()) {
       LikePaths.Reached reached = paths.reach(series);
       level
@@ -119,31 +119,31 @@ public final class Levels {
           .setOthers(reached.others())
           .setYardstick(reached.yardstick());
     } else if (series.bound.crossesLink() && series.norm.baseline() > 0) {
-      review
+      draft
           .fleet
-          .peersOf(review.card, series.id.series())
+          .peersOf(draft.card, series.id.series())
           .ifPresent(
               peers ->
                   level
                       .setOfOthers((float) peers.healthy())
                       .setOthers(peers.cards() - 1)
                       .setPeerRatio(
-                          peers.cards() > review.thresholds.minPeers()
+                          peers.cards() > draft.thresholds.minPeers()
                               ? series.latest().value() / peers.typical()
                               : 0));
     }
   }
 
-  private static void noteUsable(CardDraft review, SeriesCase series, double level) {
+  private static void noteUsable(CardDraft draft, SeriesCase series, double level) {
     long millis = series.usableMillis(level);
-    if (millis < review.card.getUsableUnixMillis()) {
-      unusableSince(review, series, millis);
+    if (millis < draft.card.getUsableUnixMillis()) {
+      unusableSince(draft, series, millis);
     }
   }
 
   /** Notes that load has excused all of a series' figures since then. */
-  static void unusableSince(CardDraft review, SeriesCase series, long millis) {
-    review
+  static void unusableSince(CardDraft draft, SeriesCase series, long millis) {
+    draft
         .card
         .setUsableUnixMillis(millis)
         .setUnusableReason(

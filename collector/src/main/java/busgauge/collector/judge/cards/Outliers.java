@@ -43,33 +43,32 @@ public final class Outliers {
 
   private Outliers() {}
 
-  public static void apply(CardDraft review) {
-    Optional<Fault> open = review.fault(FINDING_KIND_OUTLIER);
+  public static void apply(CardDraft draft) {
+    Optional<Fault> open = draft.fault(FINDING_KIND_OUTLIER);
     Fall known =
         open.flatMap(fault -> fault.getFallsList().stream().findFirst())
             .orElse(Fall.getDefaultInstance());
     if (known.hasSeries()
-        && (OpenFalls.otherModel(review, known)
-            || !review.evidence().stillMeasured(SeriesId.of(known)))) {
-      OpenFalls.close(review, open.orElseThrow(), "");
+        && (OpenFalls.otherModel(draft, known)
+            || !draft.evidence().stillMeasured(SeriesId.of(known)))) {
+      OpenFalls.close(draft, open.orElseThrow(), "");
       return;
     }
     List<Shortfall> ofPeers = new ArrayList<>();
     List<Shortfall> ofLink = new ArrayList<>();
     boolean knownIsJudged = false;
-    for (SeriesLevel level : review.card.getLevelsList()) {
-      SeriesCase series = review.evidence().of(SeriesId.of(level.getSeries()));
+    for (SeriesLevel level : draft.card.getLevelsList()) {
+      SeriesCase series = draft.evidence().of(SeriesId.of(level.getSeries()));
       boolean isKnown = known.getSeries().equals(level.getSeries());
       if (level.getForPeers() > 0
           && (isKnown
-              || series.history.lastMillis() == review.card.getMeasured().getTimeUnixMillis())) {
-        compare(
-            review, series, level, isKnown ? known : Fall.getDefaultInstance(), ofPeers, ofLink);
+              || series.history.lastMillis() == draft.card.getMeasured().getTimeUnixMillis())) {
+        compare(draft, series, level, isKnown ? known : Fall.getDefaultInstance(), ofPeers, ofLink);
         knownIsJudged |= isKnown;
       }
     }
     Optional<Shortfall> belowPeers = ofPeers.stream().max(BY_SIZE);
-    belowPeers.ifPresent(worst -> review.card.setPeerShortfall(worst.size()));
+    belowPeers.ifPresent(worst -> draft.card.setPeerShortfall(worst.size()));
     // Peers come first, since they can also show the cause.
     Optional<Shortfall> worst =
         belowPeers
@@ -78,33 +77,33 @@ public final class Outliers {
     if (worst.isEmpty() || (open.isPresent() && !knownIsJudged)) {
       return;
     }
-    boolean stays = open.isPresent() && !review.rejudgingOtherThan(known.getThresholds());
+    boolean stays = open.isPresent() && !draft.rejudgingOtherThan(known.getThresholds());
     boolean byLink = ofLink.contains(worst.get());
     if (stays ? !worst.get().lasts() : worst.get().size() < 1) {
       open.ifPresent(
           fault ->
               OpenFalls.close(
-                  review,
+                  draft,
                   fault,
                   byLink
                       ? "the card makes good use of its link"
                       : "the card is level with its peers"));
     } else if (open.isPresent() || worst.get().proven(FEWEST_RUNS)) {
-      raise(review, worst.get(), byLink);
+      raise(draft, worst.get(), byLink);
     } else {
       SeriesCase series = worst.get().series();
-      review.card.setDoubt(
+      draft.card.setDoubt(
           "its "
               + SeriesNames.plain(series.id.series())
               + " are slow for such a card, which is not confirmed yet");
       if (!worst.get().proven(1)) {
-        Levels.unusableSince(review, series, series.history.firstMillis());
+        Levels.unusableSince(draft, series, series.history.firstMillis());
       }
     }
   }
 
   private static void compare(
-      CardDraft review,
+      CardDraft draft,
       SeriesCase series,
       SeriesLevel level,
       Fall known,
@@ -112,10 +111,10 @@ public final class Outliers {
       List<Shortfall> ofLink) {
     double tolerance =
         Math.max(
-            review.thresholds.outlier() * (series.bound == Bound.LINK ? OTHER_SERIES : 1),
+            draft.thresholds.outlier() * (series.bound == Bound.LINK ? OTHER_SERIES : 1),
             level.getAllowance());
-    double ceiling = 1 / Slowness.shareOfLink(review.card.getMeasured(), series.id.series(), 1);
-    if (level.getOthers() >= review.thresholds.minPeers()) {
+    double ceiling = 1 / Slowness.shareOfLink(draft.card.getMeasured(), series.id.series(), 1);
+    if (level.getOthers() >= draft.thresholds.minPeers()) {
       ofPeers.add(Shortfall.of(series, level.getOfOthers(), tolerance));
     } else if (known.hasSeries()
         && !DoubleMath.fuzzyEquals(
@@ -133,8 +132,8 @@ public final class Outliers {
     }
   }
 
-  private static void raise(CardDraft review, Shortfall worst, boolean byLink) {
-    Link link = review.card.getMeasured().getLink();
+  private static void raise(CardDraft draft, Shortfall worst, boolean byLink) {
+    Link link = draft.card.getMeasured().getLink();
     Fall fall = worst.fall().build();
     String evidence =
         SeriesNames.heading(fall.getSeries())
@@ -152,8 +151,8 @@ public final class Outliers {
                     + " below the "
                     + Units.gigabytes(worst.expected())
                     + " of like cards.");
-    review.raise(
-        (byLink ? Blame.UNKNOWN : SharedTraits.blame(review))
+    draft.raise(
+        (byLink ? Blame.UNKNOWN : SharedTraits.blame(draft))
             .applyTo(
                 OpenFindings.draft(
                         FINDING_KIND_OUTLIER, CAUSE_UNKNOWN, fall.getOnsetUnixMillis(), evidence)

@@ -28,11 +28,11 @@ import java.util.Optional;
 public final class PlacementChanges {
   private PlacementChanges() {}
 
-  public static void apply(CardDraft review) {
-    Optional<Fault> open = review.fault(FINDING_KIND_PLACEMENT_CHANGED);
+  public static void apply(CardDraft draft) {
+    Optional<Fault> open = draft.fault(FINDING_KIND_PLACEMENT_CHANGED);
     List<Fall> known = open.map(Fault::getFallsList).orElse(List.of());
     List<Fall> moves = new ArrayList<>();
-    for (SeriesCase series : review.evidence().rates()) {
+    for (SeriesCase series : draft.evidence().rates()) {
       if (series.usualPlacement == PLACEMENT_UNSPECIFIED) {
         continue;
       }
@@ -40,8 +40,8 @@ public final class PlacementChanges {
           known.stream().filter(fall -> fall.getSeries().equals(series.id.series())).findFirst();
       List<Sample> away = latest(series, false);
       if (move.isPresent()
-          ? latest(series, true).size() < review.thresholds.confirmRuns()
-          : away.size() >= review.thresholds.confirmRuns() && !toldAsDrop(review)) {
+          ? latest(series, true).size() < draft.thresholds.confirmRuns()
+          : away.size() >= draft.thresholds.confirmRuns() && !toldAsDrop(draft)) {
         moves.add(
             move.orElseGet(
                 () ->
@@ -49,21 +49,21 @@ public final class PlacementChanges {
                         .id
                         .fall()
                         .setOnsetUnixMillis(away.get(away.size() - 1).millis())
-                        .setConfirmedUnixMillis(review.nowMillis)
+                        .setConfirmedUnixMillis(draft.nowMillis)
                         .build()));
       }
     }
     if (moves.isEmpty()) {
       open.ifPresent(
-          fault -> OpenFalls.close(review, fault, "the buffers are back where they were"));
+          fault -> OpenFalls.close(draft, fault, "the buffers are back where they were"));
     } else if (!moves.equals(known)) {
       Fall first = moves.get(0);
-      Period period = review.evidence().periods.at(first.getOnsetUnixMillis());
+      Period period = draft.evidence().periods.at(first.getOnsetUnixMillis());
       String with =
           period.getFirstUnixMillis() == first.getOnsetUnixMillis() && period.getChangesCount() > 0
               ? " when " + Changes.describe(period.getChangesList())
               : "";
-      review.raise(
+      draft.raise(
           OpenFindings.draft(
                   FINDING_KIND_PLACEMENT_CHANGED,
                   CAUSE_PLACEMENT,
@@ -71,7 +71,7 @@ public final class PlacementChanges {
                   "For "
                       + SeriesNames.plain(first.getSeries())
                       + ", "
-                      + describe(review, SeriesId.of(first))
+                      + describe(draft, SeriesId.of(first))
                       + with
                       + ".")
               .setSeries(first.getSeries()),
@@ -80,8 +80,8 @@ public final class PlacementChanges {
   }
 
   /** A move that costs bandwidth is a drop with that cause, and one finding is enough. */
-  private static boolean toldAsDrop(CardDraft review) {
-    return review.faults().stream()
+  private static boolean toldAsDrop(CardDraft draft) {
+    return draft.faults().stream()
         .map(Fault::getFinding)
         .anyMatch(
             finding ->
@@ -95,13 +95,13 @@ public final class PlacementChanges {
         .toList();
   }
 
-  static boolean hasMoved(CardDraft review, SeriesId id) {
-    SeriesCase series = review.evidence().of(id);
+  static boolean hasMoved(CardDraft draft, SeriesId id) {
+    SeriesCase series = draft.evidence().of(id);
     return series.usualPlacement != PLACEMENT_UNSPECIFIED && !latest(series, false).isEmpty();
   }
 
-  static String describe(CardDraft review, SeriesId id) {
-    SeriesCase series = review.evidence().of(id);
+  static String describe(CardDraft draft, SeriesId id) {
+    SeriesCase series = draft.evidence().of(id);
     Placement now =
         Lists.reverse(series.placements).stream()
             .map(Sample::placement)

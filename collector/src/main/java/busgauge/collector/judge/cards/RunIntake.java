@@ -36,23 +36,23 @@ public final class RunIntake {
 
   private RunIntake() {}
 
-  public static void record(CardDraft review, Run run) {
-    noteOtherCard(review, run);
-    CardState.Builder card = review.card;
+  public static void record(CardDraft draft, Run run) {
+    noteOtherCard(draft, run);
+    CardState.Builder card = draft.card;
     boolean fresh = !card.hasLast() || card.getVacated();
     if (!card.hasLast()) {
       card.setHost(run.getHost())
           .setPci(run.getCard().getPci())
           .setFirstRunUnixMillis(run.getTimeUnixMillis());
-    } else if (review.nowMillis - card.getLast().getTimeUnixMillis()
-        > review.thresholds.unmeasuredAfter().toMillis() / 2) {
-      card.setWokeUnixMillis(review.nowMillis);
+    } else if (draft.nowMillis - card.getLast().getTimeUnixMillis()
+        > draft.thresholds.unmeasuredAfter().toMillis() / 2) {
+      card.setWokeUnixMillis(draft.nowMillis);
     }
     if (fresh) {
-      followGuestsCard(review, run);
+      followGuestsCard(draft, run);
     }
     if (run.hasLabels()) {
-      card.setLabels(run.getLabels()).setLabelsUnixMillis(review.nowMillis);
+      card.setLabels(run.getLabels()).setLabelsUnixMillis(draft.nowMillis);
     }
     card.setLast(run.toBuilder().clearMeasurements()).setVacated(false);
     card.putRunsByStatus(
@@ -71,7 +71,7 @@ public final class RunIntake {
                   : Cards.observed(card),
               run));
       if (run.getLink().hasGeneration()) {
-        card.setWatchedUnixMillis(review.nowMillis);
+        card.setWatchedUnixMillis(draft.nowMillis);
       }
     }
     if (run.getStatus() == RUN_STATUS_MEASURED) {
@@ -82,26 +82,26 @@ public final class RunIntake {
               .toList();
       if (!together.isEmpty()) {
         card.setMachine(
-            MachineState.newBuilder().addAllFigures(together).setUnixMillis(review.nowMillis));
+            MachineState.newBuilder().addAllFigures(together).setUnixMillis(draft.nowMillis));
         siblings =
             new HostTroubles(
-                review.fleet.cardsOf(run.getHost()).stream()
+                draft.fleet.cardsOf(run.getHost()).stream()
                     .filter(RunIntake::slowOrGone)
                     .map(CardState::getPci)
                     .collect(toSet()));
       }
     }
-    review.setHistory(Recorder.add(review.evidence().history, run, siblings));
+    draft.setHistory(Recorder.add(draft.evidence().history, run, siblings));
     if (run.getLink().getFallenOff()) {
-      review.raise(
+      draft.raise(
           OpenFindings.draft(
               FINDING_KIND_VANISHED,
               CAUSE_UNKNOWN,
-              review.nowMillis,
+              draft.nowMillis,
               "The card has fallen off the bus: it reads all ones."),
           List.of());
     } else {
-      review.close(
+      draft.close(
           OpenFindings.own(FINDING_KIND_VANISHED),
           card.getFormer().getRunsSince() > 1 || !card.hasFormer()
               ? "the card is back"
@@ -122,17 +122,17 @@ public final class RunIntake {
   }
 
   /** Nothing that was accepted for the slot's former card applies to another. */
-  private static void noteOtherCard(CardDraft review, Run run) {
-    CardState.Builder card = review.card;
+  private static void noteOtherCard(CardDraft draft, Run run) {
+    CardState.Builder card = draft.card;
     String before = Cards.uuid(card);
     if (!before.isEmpty()
         && !run.getCard().getUuid().isEmpty()
         && !before.equals(run.getCard().getUuid())) {
       if (!card.getVacated()) {
-        review.cardLeft();
+        draft.cardLeft();
       }
       card.clearAcceptances().clearAcceptedAdvice().clearMachine().clearJointFalls();
-      review.close(
+      draft.close(
           finding ->
               finding.getKind() == FINDING_KIND_CORRUPT
                   || Topic.of(finding) == Topic.PEERS
@@ -148,23 +148,23 @@ public final class RunIntake {
    * A guest's addresses are made up, so a card at a new one is still where it was, and keeps its
    * past.
    */
-  private static void followGuestsCard(CardDraft review, Run run) {
+  private static void followGuestsCard(CardDraft draft, Run run) {
     if (!Pcie.upperEndUnknown(run.getLink()) && run.getLink().hasGeneration()) {
       return;
     }
-    review.fleet.cardsOf(run.getHost()).stream()
+    draft.fleet.cardsOf(run.getHost()).stream()
         .filter(slot -> !slot.getVacated() && CardMoves.changedAddress(slot, run))
         .findFirst()
         .ifPresent(
             slot -> {
-              review.setHistory(new CardHistory(slot.getHistory()));
-              review.card.clearAcceptances().addAllAcceptances(slot.getAcceptancesList());
+              draft.setHistory(new CardHistory(slot.getHistory()));
+              draft.card.clearAcceptances().addAllAcceptances(slot.getAcceptancesList());
               slot.getFaultsList().stream()
                   .filter(
                       fault ->
                           fault.getFallsCount() > 0 && Topic.of(fault.getFinding()) == Topic.OWN)
-                  .forEach(review::adopt);
-              review.fleet.put(
+                  .forEach(draft::adopt);
+              draft.fleet.put(
                   SubjectKey.of(slot),
                   Subject.newBuilder()
                       .setCard(slot.toBuilder().clearHistory().clearLevels())

@@ -26,11 +26,11 @@ public final class SharedTraits {
 
   private SharedTraits() {}
 
-  public static Blame blame(CardDraft review) {
+  public static Blame blame(CardDraft draft) {
 
     Map<Fact, Blame> fitting = new EnumMap<>(Fact.class);
     Fact.SHARED.forEach(
-        fact -> separates(review, fact).ifPresent(blame -> fitting.put(fact, blame)));
+        fact -> separates(draft, fact).ifPresent(blame -> fitting.put(fact, blame)));
     // Boards of one chipset have BIOS versions of their own, which then prove nothing more.
     if (fitting.containsKey(Fact.CHIPSET)) {
       fitting.remove(Fact.BIOS);
@@ -49,37 +49,36 @@ public final class SharedTraits {
                 + ", which nothing tells apart yet");
   }
 
-  private static Optional<Blame> separates(CardDraft review, Fact fact) {
-    String value = fact.of(review.facts());
+  private static Optional<Blame> separates(CardDraft draft, Fact fact) {
+    String value = fact.of(draft.facts());
     if (value.isEmpty()) {
       return Optional.empty();
     }
     Supplier<Stream<CardState>> others =
         () ->
-            review.fleet.cardsWith(
+            draft.fleet.cardsWith(
                 fact,
                 value,
                 other ->
                     other.hasPeerShortfall()
-                        && !SubjectKey.of(other).equals(SubjectKey.of(review.card)));
-    if (others.get().anyMatch(other -> wellAlike(review, other))) {
+                        && !SubjectKey.of(other).equals(SubjectKey.of(draft.card)));
+    if (others.get().anyMatch(other -> wellAlike(draft, other))) {
       return Optional.empty();
     }
     List<CardState> sharing = others.get().toList();
-    Set<String> slowHosts = new HashSet<>(Set.of(review.card.getHost()));
+    Set<String> slowHosts = new HashSet<>(Set.of(draft.card.getHost()));
     sharing.stream()
         .filter(other -> other.getPeerShortfall() >= SLOW)
         .forEach(other -> slowHosts.add(other.getHost()));
     boolean separated =
         slowHosts.size() >= FEWEST_HOSTS
             && !mostlyWell(sharing, slowHosts.size())
-            && review
+            && draft
                 .fleet
                 .hostsLike(
-                    Cards.likeness(review.card),
+                    Cards.likeness(draft.card),
                     other ->
-                        wellAlike(review, other)
-                            && fact.changed(review.facts(), Cards.setup(other)))
+                        wellAlike(draft, other) && fact.changed(draft.facts(), Cards.setup(other)))
                 .findAny()
                 .isPresent();
     return separated
@@ -92,15 +91,15 @@ public final class SharedTraits {
                     + " compared hosts with "
                     + fact.noun()
                     + " "
-                    + fact.shown(review.facts())
+                    + fact.shown(draft.facts())
                     + " and well on others"))
         : Optional.empty();
   }
 
-  private static boolean wellAlike(CardDraft review, CardState other) {
+  private static boolean wellAlike(CardDraft draft, CardState other) {
     return other.hasPeerShortfall()
         && other.getPeerShortfall() < SLOW
-        && Cards.likeness(review.card).equals(Cards.likeness(other));
+        && Cards.likeness(draft.card).equals(Cards.likeness(other));
   }
 
   /** Two slow cards share a common trait by chance, as the many well ones with it then show. */

@@ -34,9 +34,9 @@ public record SuspectSearch(
   /** The share of runs that a flicker is taken to spoil, at the least. */
   private static final double FLICKER_SHARE = 0.2;
 
-  public static SuspectSearch into(CardDraft review, Fall fall) {
+  public static SuspectSearch into(CardDraft draft, Fall fall) {
     return new SuspectSearch(
-        review.fleet, review.thresholds, review.card, review.evidence().history, fall);
+        draft.fleet, draft.thresholds, draft.card, draft.evidence().history, fall);
   }
 
   SeriesId id() {

@@ -63,12 +63,12 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
           changeCard(
               card,
               action,
-              review -> {
-                card.getFindingsList().forEach(finding -> review.accept(finding, action));
+              draft -> {
+                card.getFindingsList().forEach(finding -> draft.accept(finding, action));
                 card.getAdviceList()
                     .forEach(
                         advice ->
-                            review
+                            draft
                                 .card
                                 .addAcceptedAdviceBuilder()
                                 .setActionId(action.getId())
@@ -164,7 +164,7 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
       fleet.put(key, subject.toBuilder().setRetiredCard(unmarked).build());
       return List.of();
     }
-    return show(unmarked, action, review -> {}, reason, "it is part of an earlier finding again");
+    return show(unmarked, action, draft -> {}, reason, "it is part of an earlier finding again");
   }
 
   private List<FindingEvent> changeCard(
@@ -183,10 +183,10 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
       Consumer<CardDraft> change,
       String openingReason,
       String closingReason) {
-    CardDraft review = new CardDraft(fleet, thresholds, card, action.getTimeUnixMillis());
-    change.accept(review);
-    Levels.refreshShown(review);
-    return review.save(openingReason, closingReason);
+    CardDraft draft = new CardDraft(fleet, thresholds, card, action.getTimeUnixMillis());
+    change.accept(draft);
+    Levels.refreshShown(draft);
+    return draft.save(openingReason, closingReason);
   }
 
   private List<FindingEvent> changePool(
@@ -231,7 +231,7 @@ public record Decisions(Fleet fleet, Thresholds thresholds) {
                 show(
                     card.toBuilder().clearFindings().build(),
                     action,
-                    review -> {},
+                    draft -> {},
                     reason,
                     reason)));
     events.addAll(reviewPools(decision, action, reason, reason));

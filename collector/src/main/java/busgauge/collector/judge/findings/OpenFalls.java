@@ -24,59 +24,59 @@ public final class OpenFalls {
   private OpenFalls() {}
 
   /** {@code known} has the open falls of any of the card's series, oldest first. */
-  public static FallSequence follow(CardDraft review, SeriesCase series, List<Fall> known) {
+  public static FallSequence follow(CardDraft draft, SeriesCase series, List<Fall> known) {
     List<Fall> open = new ArrayList<>();
     for (Fall fall : known) {
       if (!SeriesId.of(fall).equals(series.id)
           || fall.getShape() == SHAPE_SHORTFALL
-          || (series.id.isRate() && otherModel(review, fall))) {
+          || (series.id.isRate() && otherModel(draft, fall))) {
         continue;
       }
-      if (!review.rejudgingOtherThan(fall.getThresholds())) {
+      if (!draft.rejudgingOtherThan(fall.getThresholds())) {
         open.add(fall);
-      } else if (FallSequence.holds(review.evidence(), series, fall)) {
-        open.add(fall.toBuilder().setThresholds(review.thresholds.fingerprint()).build());
+      } else if (FallSequence.holds(draft.evidence(), series, fall)) {
+        open.add(fall.toBuilder().setThresholds(draft.thresholds.fingerprint()).build());
       }
     }
     return FallSequence.follow(
-        review.evidence(), series, open, review.card.getMeasured().getConditions().getThrottle());
+        draft.evidence(), series, open, draft.card.getMeasured().getConditions().getThrottle());
   }
 
   /**
    * Closes a fault none of whose falls is left. {@code recovery} is the reason if its series are
    * well.
    */
-  public static void close(CardDraft review, Fault fault, String recovery) {
+  public static void close(CardDraft draft, Fault fault, String recovery) {
     Predicate<Finding> which = finding -> finding.getId().equals(fault.getFinding().getId());
-    ending(review, fault.getFallsList())
+    ending(draft, fault.getFallsList())
         .ifPresentOrElse(
-            reason -> review.close(which, reason), () -> review.recovered(which, recovery));
+            reason -> draft.close(which, reason), () -> draft.recovered(which, recovery));
   }
 
   /** Why these falls of the card are gone, unless their series are well. */
-  public static Optional<String> ending(CardDraft review, List<Fall> falls) {
-    if (review.rejudging) {
+  public static Optional<String> ending(CardDraft draft, List<Fall> falls) {
+    if (draft.rejudging) {
       return Optional.of("not found when the past was judged again");
     }
     for (Fall fall : falls) {
-      if (otherModel(review, fall)) {
+      if (otherModel(draft, fall)) {
         return Optional.of(
-            Fact.PARTITION.changed(atOnset(review, fall), review.facts())
+            Fact.PARTITION.changed(atOnset(draft, fall), draft.facts())
                 ? "the card was partitioned anew"
                 : "a card of another model took the slot");
       }
-      if (!review.evidence().stillMeasured(SeriesId.of(fall))) {
+      if (!draft.evidence().stillMeasured(SeriesId.of(fall))) {
         return Optional.of("the series is no longer measured");
       }
     }
     return Optional.empty();
   }
 
-  public static boolean otherModel(CardDraft review, Fall fall) {
-    return !Periods.sameModel(atOnset(review, fall), review.facts());
+  public static boolean otherModel(CardDraft draft, Fall fall) {
+    return !Periods.sameModel(atOnset(draft, fall), draft.facts());
   }
 
-  private static Run atOnset(CardDraft review, Fall fall) {
-    return review.evidence().periods.at(fall.getOnsetUnixMillis()).getFacts();
+  private static Run atOnset(CardDraft draft, Fall fall) {
+    return draft.evidence().periods.at(fall.getOnsetUnixMillis()).getFacts();
   }
 }

@@ -39,16 +39,16 @@ final class DegradedLink {
 
   private DegradedLink() {}
 
-  static void apply(CardDraft review) {
-    SeriesHistory ceilings = review.evidence().history.series(SIGNAL_LINK_CEILING);
+  static void apply(CardDraft draft) {
+    SeriesHistory ceilings = draft.evidence().history.series(SIGNAL_LINK_CEILING);
     if (ceilings.recent().isEmpty()) {
       return;
     }
-    Link link = Cards.observed(review.card).getLink();
-    Link expected = expected(review);
+    Link link = Cards.observed(draft.card).getLink();
+    Link expected = expected(draft);
     List<Sample> low = ceilings.streak(ceiling -> Pcie.slower(ceiling, Pcie.ceiling(expected)));
-    int confirmRuns = review.thresholds.confirmRuns();
-    Optional<Fault> open = review.fault(FINDING_KIND_LINK_DEGRADED);
+    int confirmRuns = draft.thresholds.confirmRuns();
+    Optional<Fault> open = draft.fault(FINDING_KIND_LINK_DEGRADED);
     if (low.size() >= confirmRuns && link.hasGeneration()) {
       Fall.Builder fall =
           open.flatMap(fault -> fault.getFallsList().stream().findFirst())
@@ -60,7 +60,7 @@ final class DegradedLink {
                           .setOnsetUnixMillis(low.get(low.size() - 1).millis())
                           .setConfirmedUnixMillis(low.get(0).millis()));
       raise(
-          review,
+          draft,
           link,
           expected,
           fall.setBefore(Pcie.ceiling(expected))
@@ -69,44 +69,44 @@ final class DegradedLink {
     } else if (ceilings.streak(ceiling -> !Pcie.slower(ceiling, Pcie.ceiling(expected))).size()
             >= confirmRuns
         && low.isEmpty()) {
-      review.recovered(
+      draft.recovered(
           FINDING_KIND_LINK_DEGRADED,
-          "the link is back at " + Pcie.describe(review.facts().getLink()));
+          "the link is back at " + Pcie.describe(draft.facts().getLink()));
     } else if (open.isEmpty()) {
-      review.unconfirmed(
+      draft.unconfirmed(
           low.size(),
           "its link ran at "
-              + Pcie.describe(review.facts().getLink())
+              + Pcie.describe(draft.facts().getLink())
               + " lately, which is not confirmed yet");
     }
   }
 
   /** The generation and width that the link should have. */
-  private static Link expected(CardDraft review) {
-    Periods periods = review.evidence().periods;
+  private static Link expected(CardDraft draft) {
+    Periods periods = draft.evidence().periods;
     Link own = periods.fullLink(periods.latest());
-    Link link = review.facts().getLink();
-    if (!review.rejudging) {
-      review.card.clearLinkOfLikeHosts();
+    Link link = draft.facts().getLink();
+    if (!draft.rejudging) {
+      draft.card.clearLinkOfLikeHosts();
       Link capable =
           Link.newBuilder()
               .setGeneration(link.getCapableGeneration())
               .setWidth(link.getCapableWidth())
               .build();
       if (Pcie.slower(Pcie.ceiling(own), Pcie.ceiling(capable))) {
-        long full = hostsWith(review, capable);
-        if (full >= review.thresholds.minPeers() && full > hostsWith(review, link) + 1) {
-          review.card.setLinkOfLikeHosts(capable);
+        long full = hostsWith(draft, capable);
+        if (full >= draft.thresholds.minPeers() && full > hostsWith(draft, link) + 1) {
+          draft.card.setLinkOfLikeHosts(capable);
         }
       }
     }
-    return review.card.hasLinkOfLikeHosts() ? review.card.getLinkOfLikeHosts() : own;
+    return draft.card.hasLinkOfLikeHosts() ? draft.card.getLinkOfLikeHosts() : own;
   }
 
   /** Other guests of this board that have this model on such a link. */
-  private static long hostsWith(CardDraft review, Link link) {
-    Run facts = review.facts();
-    return review
+  private static long hostsWith(CardDraft draft, Link link) {
+    Run facts = draft.facts();
+    return draft
         .fleet
         .hostsLike(
             new Likeness(
@@ -115,14 +115,14 @@ final class DegradedLink {
                 link.getWidth(),
                 facts.getMethodVersion()),
             other ->
-                !other.getHost().equals(review.card.getHost())
+                !other.getHost().equals(draft.card.getHost())
                     && Pcie.upperEndUnknown(Cards.setup(other).getLink())
                     && Fact.BOARD.of(Cards.setup(other)).equals(Fact.BOARD.of(facts)))
         .limit(HOSTS_ASKED)
         .count();
   }
 
-  private static void raise(CardDraft review, Link link, Link expected, Fall fall) {
+  private static void raise(CardDraft draft, Link link, Link expected, Fall fall) {
     String evidence =
         "Under load the link"
             + limitingHop(link)
@@ -132,8 +132,8 @@ final class DegradedLink {
                 ? ", against " + Pcie.describe(expected) + " before or on like hosts"
                 : ", though both its ends can do " + Pcie.describe(expected))
             + ".";
-    review.raise(
-        sharedCause(SuspectSearch.into(review, fall))
+    draft.raise(
+        sharedCause(SuspectSearch.into(draft, fall))
             .orElse(new Blame(cause(link, expected), "", ""))
             .applyTo(
                 OpenFindings.draft(

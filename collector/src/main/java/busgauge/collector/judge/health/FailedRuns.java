@@ -28,19 +28,19 @@ import java.util.Optional;
 final class FailedRuns {
   private FailedRuns() {}
 
-  static void apply(CardDraft review) {
-    Optional<Fault> open = review.fault(FINDING_KIND_FAILING);
-    SeriesCase success = review.evidence().of(SeriesId.of(SIGNAL_SUCCESS));
+  static void apply(CardDraft draft) {
+    Optional<Fault> open = draft.fault(FINDING_KIND_FAILING);
+    SeriesCase success = draft.evidence().of(SeriesId.of(SIGNAL_SUCCESS));
     FallSequence stairs =
-        OpenFalls.follow(review, success, open.map(Fault::getFallsList).orElse(List.of()));
+        OpenFalls.follow(draft, success, open.map(Fault::getFallsList).orElse(List.of()));
     if (stairs.falls().isEmpty()) {
-      review.recovered(FINDING_KIND_FAILING, "runs succeed again");
-      review.unconfirmed(stairs.lowRuns(), "its latest attempt gave no figures");
-    } else if (!toldByCards(review)) {
+      draft.recovered(FINDING_KIND_FAILING, "runs succeed again");
+      draft.unconfirmed(stairs.lowRuns(), "its latest attempt gave no figures");
+    } else if (!toldByCards(draft)) {
       Fall fall = stairs.falls().get(0);
-      SuspectSearch inquiry = SuspectSearch.into(review, fall);
-      review.raise(
-          (withoutFabric(review, open)
+      SuspectSearch inquiry = SuspectSearch.into(draft, fall);
+      draft.raise(
+          (withoutFabric(draft, open)
                   ? new Blame(CAUSE_FABRIC_MANAGER, "", "")
                   : Blame.among(inquiry, inquiry.suspects()))
               .applyTo(
@@ -48,17 +48,17 @@ final class FailedRuns {
                       FINDING_KIND_FAILING,
                       CAUSE_UNKNOWN,
                       fall.getOnsetUnixMillis(),
-                      evidence(review, success, fall)))
+                      evidence(draft, success, fall)))
               .setRecovering(fall.getRecovering()),
           stairs.falls());
     }
   }
 
-  private static String evidence(CardDraft review, SeriesCase success, Fall fall) {
+  private static String evidence(CardDraft draft, SeriesCase success, Fall fall) {
     List<Sample> runs =
         success.history.during(millis -> millis >= fall.getOnsetUnixMillis()).recent();
     long failed = runs.stream().filter(run -> run.value() == 0).count();
-    Run last = review.card.getLast();
+    Run last = draft.card.getLast();
     return (failed == runs.size() ? "The last " : failed + " of the last ")
         + runs.size()
         + " runs gave no figures"
@@ -71,17 +71,17 @@ final class FailedRuns {
   }
 
   /** Where a host has lost all its cards, each has a {@code vanished} finding, which is enough. */
-  private static boolean toldByCards(CardDraft review) {
-    return review.card.getPci().equals(Pcie.NO_CARD)
-        && (review.rejudging
-            ? review.fault(FINDING_KIND_FAILING).isEmpty()
-            : review.fleet.cardsOf(review.card.getHost()).stream()
+  private static boolean toldByCards(CardDraft draft) {
+    return draft.card.getPci().equals(Pcie.NO_CARD)
+        && (draft.rejudging
+            ? draft.fault(FINDING_KIND_FAILING).isEmpty()
+            : draft.fleet.cardsOf(draft.card.getHost()).stream()
                 .anyMatch(card -> !card.getPci().equals(Pcie.NO_CARD)));
   }
 
   /** The cause stays while the first runs after its repair succeed. */
-  private static boolean withoutFabric(CardDraft review, Optional<Fault> open) {
-    Run last = review.card.getLast();
+  private static boolean withoutFabric(CardDraft draft, Optional<Fault> open) {
+    Run last = draft.card.getLast();
     return last.getStatus() == RUN_STATUS_FAILED
         ? last.getConditions().getFabricDown()
         : open.filter(fault -> fault.getFinding().getCause() == CAUSE_FABRIC_MANAGER).isPresent();

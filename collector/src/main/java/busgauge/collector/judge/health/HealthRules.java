@@ -9,15 +9,15 @@ import busgauge.collector.judge.findings.CardDraft;
 public final class HealthRules {
   private HealthRules() {}
 
-  public static void apply(CardDraft review) {
-    FailedRuns.apply(review);
-    WrongBytes.apply(review);
-    LinkErrors.apply(review);
-    DegradedLink.apply(review);
+  public static void apply(CardDraft draft) {
+    FailedRuns.apply(draft);
+    WrongBytes.apply(draft);
+    LinkErrors.apply(draft);
+    DegradedLink.apply(draft);
   }
 
   /** For a busy run that has only the link's error totals. */
-  public static void applyToBusy(CardDraft review) {
-    LinkErrors.apply(review);
+  public static void applyToBusy(CardDraft draft) {
+    LinkErrors.apply(draft);
   }
 }

@@ -33,45 +33,45 @@ final class LinkErrors {
     return link.getCorrectableErrors() >= MANY_CORRECTABLE || link.getUncorrectableErrors() > 0;
   }
 
-  static void apply(CardDraft review) {
-    CardHistory history = review.evidence().history;
+  static void apply(CardDraft draft) {
+    CardHistory history = draft.evidence().history;
     SeriesHistory corrected = history.series(SIGNAL_CORRECTABLE_ERRORS);
     SeriesHistory uncorrected = history.series(SIGNAL_UNCORRECTABLE_ERRORS);
     List<Sample> many = corrected.streak(errors -> errors >= MANY_CORRECTABLE);
     SeriesHistory rates = history.series(SIGNAL_ERROR_RATE);
-    double allowed = allowedAMinute(review.facts().getLink());
+    double allowed = allowedAMinute(draft.facts().getLink());
     // Errors come only while a job moves data, so the readings that have many need not be in a row.
     List<Sample> high =
-        rates.last(2 * review.thresholds.confirmRuns()).stream()
+        rates.last(2 * draft.thresholds.confirmRuns()).stream()
             .filter(rate -> rate.value() > allowed)
             .toList();
-    if (uncorrected.lastMillis() == review.nowMillis) {
+    if (uncorrected.lastMillis() == draft.nowMillis) {
       raise(
-          review,
-          review.nowMillis,
+          draft,
+          draft.nowMillis,
           "Since the run before, the PCIe path has counted "
               + Units.count((long) uncorrected.last(1).get(0).value(), "uncorrectable error")
               + ".");
-    } else if (many.size() >= review.thresholds.confirmRuns()) {
+    } else if (many.size() >= draft.thresholds.confirmRuns()) {
       raise(
-          review,
+          draft,
           many.get(many.size() - 1).millis(),
           "The PCIe path has counted errors during "
               + Units.count(many.size(), "run")
               + " in a row, "
               + (long) many.get(0).value()
               + " correctable in the latest.");
-    } else if (high.size() >= review.thresholds.confirmRuns() && rates.latest().value() > allowed) {
+    } else if (high.size() >= draft.thresholds.confirmRuns() && rates.latest().value() > allowed) {
       raise(
-          review,
+          draft,
           high.get(0).millis(),
           "The PCIe link counts "
               + Math.round(rates.latest().value())
               + " replays or corrected errors a minute, where up to "
               + Math.round(allowed)
               + " are normal for such a link.");
-    } else if (review.fault(FINDING_KIND_LINK_ERRORS).isEmpty()) {
-      review.unconfirmed(many.size(), "");
+    } else if (draft.fault(FINDING_KIND_LINK_ERRORS).isEmpty()) {
+      draft.unconfirmed(many.size(), "");
     } else {
       long noisyMillis =
           Longs.max(
@@ -81,13 +81,13 @@ final class LinkErrors {
       if (Stream.of(history.series(SIGNAL_INTACT), rates)
           .anyMatch(
               runs -> runs.during(millis -> millis > noisyMillis).recent().size() >= QUIET_RUNS)) {
-        review.recovered(FINDING_KIND_LINK_ERRORS, "the errors have stopped");
+        draft.recovered(FINDING_KIND_LINK_ERRORS, "the errors have stopped");
       }
     }
   }
 
-  private static void raise(CardDraft review, long onsetMillis, String evidence) {
-    review.raise(
+  private static void raise(CardDraft draft, long onsetMillis, String evidence) {
+    draft.raise(
         OpenFindings.draft(FINDING_KIND_LINK_ERRORS, CAUSE_LINK_ERRORS, onsetMillis, evidence),
         List.of());
   }

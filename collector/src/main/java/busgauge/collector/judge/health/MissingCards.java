@@ -105,9 +105,9 @@ public final class MissingCards {
     if (!opens && (overdue || !Cards.hasFinding(card, FINDING_KIND_UNMEASURED))) {
       return List.of();
     }
-    CardDraft review = new CardDraft(fleet, thresholds, card, nowMillis);
+    CardDraft draft = new CardDraft(fleet, thresholds, card, nowMillis);
     if (opens) {
-      review.raise(
+      draft.raise(
           OpenFindings.draft(
               FINDING_KIND_UNMEASURED,
               CAUSE_UNKNOWN,
@@ -119,13 +119,13 @@ public final class MissingCards {
                   + "."),
           List.of());
     } else {
-      review.close(
+      draft.close(
           OpenFindings.own(FINDING_KIND_UNMEASURED),
           card.getUsableUnixMillis() >= PendingReason.watchedMillis(card)
               ? "the card was measured"
               : "the card is watched under its job");
     }
-    return review.save();
+    return draft.save();
   }
 
   /**
@@ -157,21 +157,21 @@ public final class MissingCards {
         && card.getLast().getTimeUnixMillis() < times.get(times.size() - runs);
   }
 
-  private static List<FindingEvent> vanish(CardDraft review, CardState card, Run run) {
+  private static List<FindingEvent> vanish(CardDraft draft, CardState card, Run run) {
     Optional<Run> moved =
         CardMoves.changedAddress(card, run)
             ? Optional.of(run)
-            : CardMoves.movedTo(review.fleet, card).map(CardState::getLast);
+            : CardMoves.movedTo(draft.fleet, card).map(CardState::getLast);
     if (moved.isPresent()) {
-      review.cardLeft();
-      review.card.setVacated(true).clearJointFalls();
-      review.close(
+      draft.cardLeft();
+      draft.card.setVacated(true).clearJointFalls();
+      draft.close(
           finding -> true,
           "the card moved to " + moved.get().getHost() + " " + moved.get().getCard().getPci());
-      return review.save();
+      return draft.save();
     }
     String why = run.getCard().getPci().equals(Pcie.NO_CARD) ? FindingText.detail(run) : "";
-    review.raise(
+    draft.raise(
         OpenFindings.draft(
             FINDING_KIND_VANISHED,
             CAUSE_UNKNOWN,
@@ -181,6 +181,6 @@ public final class MissingCards {
                 + why
                 + "."),
         List.of());
-    return review.save();
+    return draft.save();
   }
 }

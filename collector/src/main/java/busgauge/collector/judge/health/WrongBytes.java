@@ -29,14 +29,14 @@ final class WrongBytes {
 
   private WrongBytes() {}
 
-  static void apply(CardDraft review) {
-    Run last = review.card.getLast();
+  static void apply(CardDraft draft) {
+    Run last = draft.card.getLast();
     if (last.getStatus() == RUN_STATUS_CORRUPT) {
       long millis = last.getTimeUnixMillis();
-      review.raise(
+      draft.raise(
           OpenFindings.draft(
               FINDING_KIND_CORRUPT,
-              cause(review),
+              cause(draft),
               millis,
               "A transfer delivered wrong bytes" + FindingText.detail(last) + "."),
           List.of(
@@ -45,23 +45,23 @@ final class WrongBytes {
                   .setOnsetUnixMillis(millis)
                   .setConfirmedUnixMillis(millis)
                   .build()));
-    } else if (review.fault(FINDING_KIND_CORRUPT).isPresent()
-        && !pairsInDoubt(review)
-        && review.evidence().history.series(SIGNAL_INTACT).streak(intact -> intact > 0).size()
+    } else if (draft.fault(FINDING_KIND_CORRUPT).isPresent()
+        && !pairsInDoubt(draft)
+        && draft.evidence().history.series(SIGNAL_INTACT).streak(intact -> intact > 0).size()
             >= CLEAN_RUNS) {
-      review.recovered(FINDING_KIND_CORRUPT, CLEAN_RUNS + " runs in a row were clean");
+      draft.recovered(FINDING_KIND_CORRUPT, CLEAN_RUNS + " runs in a row were clean");
     }
   }
 
-  private static Cause cause(CardDraft review) {
-    Run last = review.card.getLast();
+  private static Cause cause(CardDraft draft) {
+    Run last = draft.card.getLast();
     if (LinkErrors.any(last.getLink())) {
       return CAUSE_LINK_ERRORS;
     }
-    CardHistory history = review.evidence().history;
+    CardHistory history = draft.evidence().history;
     Set<Long> betweenCards = corruptRuns(history.series(SIGNAL_PEERS_INTACT));
     return betweenCards.containsAll(corruptRuns(history.series(SIGNAL_INTACT)))
-            && Remedies.iommuTranslates(review.facts())
+            && Remedies.iommuTranslates(draft.facts())
         ? CAUSE_IOMMU
         : CAUSE_UNKNOWN;
   }
@@ -77,10 +77,10 @@ final class WrongBytes {
    * Copies between cards are made only about daily, so the clean runs in between say nothing of
    * them.
    */
-  private static boolean pairsInDoubt(CardDraft review) {
+  private static boolean pairsInDoubt(CardDraft draft) {
     SeriesId pairs = SeriesId.of(SIGNAL_PEERS_INTACT);
-    return review.evidence().stillMeasured(pairs)
-        && review.evidence().history.series(pairs).last(review.thresholds.confirmRuns()).stream()
+    return draft.evidence().stillMeasured(pairs)
+        && draft.evidence().history.series(pairs).last(draft.thresholds.confirmRuns()).stream()
             .anyMatch(run -> run.value() == 0);
   }
 }

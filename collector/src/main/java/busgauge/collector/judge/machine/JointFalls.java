@@ -43,47 +43,46 @@ public final class JointFalls {
   private JointFalls() {}
 
   /** Holds each series against its own past. */
-  public static void followPast(CardDraft review) {
-    if (!hasAny(review)) {
+  public static void followPast(CardDraft draft) {
+    if (!hasAny(draft)) {
       return;
     }
-    List<Fall> known = review.card.getJointFallsList();
-    review.card.clearJointFalls();
+    List<Fall> known = draft.card.getJointFallsList();
+    draft.card.clearJointFalls();
     boolean unsettled = false;
-    for (SeriesCase series : review.evidence().levelled()) {
+    for (SeriesCase series : draft.evidence().levelled()) {
       // A processor's figures say nothing of a bus.
-      if (!series.id.isJoint() || review.facts().getCard().getType() == DEVICE_TYPE_CPU) {
+      if (!series.id.isJoint() || draft.facts().getCard().getType() == DEVICE_TYPE_CPU) {
         continue;
       }
-      FallSequence stairs = OpenFalls.follow(review, series, known);
-      stairs.falls().forEach(fall -> add(review, fall));
+      FallSequence stairs = OpenFalls.follow(draft, series, known);
+      stairs.falls().forEach(fall -> add(draft, fall));
       if (stairs.falls().isEmpty()) {
         known.stream()
             .filter(
                 fall -> fall.getShape() == SHAPE_SHORTFALL && SeriesId.of(fall).equals(series.id))
-            .forEach(review.card::addJointFalls);
+            .forEach(draft.card::addJointFalls);
       }
       if (series.id.isRate()) {
         unsettled |= stairs.lowRuns() > 0 || stairs.falls().stream().anyMatch(Fall::getRecovering);
       } else {
-        review.unconfirmed(
+        draft.unconfirmed(
             stairs.lowRuns(), "it has lost NVLinks lately, which is not confirmed yet");
       }
     }
     followErrors(
-        review,
-        known.stream().filter(fall -> fall.getSignal() == SIGNAL_NVLINK_ERRORS).findFirst());
-    if (review.card.hasMachine()) {
-      review.card.getMachineBuilder().setUnsettled(unsettled);
+        draft, known.stream().filter(fall -> fall.getSignal() == SIGNAL_NVLINK_ERRORS).findFirst());
+    if (draft.card.hasMachine()) {
+      draft.card.getMachineBuilder().setUnsettled(unsettled);
     }
   }
 
   /** Holds each series that has not fallen against what others reach. */
-  public static void followOthers(CardDraft review) {
-    if (!hasAny(review)) {
+  public static void followOthers(CardDraft draft) {
+    if (!hasAny(draft)) {
       return;
     }
-    for (SeriesLevel level : review.card.getLevelsList()) {
+    for (SeriesLevel level : draft.card.getLevelsList()) {
       SeriesId id =
           level.getSeries().getSizeBytes() > 0
               ? SeriesId.of(level.getSeries())
@@ -92,16 +91,16 @@ public final class JointFalls {
           !id.isJoint()
               ? -1
               : Iterables.indexOf(
-                  review.card.getJointFallsList(), fall -> SeriesId.of(fall).equals(id));
+                  draft.card.getJointFallsList(), fall -> SeriesId.of(fall).equals(id));
       Optional<Fall> known =
-          place < 0 ? Optional.empty() : Optional.of(review.card.getJointFalls(place));
+          place < 0 ? Optional.empty() : Optional.of(draft.card.getJointFalls(place));
       boolean enough = level.getOfOthers() > 0;
       if (!id.isJoint()
-          || review.facts().getCard().getType() == DEVICE_TYPE_CPU
+          || draft.facts().getCard().getType() == DEVICE_TYPE_CPU
           || (known.isPresent() ? known.get().getShape() != SHAPE_SHORTFALL : !enough)) {
         continue;
       }
-      SeriesCase series = review.evidence().of(id);
+      SeriesCase series = draft.evidence().of(id);
       Yardstick yardstick = enough ? level.getYardstick() : known.orElseThrow().getYardstick();
       Shortfall shortfall =
           Shortfall.of(
@@ -109,39 +108,39 @@ public final class JointFalls {
               enough ? level.getOfOthers() : known.orElseThrow().getBefore(),
               LikePaths.tolerance(series, yardstick));
       boolean stays =
-          known.filter(fall -> !review.rejudgingOtherThan(fall.getThresholds())).isPresent();
+          known.filter(fall -> !draft.rejudgingOtherThan(fall.getThresholds())).isPresent();
       if (place >= 0) {
-        review.card.removeJointFalls(place);
+        draft.card.removeJointFalls(place);
       }
       if (stays
           ? shortfall.lasts()
-          : shortfall.size() >= 1 && shortfall.proven(review.thresholds.confirmRuns())) {
-        review.card.addJointFalls(
-            place >= 0 ? place : review.card.getJointFallsCount(),
+          : shortfall.size() >= 1 && shortfall.proven(draft.thresholds.confirmRuns())) {
+        draft.card.addJointFalls(
+            place >= 0 ? place : draft.card.getJointFallsCount(),
             shortfall
                 .fall()
                 .setYardstick(yardstick)
-                .setPci(review.card.getPci())
+                .setPci(draft.card.getPci())
                 .setConfirmedUnixMillis(
-                    known.map(Fall::getConfirmedUnixMillis).orElse(review.nowMillis)));
+                    known.map(Fall::getConfirmedUnixMillis).orElse(draft.nowMillis)));
       } else if (shortfall.size() >= 1 && id.isRate() && !series.latest().loaded()) {
-        review.card.getMachineBuilder().setUnsettled(true);
+        draft.card.getMachineBuilder().setUnsettled(true);
       }
     }
     List<Fall> ordered =
         ImmutableList.sortedCopyOf(
             comparing((Fall fall) -> fall.getSignal() + SeriesNames.name(fall.getSeries())),
-            review.card.getJointFallsList());
-    review.card.clearJointFalls().addAllJointFalls(ordered);
+            draft.card.getJointFallsList());
+    draft.card.clearJointFalls().addAllJointFalls(ordered);
   }
 
-  private static void followErrors(CardDraft review, Optional<Fall> known) {
-    SeriesHistory errors = review.evidence().of(SeriesId.of(SIGNAL_NVLINK_ERRORS)).history;
-    List<Sample> latest = errors.last(review.thresholds.confirmRuns());
+  private static void followErrors(CardDraft draft, Optional<Fall> known) {
+    SeriesHistory errors = draft.evidence().of(SeriesId.of(SIGNAL_NVLINK_ERRORS)).history;
+    List<Sample> latest = errors.last(draft.thresholds.confirmRuns());
     if (known.isPresent()) {
       known
           .filter(fall -> latest.stream().anyMatch(run -> run.value() > fall.getBefore()))
-          .ifPresent(review.card::addJointFalls);
+          .ifPresent(draft.card::addJointFalls);
     } else if (!latest.isEmpty() && latest.stream().allMatch(run -> run.value() > FEWEST_ERRORS)) {
       long onsetMillis = latest.get(0).millis();
       Block usual = Block.of(errors.during(millis -> millis < onsetMillis).recent());
@@ -149,7 +148,7 @@ public final class JointFalls {
       if (usual.runs() >= Block.FEWEST_RUNS
           && latest.stream().allMatch(run -> run.value() > allowed)) {
         add(
-            review,
+            draft,
             SeriesId.of(SIGNAL_NVLINK_ERRORS)
                 .fall()
                 .setShape(SHAPE_STEP)
@@ -162,14 +161,14 @@ public final class JointFalls {
     }
   }
 
-  private static boolean hasAny(CardDraft review) {
-    return review.card.hasMachine()
-        || review.card.getJointFallsCount() > 0
-        || Cards.observed(review.card).getLink().hasNvlinksActive()
-        || review.card.getHistory().hasNvlinkErrorTotal();
+  private static boolean hasAny(CardDraft draft) {
+    return draft.card.hasMachine()
+        || draft.card.getJointFallsCount() > 0
+        || Cards.observed(draft.card).getLink().hasNvlinksActive()
+        || draft.card.getHistory().hasNvlinkErrorTotal();
   }
 
-  private static void add(CardDraft review, Fall fall) {
-    review.card.addJointFalls(fall.toBuilder().setPci(review.card.getPci()));
+  private static void add(CardDraft draft, Fall fall) {
+    draft.card.addJointFalls(fall.toBuilder().setPci(draft.card.getPci()));
   }
 }

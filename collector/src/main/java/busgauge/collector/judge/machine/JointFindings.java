@@ -28,8 +28,8 @@ import java.util.Optional;
 final class JointFindings {
   private JointFindings() {}
 
-  static Optional<Fault> held(CardDraft review, Topic topic) {
-    return review.faults().stream()
+  static Optional<Fault> held(CardDraft draft, Topic topic) {
+    return draft.faults().stream()
         .filter(fault -> Topic.of(fault.getFinding()) == topic)
         .findFirst();
   }
@@ -100,9 +100,9 @@ final class JointFindings {
     for (String pci : ends(fall)) {
       Optional<Periods> periods =
           cards.stream()
-              .filter(review -> review.card.getPci().equals(pci))
+              .filter(draft -> draft.card.getPci().equals(pci))
               .findFirst()
-              .map(review -> review.evidence().periods);
+              .map(draft -> draft.evidence().periods);
       if (periods
           .filter(its -> Periods.sameCard(its.at(fall.getOnsetUnixMillis()), its.latest()))
           .isEmpty()) {
@@ -114,7 +114,7 @@ final class JointFindings {
 
   static CardDraft card(List<CardDraft> cards, String pci) {
     return cards.stream()
-        .filter(review -> review.card.getPci().equals(pci))
+        .filter(draft -> draft.card.getPci().equals(pci))
         .findFirst()
         .orElseThrow();
   }

@@ -51,38 +51,38 @@ public final class LikePaths {
 
   private static final int HOSTS_ASKED = 16;
 
-  private final CardDraft review;
+  private final CardDraft draft;
   private final Supplier<List<CardPair>> pairs = Suppliers.memoize(this::pairsOfHost);
   private final Supplier<List<String>> likeHosts = Suppliers.memoize(this::findLikeHosts);
 
   /** It serves all series of one review. */
-  public LikePaths(CardDraft review) {
-    this.review = review;
+  public LikePaths(CardDraft draft) {
+    this.draft = draft;
   }
 
   private List<CardPair> pairsOfHost() {
     return CardPair.among(
         Stream.concat(
-                Cards.present(review.fleet.cardsOf(review.card.getHost())).stream()
-                    .filter(other -> !other.getPci().equals(review.card.getPci()))
+                Cards.present(draft.fleet.cardsOf(draft.card.getHost())).stream()
+                    .filter(other -> !other.getPci().equals(draft.card.getPci()))
                     .map(Cards::figures),
-                Stream.of(review.card.getMeasured()))
+                Stream.of(draft.card.getMeasured()))
             .toList());
   }
 
   /** Other hosts with this board and as many such cards. */
   private List<String> findLikeHosts() {
-    int cards = Cards.present(review.fleet.cardsOf(review.card.getHost())).size();
-    return review
+    int cards = Cards.present(draft.fleet.cardsOf(draft.card.getHost())).size();
+    return draft
         .fleet
         .hostsLike(
-            Cards.likeness(review.card),
+            Cards.likeness(draft.card),
             other ->
-                !other.getHost().equals(review.card.getHost())
-                    && !Fact.BOARD.changed(other.getMeasured(), review.card.getMeasured()))
+                !other.getHost().equals(draft.card.getHost())
+                    && !Fact.BOARD.changed(other.getMeasured(), draft.card.getMeasured()))
         .map(CardState::getHost)
         .limit(4 * HOSTS_ASKED)
-        .filter(host -> Cards.present(review.fleet.cardsOf(host)).size() == cards)
+        .filter(host -> Cards.present(draft.fleet.cardsOf(host)).size() == cards)
         .limit(HOSTS_ASKED)
         .toList();
   }
@@ -114,7 +114,7 @@ public final class LikePaths {
     return pairs.get().stream()
         .filter(
             pair ->
-                pair.from().getCard().getPci().equals(review.card.getPci())
+                pair.from().getCard().getPci().equals(draft.card.getPci())
                     && pair.figure().getSeries().equals(series.id.series()))
         .findFirst()
         .flatMap(
@@ -167,9 +167,9 @@ public final class LikePaths {
     List<Double> rates = new ArrayList<>();
     CardPair.Kind kind = pair.kind();
     for (String host : likeHosts.get()) {
-      CardState from = review.fleet.get(SubjectKey.card(host, review.card.getPci())).getCard();
+      CardState from = draft.fleet.get(SubjectKey.card(host, draft.card.getPci())).getCard();
       Run to =
-          review
+          draft
               .fleet
               .get(SubjectKey.card(host, pair.to().getCard().getPci()))
               .getCard()
@@ -194,12 +194,12 @@ public final class LikePaths {
    */
   private Reached byLikeHosts(Series together) {
     double alone =
-        Headline.of(review.card.getMeasured(), together.getDirection()).getBytesPerSecond();
+        Headline.of(draft.card.getMeasured(), together.getDirection()).getBytesPerSecond();
     return typical(
         likeHosts.get().stream()
             .flatMap(
                 host ->
-                    Cards.present(review.fleet.cardsOf(host)).stream()
+                    Cards.present(draft.fleet.cardsOf(host)).stream()
                         .map(card -> alone * keptShare(card, together.getDirection()))
                         .filter(rate -> rate > 0)
                         .min(naturalOrder())
@@ -209,7 +209,7 @@ public final class LikePaths {
 
   /** Of two hosts that disagree, neither is typical, so the lower counts. */
   private Reached typical(List<Double> values) {
-    return values.size() < review.thresholds.minPeers()
+    return values.size() < draft.thresholds.minPeers()
         ? Reached.NOTHING
         : new Reached(
             ImmutableList.sortedCopyOf(values).get((values.size() - 1) / 2),
@@ -229,12 +229,12 @@ public final class LikePaths {
 
   /** The NVLinks that the host's other cards of this model have up. */
   private Reached bySiblingCards() {
-    Run run = Cards.observed(review.card);
+    Run run = Cards.observed(draft.card);
     List<Integer> siblings =
-        Cards.present(review.fleet.cardsOf(run.getHost())).stream()
+        Cards.present(draft.fleet.cardsOf(run.getHost())).stream()
             .filter(
                 other ->
-                    !other.getPci().equals(review.card.getPci())
+                    !other.getPci().equals(draft.card.getPci())
                         && !Fact.CARD.changed(Cards.observed(other), run))
             .map(other -> Cards.observed(other).getLink().getNvlinksActive())
             .toList();
@@ -254,16 +254,16 @@ public final class LikePaths {
    */
   private Reached linksOnLikeHosts() {
     long linked =
-        Cards.present(review.fleet.cardsOf(review.card.getHost())).stream()
+        Cards.present(draft.fleet.cardsOf(draft.card.getHost())).stream()
             .filter(card -> Cards.observed(card).getLink().getNvlinksActive() > 0)
             .count();
-    return linked != 2 || Cards.observed(review.card).getLink().getNvlinksActive() == 0
+    return linked != 2 || Cards.observed(draft.card).getLink().getNvlinksActive() == 0
         ? Reached.NOTHING
         : typical(
             likeHosts.get().stream()
                 .map(
                     host ->
-                        Cards.present(review.fleet.cardsOf(host)).stream()
+                        Cards.present(draft.fleet.cardsOf(host)).stream()
                             .mapToDouble(card -> Cards.observed(card).getLink().getNvlinksActive())
                             .max()
                             .orElse(0))

@@ -99,14 +99,14 @@ public record MissedStandards(Fleet fleet, Thresholds thresholds, long nowMillis
       boolean holds = holder.filter(card::equals).isPresent();
       String doubt = doubt(card, seen);
       if (holds || held(card).isPresent() || !doubt.equals(card.getStandardDoubt())) {
-        CardDraft review = new CardDraft(fleet, thresholds, card, nowMillis);
-        review.card.setStandardDoubt(doubt);
+        CardDraft draft = new CardDraft(fleet, thresholds, card, nowMillis);
+        draft.card.setStandardDoubt(doubt);
         if (holds) {
-          raise(review, checks, misses);
+          raise(draft, checks, misses);
         } else {
-          review.close(finding -> Topic.of(finding) == Topic.STANDARD, closingReason);
+          draft.close(finding -> Topic.of(finding) == Topic.STANDARD, closingReason);
         }
-        events.addAll(review.save());
+        events.addAll(draft.save());
       }
     }
     return events;

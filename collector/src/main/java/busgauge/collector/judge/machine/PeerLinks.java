@@ -38,10 +38,10 @@ final class PeerLinks {
   private PeerLinks() {}
 
   static void report(List<CardDraft> cards) {
-    Set<String> present = cards.stream().map(review -> review.card.getPci()).collect(toSet());
+    Set<String> present = cards.stream().map(draft -> draft.card.getPci()).collect(toSet());
     List<Fall> all =
         cards.stream()
-            .flatMap(review -> review.card.getJointFallsList().stream())
+            .flatMap(draft -> draft.card.getJointFallsList().stream())
             .filter(
                 fall ->
                     fall.getSeries().getMethod() != METHOD_ALL_CARDS
@@ -56,9 +56,9 @@ final class PeerLinks {
           Collections.max(
               cards,
               comparingInt(
-                      (CardDraft review) ->
-                          involving(review, left).stream().mapToInt(PeerLinks::weight).sum())
-                  .thenComparing(review -> JointFindings.held(review, Topic.PEERS).isPresent()));
+                      (CardDraft draft) ->
+                          involving(draft, left).stream().mapToInt(PeerLinks::weight).sum())
+                  .thenComparing(draft -> JointFindings.held(draft, Topic.PEERS).isPresent()));
       List<Fall> explained = explainedBy(holder, left);
       byHolder.put(holder, explained);
       left.removeAll(explained);
@@ -67,20 +67,20 @@ final class PeerLinks {
         byHolder.size() > MOST_HOLDERS
             ? Map.of(byHolder.keySet().iterator().next(), all)
             : byHolder;
-    for (CardDraft review : cards) {
-      List<Fall> falls = told.getOrDefault(review, List.of());
+    for (CardDraft draft : cards) {
+      List<Fall> falls = told.getOrDefault(draft, List.of());
       if (falls.isEmpty()) {
         JointFindings.close(
-            review, cards, Topic.PEERS, all, "its links to other cards are well again");
+            draft, cards, Topic.PEERS, all, "its links to other cards are well again");
       } else {
         List<Fall> paths = List.copyOf(FallText.bySeries(falls));
         Fall first = paths.get(0);
         JointFindings.raise(
-            review,
+            draft,
             cards,
             first,
             falls,
-            cause(first, review.card.getMeasured()),
+            cause(first, draft.card.getMeasured()),
             clause(first, JointFindings.card(cards, first.getPci()))
                 + (paths.size() > 1
                     ? "; " + paths.size() + " paths or links of this host are affected."
@@ -130,9 +130,9 @@ final class PeerLinks {
         : CAUSE_PEER_LINK;
   }
 
-  private static List<Fall> involving(CardDraft review, List<Fall> falls) {
+  private static List<Fall> involving(CardDraft draft, List<Fall> falls) {
     return falls.stream()
-        .filter(fall -> JointFindings.ends(fall).contains(review.card.getPci()))
+        .filter(fall -> JointFindings.ends(fall).contains(draft.card.getPci()))
         .toList();
   }
 

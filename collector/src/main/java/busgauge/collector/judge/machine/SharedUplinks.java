@@ -28,15 +28,13 @@ final class SharedUplinks {
   private SharedUplinks() {}
 
   static void report(List<CardDraft> cards) {
-    List<CardDraft> slow = cards.stream().filter(review -> !falls(review).isEmpty()).toList();
+    List<CardDraft> slow = cards.stream().filter(draft -> !falls(draft).isEmpty()).toList();
     Map<String, List<CardDraft>> groups =
         slow.stream()
             .collect(
                 groupingBy(
-                    review -> sharedUplink(toldWith(review, cards), cards),
-                    TreeMap::new,
-                    toList()));
-    boolean visible = slow.stream().noneMatch(review -> uplink(review).isEmpty());
+                    draft -> sharedUplink(toldWith(draft, cards), cards), TreeMap::new, toList()));
+    boolean visible = slow.stream().noneMatch(draft -> uplink(draft).isEmpty());
     boolean memory =
         visible
             && slow.size() == cards.size()
@@ -48,18 +46,18 @@ final class SharedUplinks {
             (uplink, group) -> {
               CardDraft holder =
                   group.stream()
-                      .filter(review -> JointFindings.held(review, Topic.TOGETHER).isPresent())
+                      .filter(draft -> JointFindings.held(draft, Topic.TOGETHER).isPresent())
                       .findFirst()
                       .orElse(group.get(0));
               holders.add(holder);
               raise(holder, group, uplink, uplink.isEmpty() && visible);
             });
     cards.stream()
-        .filter(review -> !holders.contains(review))
+        .filter(draft -> !holders.contains(draft))
         .forEach(
-            review ->
+            draft ->
                 JointFindings.close(
-                    review,
+                    draft,
                     cards,
                     Topic.TOGETHER,
                     falls(slow),
@@ -84,7 +82,7 @@ final class SharedUplinks {
             + ", on "
             + Units.count(group.size(), "card")
             + " ("
-            + group.stream().map(review -> review.card.getPci()).collect(joining(", "))
+            + group.stream().map(draft -> draft.card.getPci()).collect(joining(", "))
             + ")"
             + (memory
                 ? ", though no visible uplink is full, so they share a root complex or the host's"
@@ -98,7 +96,7 @@ final class SharedUplinks {
     Hop top = group.get(0).card.getMeasured().getLink().getHops(0);
     return group.stream()
             .mapToDouble(
-                review -> falls(review).stream().mapToDouble(Fall::getAfter).min().orElseThrow())
+                draft -> falls(draft).stream().mapToDouble(Fall::getAfter).min().orElseThrow())
             .sum()
         >= (1 - group.get(0).thresholds.outlier())
             * Slowness.HEALTHY_SHARE_OF_LINK
@@ -106,36 +104,36 @@ final class SharedUplinks {
   }
 
   /** Empty for a card that shares none, as far as can be seen. */
-  private static String sharedUplink(CardDraft review, List<CardDraft> cards) {
-    return cards.stream().anyMatch(other -> other != review && uplink(other).equals(uplink(review)))
-        ? uplink(review)
+  private static String sharedUplink(CardDraft draft, List<CardDraft> cards) {
+    return cards.stream().anyMatch(other -> other != draft && uplink(other).equals(uplink(draft)))
+        ? uplink(draft)
         : "";
   }
 
-  private static String uplink(CardDraft review) {
-    return Pcie.uplink(review.card.getMeasured().getLink());
+  private static String uplink(CardDraft draft) {
+    return Pcie.uplink(draft.card.getMeasured().getLink());
   }
 
-  private static List<Fall> falls(CardDraft review) {
-    return review.card.getJointFallsList().stream()
+  private static List<Fall> falls(CardDraft draft) {
+    return draft.card.getJointFallsList().stream()
         .filter(fall -> fall.getSeries().getMethod() == METHOD_ALL_CARDS)
         .toList();
   }
 
   private static List<Fall> falls(List<CardDraft> group) {
-    return group.stream().flatMap(review -> falls(review).stream()).toList();
+    return group.stream().flatMap(draft -> falls(draft).stream()).toList();
   }
 
   /** A card that a repair has moved to another switch stays with its finding until that closes. */
-  private static CardDraft toldWith(CardDraft review, List<CardDraft> cards) {
+  private static CardDraft toldWith(CardDraft draft, List<CardDraft> cards) {
     return cards.stream()
         .filter(
             holder ->
-                falls(review).stream().allMatch(Fall::getRecovering)
+                falls(draft).stream().allMatch(Fall::getRecovering)
                     && JointFindings.held(holder, Topic.TOGETHER).stream()
                         .flatMap(fault -> fault.getFallsList().stream())
-                        .anyMatch(fall -> fall.getPci().equals(review.card.getPci())))
+                        .anyMatch(fall -> fall.getPci().equals(draft.card.getPci())))
         .findFirst()
-        .orElse(review);
+        .orElse(draft);
   }
 }
