@@ -20,7 +20,9 @@ import busgauge.agent.probe.Probe;
 import busgauge.agent.probe.ProbeException;
 import busgauge.agent.probe.Probes;
 import busgauge.format.SeriesNames;
+import busgauge.model.Headline;
 import busgauge.model.Pcie;
+import busgauge.model.SeriesKeys;
 import busgauge.probe.Facts;
 import busgauge.probe.MeasureSeries;
 import busgauge.probe.OpenCard;
@@ -163,9 +165,23 @@ record CardRun(
         .setConditions(facts.getConditions());
   }
 
-  /** A series that fails beside others that work is that series' result, not the run's. */
+  /**
+   * A series that fails beside others that work is that series' result, unless the card is left
+   * with no pinned figure in one direction.
+   */
   private static void conclude(Run.Builder run) {
-    if (run.getMeasurementsList().stream().anyMatch(Measurement::getVerified)) {
+    Optional<Measurement> pinned =
+        run.getMeasurementsList().stream()
+            .filter(
+                row ->
+                    SeriesKeys.isPinned(row.getSeries())
+                        && row.getOutcome() == OUTCOME_FAILED
+                        && !Headline.of(run.build(), row.getSeries().getDirection())
+                            .hasBytesPerSecond())
+            .findFirst();
+    if (pinned.isPresent()) {
+      run.setStatus(RUN_STATUS_FAILED).setDetail(describe(pinned.get()));
+    } else if (run.getMeasurementsList().stream().anyMatch(Measurement::getVerified)) {
       run.setStatus(RUN_STATUS_MEASURED);
     } else {
       Optional<String> failed = first(run, OUTCOME_FAILED);
@@ -184,8 +200,10 @@ record CardRun(
     return run.getMeasurementsList().stream()
         .filter(measurement -> measurement.getOutcome() == outcome)
         .findFirst()
-        .map(
-            measurement ->
-                SeriesNames.name(measurement.getSeries()) + ": " + measurement.getNote());
+        .map(CardRun::describe);
+  }
+
+  private static String describe(Measurement measurement) {
+    return SeriesNames.name(measurement.getSeries()) + ": " + measurement.getNote();
   }
 }

@@ -7,7 +7,11 @@ import static busgauge.agent.probe.FakeProbes.LISTS;
 import static busgauge.agent.probe.FakeProbes.MEASURES;
 import static busgauge.agent.probe.FakeProbes.measures;
 import static busgauge.agent.probe.FakeProbes.start;
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
+import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
+import static busgauge.v1.Method.METHOD_READ_WRITE;
 import static busgauge.v1.Outcome.OUTCOME_CORRUPT;
+import static busgauge.v1.Outcome.OUTCOME_FAILED;
 import static busgauge.v1.Outcome.OUTCOME_UNSUPPORTED;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
@@ -25,11 +29,13 @@ import busgauge.agent.probe.FakeProbes;
 import busgauge.agent.probe.ProbeException;
 import busgauge.agent.probe.Probes;
 import busgauge.format.Units;
+import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
 import busgauge.probe.Facts;
 import busgauge.probe.Reply;
 import busgauge.v1.ErrorTotals;
 import busgauge.v1.Link;
+import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import busgauge.v1.RunStatus;
 import busgauge.v1.Series;
@@ -239,5 +245,27 @@ class MeasuringRoundTest {
     counted.take("a").close();
     assertThat(launched).hasSize(3).endsWith(Probes.Purpose.IDLE_CARD);
     assertThat(counted.pids()).isEmpty();
+  }
+
+  @Test
+  void aRunFailsIfItsPinnedDownloadDoesButNotIfAPageableTransferDoes() {
+    String download =
+        FakeProbes.answer(
+            Reply.newBuilder()
+                .setMeasurement(
+                    Measurement.newBuilder()
+                        .setSeries(
+                            SeriesKeys.of(
+                                METHOD_READ_WRITE,
+                                MEMORY_FLAG_ALLOC_HOST_PTR,
+                                DIRECTION_DEVICE_TO_HOST,
+                                64 * Units.MIB))
+                        .setOutcome(OUTCOME_FAILED)
+                        .setNote("CL_OUT_OF_RESOURCES")));
+    Run failed = run(LISTS + FACTS + MEASURES + download + FACTS);
+    assertThat(failed.getStatus()).isEqualTo(RUN_STATUS_FAILED);
+    assertThat(failed.getDetail()).contains("device_to_host", "CL_OUT_OF_RESOURCES");
+    assertThat(run(LISTS + FACTS + MEASURES + measures(OUTCOME_FAILED) + FACTS).getStatus())
+        .isEqualTo(RUN_STATUS_MEASURED);
   }
 }
