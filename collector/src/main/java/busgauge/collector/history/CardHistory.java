@@ -1,16 +1,22 @@
 package busgauge.collector.history;
 
+import static busgauge.v1.Outcome.OUTCOME_FAILED;
 import static busgauge.v1.Placement.PLACEMENT_UNSPECIFIED;
 
 import busgauge.model.Bound;
+import busgauge.model.Fact;
+import busgauge.model.SeriesKeys;
 import busgauge.state.HistoryRecord;
 import busgauge.state.SeriesRecord;
 import busgauge.state.Signal;
 import busgauge.v1.Card;
+import busgauge.v1.Measurement;
+import busgauge.v1.Run;
 import com.google.common.collect.Lists;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * One slot's history, for reading. It remembers the series that it has looked up, so it is for one
@@ -80,5 +86,25 @@ public final class CardHistory {
         .filter(
             id -> id.isRate() && Bound.of(card, id.series(), PLACEMENT_UNSPECIFIED) == Bound.PINNED)
         .toList();
+  }
+
+  /**
+   * The first transfer of a run that failed though it has worked on the present card. One that
+   * involves other cards may be their fault.
+   */
+  public Optional<Measurement> firstBroken(Run run) {
+    Periods periods = periods();
+    return run.getMeasurementsList().stream()
+        .filter(
+            row ->
+                row.getOutcome() == OUTCOME_FAILED && !SeriesKeys.ofSeveralCards(row.getSeries()))
+        .filter(
+            row -> {
+              long workedMillis = series(SeriesId.of(row.getSeries())).lastMillis();
+              return workedMillis > 0
+                  && !Fact.UUID.changed(periods.at(workedMillis).getFacts(), run)
+                  && Periods.sameModel(periods.at(workedMillis).getFacts(), run);
+            })
+        .findFirst();
   }
 }

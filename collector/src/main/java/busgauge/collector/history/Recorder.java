@@ -88,7 +88,8 @@ public final class Recorder {
     }
     if (attempted) {
       notePeriod();
-      note(SIGNAL_SUCCESS, FAILURES.contains(run.getStatus()) ? 0 : 1);
+      boolean failed = FAILURES.contains(run.getStatus()) || before.firstBroken(run).isPresent();
+      note(SIGNAL_SUCCESS, failed ? 0 : 1);
     }
     if (run.getStatus() == RUN_STATUS_MEASURED || run.getStatus() == RUN_STATUS_CORRUPT) {
       note(SIGNAL_INTACT, run.getStatus() == RUN_STATUS_CORRUPT ? 0 : 1);

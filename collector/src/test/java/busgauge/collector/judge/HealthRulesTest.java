@@ -1,5 +1,6 @@
 package busgauge.collector.judge;
 
+import static busgauge.v1.Outcome.OUTCOME_FAILED;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
@@ -9,8 +10,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.v1.ErrorTotals;
 import busgauge.v1.Heartbeat;
+import busgauge.v1.Measurement;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HealthRulesTest {
   private static final long MINUTE = 60_000;
@@ -140,5 +146,32 @@ class HealthRulesTest {
     script.rounds(5, card);
     assertThat(script.news())
         .containsExactly("opened h0 link_errors link_errors", "closed h0 link_errors link_errors");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aTransferThatFailsBesideWorkingOnesIsFailingOnlyIfItUsedToWork(boolean usedToWork) {
+    Script script = new Script();
+    SimulatedCard card = Script.card("h0");
+    script.rounds(usedToWork ? 10 : 0, card);
+    card.facts.getCardBuilder().setDriver("575.51.03");
+    for (int i = 0; i < 40; i++) {
+      script.now = script.now.plus(Duration.ofDays(1));
+      script.judge(
+          card.run(script.now, series -> series.equals(SimulatedCard.MAP_UP) ? 0 : 1).toBuilder()
+              .addMeasurements(
+                  Measurement.newBuilder()
+                      .setSeries(SimulatedCard.MAP_UP)
+                      .setOutcome(OUTCOME_FAILED))
+              .build());
+    }
+    assertThat(script.state(card).getFindingsList())
+        .allMatch(finding -> finding.getEvidence().contains("no longer work"));
+    script.rounds(3, card);
+    assertThat(script.news())
+        .isEqualTo(
+            usedToWork
+                ? List.of("opened h0 failing driver", "closed h0 failing driver")
+                : List.of());
   }
 }

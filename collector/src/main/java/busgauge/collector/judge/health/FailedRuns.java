@@ -5,6 +5,7 @@ import static busgauge.v1.Cause.CAUSE_FABRIC_MANAGER;
 import static busgauge.v1.Cause.CAUSE_UNKNOWN;
 import static busgauge.v1.FindingKind.FINDING_KIND_FAILING;
 import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
+import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 
 import busgauge.collector.history.Sample;
 import busgauge.collector.history.SeriesId;
@@ -16,6 +17,7 @@ import busgauge.collector.judge.findings.OpenFindings;
 import busgauge.collector.judge.series.FallSequence;
 import busgauge.collector.judge.series.SeriesCase;
 import busgauge.format.FindingText;
+import busgauge.format.SeriesNames;
 import busgauge.model.Pcie;
 import busgauge.model.Vocabulary;
 import busgauge.state.Fall;
@@ -35,7 +37,7 @@ final class FailedRuns {
         OpenFalls.follow(draft, success, open.map(Fault::getFallsList).orElse(List.of()));
     if (stairs.falls().isEmpty()) {
       draft.recovered(FINDING_KIND_FAILING, "runs succeed again");
-      draft.unconfirmed(stairs.lowRuns(), "its latest attempt gave no figures");
+      draft.unconfirmed(stairs.lowRuns(), "its latest run failed");
     } else if (!toldByCards(draft)) {
       Fall fall = stairs.falls().get(0);
       SuspectSearch inquiry = SuspectSearch.into(draft, fall);
@@ -58,16 +60,23 @@ final class FailedRuns {
     List<Sample> runs =
         success.history.during(millis -> millis >= fall.getOnsetUnixMillis()).recent();
     long failed = runs.stream().filter(run -> run.value() == 0).count();
-    Run last = draft.card.getLast();
     return (failed == runs.size() ? "The last " : failed + " of the last ")
         + runs.size()
-        + " runs gave no figures"
-        + (success.latest().value() == 0
-            ? "; the latest is "
-                + Vocabulary.STATUS.word(last.getStatus())
-                + FindingText.detail(last)
-            : "")
+        + " runs failed"
+        + (success.latest().value() == 0 ? "; " + latestFailure(draft) : "")
         + ".";
+  }
+
+  private static String latestFailure(CardDraft draft) {
+    Run last = draft.card.getLast();
+    return draft
+        .evidence()
+        .history
+        .firstBroken(draft.card.getMeasured())
+        .filter(unused -> last.getStatus() == RUN_STATUS_MEASURED)
+        .map(row -> SeriesNames.plain(row.getSeries()) + " no longer work")
+        .orElse(
+            "the latest is " + Vocabulary.STATUS.word(last.getStatus()) + FindingText.detail(last));
   }
 
   /** Where a host has lost all its cards, each has a {@code vanished} finding, which is enough. */
