@@ -52,6 +52,7 @@ public record SuspectSearch(
       if (fall.getShape() == SHAPE_FLICKER || !id().isRate()) {
         suspects = beginsWith(transition, effect) ? transition.changes() : suspects;
       } else if (!isLaterEvent(effect)
+          && transition.millis() != fall.getPredatesUnixMillis()
           && harm(effect) > worst
           && (1 - harm(effect)) * Math.max(effect.before().top(), effect.expected())
               < (1 - LEAST_SHARE * size()) * fall.getBefore()) {

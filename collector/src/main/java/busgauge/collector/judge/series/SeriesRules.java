@@ -31,7 +31,7 @@ import java.util.Optional;
  * <pre>
  * 54 54 46 46 54       undecided: two low runs are a glitch
  * 54 54 46 46 46       a step: three runs in a row are below 48.6
- * 54 27 54 27 54 ...   a flicker, at the fifth slow run
+ * 54 27 54 27 54 ...   a flicker, at the sixth slow run
  * 51 51 51 ...         a lasting fall, after 4 days and 40 runs without one at 52.1 or more
  * </pre>
  */
@@ -143,10 +143,29 @@ public final class SeriesRules {
     return Optional.of(
         abrupt
             ? fall(SHAPE_STEP, onsetMillis, after)
+                .setPredatesUnixMillis(wasAsLowBeforeChange(low) ? series.changedMillis : 0)
             : fall(
                 SHAPE_GRADUAL,
                 Math.min(onsetMillis, spellBelow(series.thresholds.near()).onsetMillis()),
                 after));
+  }
+
+  /**
+   * One low run before a change may be a glitch. Two at the level of the latest show that the fall
+   * came first.
+   */
+  private boolean wasAsLowBeforeChange(List<Sample> low) {
+    return series.id.isRate()
+        && low.get(0).millis() >= series.changedMillis
+        && low.stream()
+                .filter(
+                    sample ->
+                        sample.millis() < series.changedMillis
+                            && sample.undisturbed()
+                            && Math.abs(sample.value() / low.get(0).value() - 1)
+                                <= series.thresholds.near())
+                .count()
+            >= 2;
   }
 
   /** The latest runs, as far back as they are all low. Those that load excuses are passed over. */
