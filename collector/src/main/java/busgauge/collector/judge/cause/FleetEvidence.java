@@ -161,18 +161,22 @@ public record FleetEvidence(
   }
 
   /**
-   * What a host that suffered with the value showed by leaving that value and changing nothing
-   * else.
+   * What a host that suffered with the value showed by leaving it. A recovery counts only if
+   * nothing else changed.
    */
   private static Optional<Says> onLeaving(
       SuspectSearch inquiry, Change change, List<Transition> transitions) {
     int arrival = Iterables.indexOf(transitions, each -> Changes.includes(each.changes(), change));
     for (Transition later :
         transitions.subList(arrival < 0 ? transitions.size() : arrival + 1, transitions.size())) {
-      Change left = later.changes().get(0);
-      if (later.changes().size() > 1
-          || left.getCause() != change.getCause()
-          || !left.getFrom().equals(change.getTo())) {
+      Change left =
+          later.changes().stream()
+              .filter(
+                  each ->
+                      each.getCause() == change.getCause() && each.getFrom().equals(change.getTo()))
+              .findFirst()
+              .orElse(null);
+      if (left == null) {
         continue;
       }
       Effect effect = later.effect();
@@ -180,7 +184,7 @@ public record FleetEvidence(
           || inquiry.harm(transitions.get(arrival).effect()) < HARMED_SHARE * inquiry.size()) {
         continue;
       }
-      if (-inquiry.harm(effect) >= HARMED_SHARE * inquiry.size()) {
+      if (later.changes().size() == 1 && -inquiry.harm(effect) >= HARMED_SHARE * inquiry.size()) {
         return Optional.of(Says.MENDED);
       }
       // A later value may have the same defect, so only the former one proves anything.
