@@ -12,6 +12,7 @@ import static busgauge.v1.FindingKind.FINDING_KIND_LINK_ERRORS;
 import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
 
+import busgauge.collector.history.Block;
 import busgauge.collector.history.Changes;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.judge.cause.Blame;
@@ -24,6 +25,7 @@ import busgauge.collector.judge.series.CardCase;
 import busgauge.collector.judge.series.FallSequence;
 import busgauge.collector.judge.series.SeriesCase;
 import busgauge.format.SeriesNames;
+import busgauge.format.Units;
 import busgauge.model.Bound;
 import busgauge.state.Change;
 import busgauge.state.Fall;
@@ -109,7 +111,7 @@ public final class Drops {
                         .thenComparingLong(Fall::getOnsetUnixMillis)));
     for (Fault fault : open) {
       if (!byFault.containsKey(fault.getFinding().getFault())) {
-        OpenFalls.close(draft, fault, "the bandwidth is back");
+        OpenFalls.close(draft, fault, recovery(fault));
       }
     }
     Multimaps.asMap(byFault)
@@ -120,6 +122,20 @@ public final class Drops {
                 draft.raise(describe(falls).setFault(number), falls);
               }
             });
+  }
+
+  /**
+   * A large fall ends within the allowance. What is left may be a lower plateau or a smaller fault,
+   * so it is named.
+   */
+  private String recovery(Fault fault) {
+    Fall worst = FallText.worst(fault.getFallsList());
+    double lacking =
+        1
+            - Block.of(card.of(SeriesId.of(worst)).history.last(Block.FEWEST_RUNS)).top()
+                / worst.getBefore();
+    return "the bandwidth is back"
+        + (lacking > draft.thresholds.near() ? " to within " + Units.percent(lacking) : "");
   }
 
   /**
