@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One card's state while rules change it. Nothing else sees it until it is saved.
@@ -59,6 +60,7 @@ public final class CardDraft {
 
   private CardCase evidence;
   private boolean wantsAnotherRun;
+  private @Nullable Boolean cameFaulty;
 
   public CardDraft(Fleet fleet, Thresholds thresholds, CardState card, long nowMillis) {
     this(fleet, thresholds, card, nowMillis, false);
@@ -209,6 +211,14 @@ public final class CardDraft {
 
   public boolean wantsAnotherRun() {
     return wantsAnotherRun;
+  }
+
+  /** Whether the card had a fault in the slot that it came from. */
+  boolean cameFaulty() {
+    if (cameFaulty == null) {
+      cameFaulty = CardMoves.cameFaulty(fleet, card);
+    }
+    return cameFaulty;
   }
 
   /** Notes that the slot's card has left, and whether it had a fault. */

@@ -57,21 +57,25 @@ public final class CardMoves {
         former.getWasFaulty()
             && !former.getUuid().equals(uuid)
             && (kind == FINDING_KIND_CORRUPT || former.getRunsSince() >= confirmRuns);
-    boolean came =
-        fleet.slotsThatHad(uuid).stream()
-            .filter(slot -> !SubjectKey.of(slot).equals(SubjectKey.of(card)))
-            .anyMatch(
-                slot ->
-                    slot.getFormer().getUuid().equals(uuid)
-                        ? slot.getFormer().getWasFaulty()
-                        : (card.hasFormer()
-                                || card.getFirstRunUnixMillis()
-                                    > slot.getLast().getTimeUnixMillis())
-                            && faulty(Lists.transform(slot.getFaultsList(), Fault::getFinding)));
+    boolean came = cameFaulty(fleet, card);
     if (stayed == came) {
       return FOLLOWS_UNSPECIFIED;
     }
     return came ? FOLLOWS_CARD : FOLLOWS_SLOT;
+  }
+
+  /** Whether this slot's card had a fault in the slot that it came from. */
+  static boolean cameFaulty(Fleet fleet, CardStateOrBuilder card) {
+    String uuid = Cards.uuid(card);
+    return fleet.slotsThatHad(uuid).stream()
+        .filter(slot -> !SubjectKey.of(slot).equals(SubjectKey.of(card)))
+        .anyMatch(
+            slot ->
+                slot.getFormer().getUuid().equals(uuid)
+                    ? slot.getFormer().getWasFaulty()
+                    : (card.hasFormer()
+                            || card.getFirstRunUnixMillis() > slot.getLast().getTimeUnixMillis())
+                        && faulty(Lists.transform(slot.getFaultsList(), Fault::getFinding)));
   }
 
   /** The slot in which this one's card has been seen since. */

@@ -39,7 +39,11 @@ public final class OpenFalls {
       }
     }
     return FallSequence.follow(
-        draft.evidence(), series, open, draft.card.getMeasured().getConditions().getThrottle());
+        draft.evidence(),
+        series,
+        open,
+        draft.card.getMeasured().getConditions().getThrottle(),
+        draft.card.hasFormer() && draft.cameFaulty());
   }
 
   /**

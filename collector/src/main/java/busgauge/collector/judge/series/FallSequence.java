@@ -25,7 +25,10 @@ import java.util.Optional;
  * @param lowRuns how many of the latest runs are low, though they make no further fall yet
  */
 public record FallSequence(List<Fall> falls, int lowRuns) {
-  /** Healthy cards of one model differ, so a new one gets this many times the allowance. */
+  /**
+   * Healthy cards of one model differ, so a new one gets this many times the allowance, unless it
+   * came with a fault.
+   */
   private static final double OF_ANOTHER_CARD = 1.5;
 
   private static final int MOST_PASSES = 4;
@@ -34,9 +37,10 @@ public record FallSequence(List<Fall> falls, int lowRuns) {
    * Brings the falls up to date with the series. Doing so twice gives what once does.
    *
    * @param throttle why the card's clocks were held down in its latest run
+   * @param cameFaulty whether the card had a fault in the slot that it came from
    */
   public static FallSequence follow(
-      CardCase card, SeriesCase series, List<Fall> open, String throttle) {
+      CardCase card, SeriesCase series, List<Fall> open, String throttle, boolean cameFaulty) {
     if (series.history.recent().isEmpty()
         || (open.isEmpty()
             && !card.hadOtherCards
@@ -47,7 +51,7 @@ public record FallSequence(List<Fall> falls, int lowRuns) {
     FallSequence stairs = new FallSequence(open, 0);
     for (int pass = 0; pass < MOST_PASSES; pass++) {
       List<Fall> before = stairs.falls();
-      stairs = followOnce(card, series, before, throttle);
+      stairs = followOnce(card, series, before, throttle, cameFaulty);
       if (stairs.falls().equals(before)) {
         break;
       }
@@ -56,7 +60,7 @@ public record FallSequence(List<Fall> falls, int lowRuns) {
   }
 
   private static FallSequence followOnce(
-      CardCase card, SeriesCase series, List<Fall> open, String throttle) {
+      CardCase card, SeriesCase series, List<Fall> open, String throttle, boolean cameFaulty) {
     List<Fall> falls = new ArrayList<>(inPresentMethod(card, series, open));
     endMendedFirstFall(card, series, falls);
     falls.replaceAll(fall -> refreshed(card, series, fall));
@@ -64,7 +68,7 @@ public record FallSequence(List<Fall> falls, int lowRuns) {
     SeriesRules next = rulesForNext(card, series, falls);
     Optional<Fall.Builder> found = next.fall();
     if (found.isEmpty() && falls.isEmpty() && series.norm.baseline() > 0) {
-      found = onArrival(card, series);
+      found = onArrival(card, series, cameFaulty ? 1 : OF_ANOTHER_CARD);
     }
     // A fall that is open already is not found a second time.
     found =
@@ -121,10 +125,11 @@ public record FallSequence(List<Fall> falls, int lowRuns) {
   }
 
   /** A card that has always been far slower than the slot's earlier ones. */
-  private static Optional<Fall.Builder> onArrival(CardCase card, SeriesCase series) {
+  private static Optional<Fall.Builder> onArrival(
+      CardCase card, SeriesCase series, double allowances) {
     double former =
         series.id.isRate() && series.bound != Bound.HOST ? card.formerBaseline(series.id) : 0;
-    double allowance = OF_ANOTHER_CARD * series.allowance();
+    double allowance = allowances * series.allowance();
     return series.norm.baseline() < (1 - allowance) * former
         ? new SeriesRules(series, former, allowance, 0).step()
         : Optional.empty();
