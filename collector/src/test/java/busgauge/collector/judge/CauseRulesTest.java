@@ -131,4 +131,22 @@ class CauseRulesTest {
     assertThat(script.state(cards[1]).getFindingsList())
         .allMatch(finding -> finding.getFollows() == FOLLOWS_CARD);
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFallOfPageableTransfersIsBelievedOnlyWhileAChangeIsLeftToBlame(boolean bothCleared) {
+    script.rounds(30, cards);
+    if (bothCleared) {
+      cards[3].facts.getCardBuilder().setDriver("575.51.03");
+      cards[4].facts.getMachineBuilder().setKernel("6.9");
+    }
+    script.rounds(10, cards);
+    for (SimulatedCard card : List.of(cards[0], cards[1], cards[2])) {
+      card.facts.getCardBuilder().setDriver("575.51.03");
+      card.facts.getMachineBuilder().setKernel("6.9");
+      card.scale(SimulatedCard.PAGEABLE_UP::equals, 0.5);
+    }
+    script.rounds(10, cards);
+    assertThat(script.news().isEmpty()).isEqualTo(bothCleared);
+  }
 }

@@ -3,14 +3,20 @@ package busgauge.collector.judge;
 import static busgauge.v1.Outcome.OUTCOME_FAILED;
 import static busgauge.v1.RunStatus.RUN_STATUS_BUSY;
 import static busgauge.v1.RunStatus.RUN_STATUS_CORRUPT;
+import static busgauge.v1.RunStatus.RUN_STATUS_FAILED;
 import static busgauge.v1.RunStatus.RUN_STATUS_MEASURED;
 import static busgauge.v1.RunStatus.RUN_STATUS_TIMED_OUT;
+import static busgauge.v1.RunStatus.RUN_STATUS_UNSUPPORTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.model.Pcie;
+import busgauge.v1.Card;
+import busgauge.v1.Conditions;
 import busgauge.v1.ErrorTotals;
 import busgauge.v1.Heartbeat;
 import busgauge.v1.Measurement;
+import busgauge.v1.Run;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -173,5 +179,40 @@ class HealthRulesTest {
             usedToWork
                 ? List.of("opened h0 failing driver", "closed h0 failing driver")
                 : List.of());
+  }
+
+  @Test
+  void aHostThatListsNoCardAnyMoreHasOnlyItsVanishedCard() {
+    Script script = new Script();
+    script.rounds(4, Script.card("h0"));
+    for (int i = 0; i < 5; i++) {
+      script.now = script.now.plus(SimulatedLab.EVERY);
+      script.judge(
+          Run.newBuilder()
+              .setHost("h0")
+              .setTimeUnixMillis(script.now.toEpochMilli())
+              .setCard(Card.newBuilder().setPci(Pcie.NO_CARD))
+              .setStatus(RUN_STATUS_UNSUPPORTED)
+              .build());
+    }
+    assertThat(script.news()).containsExactly("opened h0 vanished unknown");
+  }
+
+  @Test
+  void runsThatFailWithoutTheFabricManagerNameItUntilTheFindingCloses() {
+    Script script = new Script();
+    SimulatedCard card = Script.card("h0");
+    script.rounds(4, card);
+    for (int i = 0; i < 3; i++) {
+      script.now = script.now.plus(SimulatedLab.EVERY);
+      script.judge(
+          card.run(script.now, series -> 0).toBuilder()
+              .setStatus(RUN_STATUS_FAILED)
+              .setConditions(Conditions.newBuilder().setFabricDown(true))
+              .build());
+    }
+    script.rounds(3, card);
+    assertThat(script.news())
+        .containsExactly("opened h0 failing fabric_manager", "closed h0 failing fabric_manager");
   }
 }

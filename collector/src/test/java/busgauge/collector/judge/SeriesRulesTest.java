@@ -1,5 +1,8 @@
 package busgauge.collector.judge;
 
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
+import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
+import static busgauge.v1.Method.METHOD_PING_PONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.collector.fleet.PendingReason;
@@ -7,10 +10,16 @@ import busgauge.collector.history.CardHistory;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.format.FindingText;
+import busgauge.format.Units;
+import busgauge.model.SeriesKeys;
+import busgauge.v1.Measurement;
+import busgauge.v1.Series;
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Each rule on one series, told as a story on a simulated card with no noise but what the story
@@ -333,5 +342,28 @@ class SeriesRulesTest {
     hours(10, 0.6);
     assertThat(script.state(card).getFaultsList()).hasSize(1);
     assertThat(script.news()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Intel Xeon 8480, 1", "AMD EPYC 9654, 0"})
+  void aSlowPingPongUnderLoadCountsOnlyWhereItIsKnownToHoldUnderLoad(String cpu, int findings) {
+    Series alone =
+        SeriesKeys.of(
+            METHOD_PING_PONG,
+            MEMORY_FLAG_ALLOC_HOST_PTR,
+            DIRECTION_DEVICE_TO_HOST,
+            512 * Units.KIB);
+    card.facts.getMachineBuilder().setCpu(cpu);
+    for (int round = 0; round < 40; round++) {
+      double share = round < 30 ? 1 : 0.85;
+      card.facts.getConditionsBuilder().setHostLoadRatio(round < 30 ? 0 : 0.8);
+      script.now = script.now.plus(SimulatedLab.EVERY);
+      script.judge(
+          card.run(script.now, series -> share).toBuilder()
+              .addMeasurements(
+                  Measurement.newBuilder().setSeries(alone).setBytesPerSecond(share * 48e9))
+              .build());
+    }
+    assertThat(script.news()).hasSize(findings);
   }
 }
