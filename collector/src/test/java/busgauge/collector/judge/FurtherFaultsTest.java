@@ -1,15 +1,10 @@
 package busgauge.collector.judge;
 
-import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
-import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
-import static busgauge.v1.Method.METHOD_PING_PONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.collector.simulate.SimulatedCard;
-import busgauge.format.Units;
 import busgauge.model.SeriesKeys;
 import busgauge.v1.Measurement;
-import busgauge.v1.Series;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -73,12 +68,7 @@ class FurtherFaultsTest {
 
   @Test
   void aLossThatLastsWhileTheLinkAloneIsWellBlamesTheHostsMemory() {
-    Series alone =
-        SeriesKeys.of(
-            METHOD_PING_PONG,
-            MEMORY_FLAG_ALLOC_HOST_PTR,
-            DIRECTION_DEVICE_TO_HOST,
-            512 * Units.KIB);
+
     for (int round = 0; round < 50; round++) {
       if (round == 20) {
         card.scale(SeriesKeys::isPinned, 0.8);
@@ -89,7 +79,8 @@ class FurtherFaultsTest {
       script.now = script.now.plus(SimulatedLab.EVERY);
       script.judge(
           card.run(script.now, series -> 1).toBuilder()
-              .addMeasurements(Measurement.newBuilder().setSeries(alone).setBytesPerSecond(48e9))
+              .addMeasurements(
+                  Measurement.newBuilder().setSeries(Script.LINK_ALONE).setBytesPerSecond(48e9))
               .build());
     }
     assertThat(script.news()).containsExactly("opened h0 drop host_memory");

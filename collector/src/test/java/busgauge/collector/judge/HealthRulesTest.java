@@ -15,6 +15,7 @@ import busgauge.v1.Card;
 import busgauge.v1.Conditions;
 import busgauge.v1.ErrorTotals;
 import busgauge.v1.Heartbeat;
+import busgauge.v1.Link;
 import busgauge.v1.Measurement;
 import busgauge.v1.Run;
 import java.time.Duration;
@@ -214,5 +215,23 @@ class HealthRulesTest {
     script.rounds(3, card);
     assertThat(script.news())
         .containsExactly("opened h0 failing fabric_manager", "closed h0 failing fabric_manager");
+  }
+
+  @Test
+  void aBusyRunThatHasOnlyErrorTotalsStillShowsAnUncorrectableError() {
+    Script script = new Script();
+    SimulatedCard card = Script.card("h0");
+    ErrorTotals.Builder totals =
+        card.facts.getLinkBuilder().getTotalsBuilder().setBootId("boot").setUncorrectable(0);
+    script.rounds(4, card);
+    script.judge(
+        Run.newBuilder()
+            .setHost("h0")
+            .setCard(card.facts.getCard())
+            .setStatus(RUN_STATUS_BUSY)
+            .setTimeUnixMillis(script.now.plus(SimulatedLab.EVERY).toEpochMilli())
+            .setLink(Link.newBuilder().setTotals(totals.setUncorrectable(1)))
+            .build());
+    assertThat(script.news()).containsExactly("opened h0 link_errors link_errors");
   }
 }

@@ -1,16 +1,23 @@
 package busgauge.collector.judge;
 
+import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
+import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
+import static busgauge.v1.Method.METHOD_PING_PONG;
+
 import busgauge.collector.fleet.Fleet;
 import busgauge.collector.fleet.SubjectKey;
 import busgauge.collector.judge.findings.AcceptedFalls;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.collector.simulate.SimulatedCard;
+import busgauge.format.Units;
+import busgauge.model.SeriesKeys;
 import busgauge.model.Vocabulary;
 import busgauge.state.CardState;
 import busgauge.state.Decision;
 import busgauge.v1.Action;
 import busgauge.v1.FindingEvent;
 import busgauge.v1.Run;
+import busgauge.v1.Series;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +25,10 @@ import java.util.stream.IntStream;
 
 /** A judge, a clock and simulated cards, for telling one story at a time. */
 final class Script {
+  static final Series LINK_ALONE =
+      SeriesKeys.of(
+          METHOD_PING_PONG, MEMORY_FLAG_ALLOC_HOST_PTR, DIRECTION_DEVICE_TO_HOST, 512 * Units.KIB);
+
   final Judge judge;
   final List<FindingEvent> events = new ArrayList<>();
   Instant now = SimulatedLab.START;

@@ -1,8 +1,5 @@
 package busgauge.collector.judge;
 
-import static busgauge.v1.Direction.DIRECTION_DEVICE_TO_HOST;
-import static busgauge.v1.MemoryFlag.MEMORY_FLAG_ALLOC_HOST_PTR;
-import static busgauge.v1.Method.METHOD_PING_PONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import busgauge.collector.fleet.PendingReason;
@@ -10,10 +7,7 @@ import busgauge.collector.history.CardHistory;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.simulate.SimulatedCard;
 import busgauge.format.FindingText;
-import busgauge.format.Units;
-import busgauge.model.SeriesKeys;
 import busgauge.v1.Measurement;
-import busgauge.v1.Series;
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.stream.IntStream;
@@ -347,12 +341,7 @@ class SeriesRulesTest {
   @ParameterizedTest
   @CsvSource({"Intel Xeon 8480, 1", "AMD EPYC 9654, 0"})
   void aSlowPingPongUnderLoadCountsOnlyWhereItIsKnownToHoldUnderLoad(String cpu, int findings) {
-    Series alone =
-        SeriesKeys.of(
-            METHOD_PING_PONG,
-            MEMORY_FLAG_ALLOC_HOST_PTR,
-            DIRECTION_DEVICE_TO_HOST,
-            512 * Units.KIB);
+
     card.facts.getMachineBuilder().setCpu(cpu);
     for (int round = 0; round < 40; round++) {
       double share = round < 30 ? 1 : 0.85;
@@ -361,7 +350,9 @@ class SeriesRulesTest {
       script.judge(
           card.run(script.now, series -> share).toBuilder()
               .addMeasurements(
-                  Measurement.newBuilder().setSeries(alone).setBytesPerSecond(share * 48e9))
+                  Measurement.newBuilder()
+                      .setSeries(Script.LINK_ALONE)
+                      .setBytesPerSecond(share * 48e9))
               .build());
     }
     assertThat(script.news()).hasSize(findings);
