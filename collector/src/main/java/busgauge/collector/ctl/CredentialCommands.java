@@ -76,13 +76,14 @@ final class CredentialCommands {
       }
       // First, or a folder that cannot be written would leave a token that nobody holds.
       secret.write(file);
+      Credential granted;
       try {
-        Credential granted = client.access(collector -> collector.grant(request));
-        print(List.of(granted), output);
-      } catch (CommandFailure e) {
+        granted = client.access(collector -> collector.grant(request));
+      } catch (IOException | RuntimeException e) {
         Files.delete(file);
         throw e;
       }
+      print(List.of(granted), output);
       return 0;
     }
   }
