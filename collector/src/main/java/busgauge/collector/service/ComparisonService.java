@@ -1,6 +1,5 @@
 package busgauge.collector.service;
 
-import static busgauge.v1.EventType.EVENT_TYPE_CLOSED;
 import static java.util.stream.Collectors.toCollection;
 
 import busgauge.collector.fleet.FleetSnapshot;
@@ -74,14 +73,7 @@ public record ComparisonService(Supplier<FleetSnapshot> snapshots, Database data
         HostFault.all(
             fleet,
             database.read(
-                store ->
-                    store
-                        .events()
-                        .scan(
-                            events ->
-                                events
-                                    .filter(event -> event.getType() == EVENT_TYPE_CLOSED)
-                                    .toList()))));
+                store -> store.events().closings(event -> true, List.of(), Long.MAX_VALUE))));
   }
 
   /** Refuses a value that was never measured, and names those that were. */
