@@ -80,6 +80,17 @@ class SeriesRulesTest {
   }
 
   @Test
+  void aFlickerThatOpensAsAStepIsBlamedOnTheChangeBeforeItsFirstSlowRun() {
+    hours(30, 1);
+    card.facts.getMachineBuilder().setKernel("7.0");
+    hours(16, 1, 1, 1, 1, 1, 0.5, 1, 1);
+    hours(3, 0.5);
+    assertThat(script.news()).containsExactly("opened h0 drop unknown");
+    hours(30, 1, 0.5);
+    assertThat(script.news()).containsExactly("updated h0 drop kernel");
+  }
+
+  @Test
   void aBriefDeepFallMayBeAFlickerAndSoTakesTwelveRunsToClose() {
     hours(30, 1);
     hours(3, 0.5);

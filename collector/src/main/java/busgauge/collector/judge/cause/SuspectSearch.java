@@ -43,6 +43,12 @@ public record SuspectSearch(
     return SeriesId.of(fall);
   }
 
+  private long onsetMillis() {
+    return fall.getFirstSlowUnixMillis() > 0
+        ? fall.getFirstSlowUnixMillis()
+        : fall.getOnsetUnixMillis();
+  }
+
   /** The changes of the transition that cost the most, among those that fit the fall. */
   public List<Change> suspects() {
     List<Change> suspects = List.of();
@@ -68,7 +74,7 @@ public record SuspectSearch(
     return Transition.of(history, id()).stream()
         .filter(
             each ->
-                each.millis() >= fall.getOnsetUnixMillis() - each.series().spanMillis()
+                each.millis() >= onsetMillis() - each.series().spanMillis()
                     && each.millis() <= fall.getConfirmedUnixMillis())
         .toList();
   }
@@ -84,7 +90,7 @@ public record SuspectSearch(
   }
 
   private boolean beginsWith(Transition transition, Effect effect) {
-    return transition.millis() <= fall.getOnsetUnixMillis()
+    return transition.millis() <= onsetMillis()
         && runsBeforeOnset(effect)
             <= (fall.getShape() == SHAPE_FLICKER ? MOST_RUNS_BEFORE_ONSET : 0);
   }
@@ -92,7 +98,7 @@ public record SuspectSearch(
   /** About how many runs there were from the first after a change to the first of the fall. */
   private double runsBeforeOnset(Effect effect) {
     Block after = effect.after();
-    return (double) (fall.getOnsetUnixMillis() - after.firstMillis())
+    return (double) (onsetMillis() - after.firstMillis())
         * Math.max(1, after.runs() - 1)
         / Math.max(1, after.lastMillis() - after.firstMillis());
   }

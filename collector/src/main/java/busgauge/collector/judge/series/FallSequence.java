@@ -224,8 +224,11 @@ public record FallSequence(List<Fall> falls, int lowRuns) {
             .history
             .during(millis -> millis >= fall.getOnsetUnixMillis())
             .last(Block.FEWEST_RUNS);
-    if (fall.getShape() != SHAPE_FLICKER && rules.flicker().isPresent()) {
-      fresh.setShape(SHAPE_FLICKER);
+    // Single slow runs from before the step belong to the flicker too.
+    Optional<Fall.Builder> flicker =
+        fall.getShape() == SHAPE_FLICKER ? Optional.empty() : rules.from(0).flicker();
+    if (flicker.isPresent()) {
+      fresh.setShape(SHAPE_FLICKER).setFirstSlowUnixMillis(flicker.get().getOnsetUnixMillis());
     } else if (fall.getShape() != SHAPE_FLICKER
         && series.bound != Bound.HOST
         && latest.size() == Block.FEWEST_RUNS

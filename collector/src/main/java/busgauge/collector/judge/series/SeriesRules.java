@@ -92,6 +92,11 @@ public final class SeriesRules {
     newestFirst = Lists.reverse(series.history.between(sinceMillis, Long.MAX_VALUE));
   }
 
+  /** The same rules for the figures from another time on. */
+  SeriesRules from(long millis) {
+    return new SeriesRules(series, level, allowance, millis);
+  }
+
   /**
    * A quick look that spares most runs the rules. Where it is true, none of them would find a fall.
    */
