@@ -17,6 +17,7 @@ import java.util.function.Predicate;
  * @param quietRuns those of them that had no load
  * @param nearRuns those within {@link #NEAR} of the top; zero if the figures were taken beside jobs
  * @param slowRuns undisturbed ones that failed, or were a quarter below the top
+ * @param lowRuns undisturbed ones that were a tenth below the top, with the slow ones
  * @param top the best figure; of many runs the second or third best, which is no lucky one
  * @param upper the upper quartile of the quiet runs, which their number does not bias
  * @param trough the lowest level that three undisturbed runs held before the series came back
@@ -29,18 +30,23 @@ public record Block(
     int quietRuns,
     int nearRuns,
     int slowRuns,
+    int lowRuns,
     double top,
     double upper,
     double trough,
     double scatter,
     Placement placement) {
-  public static final Block EMPTY = new Block(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, PLACEMENT_UNSPECIFIED);
+  public static final Block EMPTY =
+      new Block(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, PLACEMENT_UNSPECIFIED);
 
   /** Fewer figures than this make no level. */
   public static final int FEWEST_RUNS = 3;
 
   /** Figures this close are on one plateau. */
   static final double NEAR = 0.035;
+
+  /** The lowest plateau of a quiet host is above this share of its highest. */
+  private static final double LOW_RATIO = 0.9;
 
   /** Among fewer figures than this, even the best is not likely to be a lucky one. */
   private static final int FEW_RUNS = 16;
@@ -95,6 +101,7 @@ public record Block(
         quiet.length,
         besideJobs ? 0 : count(all, value -> value >= (1 - NEAR) * top),
         count(undisturbed, value -> value == 0 || value < Slowness.DEEP_RATIO * top),
+        count(undisturbed, value -> value == 0 || value < LOW_RATIO * top),
         top,
         upper,
         withNoise ? trough(undisturbed, top) : top,
@@ -137,6 +144,7 @@ public record Block(
           idle.quietRuns,
           idle.nearRuns,
           idle.slowRuns,
+          idle.lowRuns,
           idle.top,
           idle.upper,
           idle.trough,
@@ -151,6 +159,7 @@ public record Block(
         quietRuns + next.quietRuns,
         nearRuns + next.nearRuns,
         slowRuns + next.slowRuns,
+        lowRuns + next.lowRuns,
         joinedTop,
         mean(upper, anyQuiet ? quietRuns : runs, next.upper, anyQuiet ? next.quietRuns : next.runs),
         Math.min(trough, next.trough),
@@ -161,6 +170,11 @@ public record Block(
   /** The share of its quiet runs that failed or were very slow. */
   public double slowShare() {
     return (double) slowRuns / Math.max(1, quietRuns);
+  }
+
+  /** The share of its quiet runs that failed or were below every plateau. */
+  public double lowShare() {
+    return (double) lowRuns / Math.max(1, quietRuns);
   }
 
   private static double mean(double a, int weightOfA, double b, int weightOfB) {

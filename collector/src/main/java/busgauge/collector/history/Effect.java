@@ -127,11 +127,6 @@ public record Effect(Block before, Block after, double shift) {
     return 1 - after.top() / (shift * before.top());
   }
 
-  /** How much the share of failed and very slow runs grew. */
-  public double moreSlowRuns() {
-    return after.slowShare() - before.slowShare();
-  }
-
   /** Whether it can show a loss of a percent or two, which a job on the card could cause too. */
   public boolean fine() {
     return tells() && !before.besideJobs() && !after.besideJobs();

@@ -14,14 +14,17 @@ import java.util.RandomAccess;
  * <ul>
  *   <li>44 bits for the first time, and 20 for the runs
  *   <li>44 bits for the last time, and 20 for the quiet runs
- *   <li>20 bits each for the near and the slow runs; 10 each for the trough over the top and for
- *       the scatter, in thousandths; and 4 for the placement
+ *   <li>20 bits for the near runs; 6 for the runs that are low but not slow, in 63rds of the quiet
+ *       runs; 14 for the slow runs; 10 each for the trough over the top and for the scatter, in
+ *       thousandths; and 4 for the placement
  *   <li>the top and the upper quartile, as floats
  * </ul>
  */
 final class PackedBlocks extends AbstractList<Block> implements RandomAccess {
   private static final int BYTES = 32;
   private static final int MOST_RUNS = (1 << 20) - 1;
+  private static final int MOST_SLOW_RUNS = (1 << 14) - 1;
+  private static final int PARTS = (1 << 6) - 1;
 
   private final ByteString stored;
   private final ByteBuffer buffer;
@@ -42,7 +45,8 @@ final class PackedBlocks extends AbstractList<Block> implements RandomAccess {
           .putLong(block.lastMillis() << 20 | count(block.quietRuns()))
           .putLong(
               count(block.nearRuns()) << 44
-                  | count(block.slowRuns()) << 24
+                  | Math.round(PARTS * (block.lowShare() - block.slowShare())) << 38
+                  | (long) Math.min(block.slowRuns(), MOST_SLOW_RUNS) << 24
                   | thousandths(block.trough() / block.top()) << 14
                   | thousandths(block.scatter()) << 4
                   | block.placement().getNumber())
@@ -71,13 +75,16 @@ final class PackedBlocks extends AbstractList<Block> implements RandomAccess {
     long last = buffer.getLong(at + 8);
     long rest = buffer.getLong(at + 16);
     double top = buffer.getFloat(at + 24);
+    int quietRuns = (int) last & MOST_RUNS;
+    int slowRuns = (int) (rest >>> 24) & MOST_SLOW_RUNS;
     return new Block(
         first >>> 20,
         last >>> 20,
         (int) first & MOST_RUNS,
-        (int) last & MOST_RUNS,
+        quietRuns,
         (int) (rest >>> 44),
-        (int) (rest >>> 24) & MOST_RUNS,
+        slowRuns,
+        slowRuns + (int) Math.round((double) quietRuns * ((rest >>> 38) & PARTS) / PARTS),
         top,
         buffer.getFloat(at + 28),
         top * ((rest >>> 14) & 0x3ff) / 1000,

@@ -155,7 +155,7 @@ public record FleetEvidence(
     }
     Block level = Effect.endOf(history.series(inquiry.id()), history.periods().all().get(0));
     return level.runs() >= inquiry.thresholds().confirmRuns()
-        && level.slowRuns() == 0
+        && inquiry.slowShare(level) == 0
         && (!inquiry.id().isRate() || Cards.likeness(inquiry.card()).equals(Cards.likeness(other)))
         && level.top() >= (1 - WELL_SHARE * inquiry.size()) * fall.getBefore();
   }

@@ -1,5 +1,6 @@
 package busgauge.collector.judge.cause;
 
+import static busgauge.collector.judge.series.SeriesRules.MOST_RUNS_BEFORE_ONSET;
 import static busgauge.state.Shape.SHAPE_FLICKER;
 import static busgauge.state.Shape.SHAPE_STEP;
 import static busgauge.state.Signal.SIGNAL_SUCCESS;
@@ -12,6 +13,7 @@ import busgauge.collector.history.Effect;
 import busgauge.collector.history.SeriesId;
 import busgauge.collector.history.Transition;
 import busgauge.collector.judge.findings.CardDraft;
+import busgauge.collector.judge.series.SeriesRules;
 import busgauge.collector.judge.series.Thresholds;
 import busgauge.model.Bound;
 import busgauge.state.CardStateOrBuilder;
@@ -24,12 +26,6 @@ public record SuspectSearch(
     Fleet fleet, Thresholds thresholds, CardStateOrBuilder card, CardHistory history, Fall fall) {
   /** A change is a suspect if it accounts for this share of the fall. */
   private static final double LEAST_SHARE = 0.4;
-
-  /**
-   * The first slow run of a flicker, or of a step on a high plateau, may come this long after its
-   * change.
-   */
-  private static final int MOST_RUNS_BEFORE_ONSET = 12;
 
   /** The share of runs that a flicker is taken to spoil, at the least. */
   private static final double FLICKER_SHARE = 0.2;
@@ -118,7 +114,7 @@ public record SuspectSearch(
   /** What a change did, in the way in which this fall shows. Negative for a gain. */
   double harm(Effect effect) {
     if (countsSlowRuns()) {
-      return effect.moreSlowRuns();
+      return slowShare(effect.after()) - slowShare(effect.before());
     }
     // The best figure of a series that wanders says little.
     boolean wanders =
@@ -126,6 +122,13 @@ public record SuspectSearch(
             && Bound.of(Cards.setup(card).getCard(), fall.getSeries(), effect.before().placement())
                 == Bound.HOST;
     return wanders ? effect.loss() : effect.lossOfBest();
+  }
+
+  /** The share of runs that are as slow as those of a flicker of this depth. */
+  double slowShare(Block level) {
+    return fall.getShape() == SHAPE_FLICKER && !SeriesRules.isDeep(fall)
+        ? level.lowShare()
+        : level.slowShare();
   }
 
   private boolean countsSlowRuns() {

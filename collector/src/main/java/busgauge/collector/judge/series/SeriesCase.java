@@ -42,6 +42,9 @@ public final class SeriesCase {
   /** A job that fills the card's memory costs transfers about 2%. */
   private static final double KEPT_BESIDE_A_JOB = 0.975;
 
+  /** Glitches alone make up to this share of a calm series' runs low. */
+  private static final double LOW_SHARE_IF_CALM = 0.05;
+
   /** What the card's other series say about the state of its host. */
   interface Witnesses {
     /** The share of their baseline that pinned transfers had then, in the direction of a series. */
@@ -190,6 +193,18 @@ public final class SeriesCase {
         standard.where(block -> block.lastMillis() < millis, sample -> sample.millis() < millis);
     return allowance(
         HealthyNoise.of(before, periods, ExpectedLevel.of(before).baseline(), thresholds.near()));
+  }
+
+  /**
+   * Whether this is a pinned series that has lately had a change, and was all but free of low runs
+   * before it.
+   */
+  boolean wasCalmUntilRecentChange() {
+    if (bound != Bound.PINNED || changedMillis <= history.recent().get(0).millis()) {
+      return false;
+    }
+    Block before = history.levelUpTo(changedMillis - history.spanMillis(), changedMillis - 1);
+    return before.quietRuns() >= SeriesHistory.BLOCK_RUNS && before.lowShare() <= LOW_SHARE_IF_CALM;
   }
 
   private double allowance(HealthyNoise known) {

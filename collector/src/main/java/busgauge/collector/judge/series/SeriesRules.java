@@ -58,10 +58,16 @@ public final class SeriesRules {
   /** Healthy cards have a very slow run now and then, but fewer than one in this many. */
   private static final double RUNS_TO_A_SLOW_ONE = 7;
 
+  /**
+   * The first slow run of a flicker, or of a step on a high plateau, may come this long after its
+   * change.
+   */
+  public static final int MOST_RUNS_BEFORE_ONSET = 12;
+
   /** A flicker can rest for a while, so it takes this many good runs to end. */
   private static final int RUNS_AFTER_A_FLICKER = 40;
 
-  /** A deep fall of up to 8 runs may be the start of a flicker, so it takes 12 good runs to end. */
+  /** A fall of up to 8 runs may be the start of a flicker, so it takes 12 good runs to end. */
   private static final int BRIEF_RUNS = 8;
 
   private static final int RUNS_AFTER_A_BRIEF_FALL = 12;
@@ -209,12 +215,47 @@ public final class SeriesRules {
         : SHORT_JOB;
   }
 
-  /**
-   * Very slow runs keep coming between good ones: in three spells or more, and four more of them
-   * than one in seven. Nothing excuses a failed run, so of those three more are enough.
-   */
+  /** Slow runs keep coming between good ones. */
   Optional<Fall.Builder> flicker() {
-    if (newestFirst.isEmpty() || !verySlow(newestFirst.get(0)) || !canFlicker()) {
+    if (newestFirst.isEmpty() || !canFlicker()) {
+      return Optional.empty();
+    }
+    // Only a pinned transfer is steady enough for a quarter to mean anything on a noisy host.
+    double ratio =
+        series.bound == Bound.LINK ? Slowness.LEAST_RATIO_UNDER_LOAD : Slowness.DEEP_RATIO;
+    return spells(Math.max(1 - ratio, allowance)).or(this::shallowFlicker);
+  }
+
+  /**
+   * Dips of less than a quarter may be a neighbour's load. They count where a calm series has had
+   * them ever since a change.
+   */
+  private Optional<Fall.Builder> shallowFlicker() {
+    if (!below(newestFirst.get(0), series.leastAllowance()) || !series.wasCalmUntilRecentChange()) {
+      return Optional.empty();
+    }
+    long changedMillis = series.changedMillis;
+    // Where all runs fell, the lowest plateau only looks like dips.
+    double top = series.history.levelFrom(changedMillis, Long.MAX_VALUE).top();
+    if (top < (1 - series.thresholds.near()) * series.norm.baseline()) {
+      return Optional.empty();
+    }
+    double formerAllowance = series.allowanceBefore(changedMillis);
+    return new SeriesRules(
+            series, Math.min(level, top), formerAllowance, Math.max(sinceMillis, changedMillis))
+        .spells(formerAllowance)
+        .filter(
+            fall ->
+                series.history.between(changedMillis, fall.getOnsetUnixMillis() - 1).size()
+                    <= MOST_RUNS_BEFORE_ONSET);
+  }
+
+  /**
+   * Runs that lack more than the margin come in three spells or more, and there are four more of
+   * them than one in seven. Nothing excuses a failed run, so of those three more are enough.
+   */
+  private Optional<Fall.Builder> spells(double margin) {
+    if (newestFirst.isEmpty() || !isSlow(newestFirst.get(0), margin)) {
       return Optional.empty();
     }
     List<Sample> slow = new ArrayList<>();
@@ -222,7 +263,7 @@ public final class SeriesRules {
     int spells = 0;
     int inSpell = 0;
     for (Sample sample : newestFirst) {
-      if (!verySlow(sample)) {
+      if (!isSlow(sample, margin)) {
         runs += counts(sample) ? 1 : 0;
         inSpell = below(sample, allowance) ? inSpell : 0;
       } else if (++inSpell <= Block.FEWEST_RUNS) {
@@ -232,7 +273,7 @@ public final class SeriesRules {
         slow.add(sample);
         if (spells >= 3
             && slow.size() - runs / RUNS_TO_A_SLOW_ONE >= (series.id.isRate() ? 4 : 3)) {
-          return Optional.of(fall(SHAPE_FLICKER, firstOfFlicker(sample), median(slow)));
+          return Optional.of(fall(SHAPE_FLICKER, firstOfFlicker(sample, margin), median(slow)));
         }
       }
     }
@@ -244,11 +285,11 @@ public final class SeriesRules {
   }
 
   /** Goes back through the slow runs that are no further apart than a flicker's rests. */
-  private long firstOfFlicker(Sample known) {
+  private long firstOfFlicker(Sample known, double margin) {
     long onsetMillis = known.millis();
     int rest = 0;
     for (Sample sample : newestFirst.subList(newestFirst.indexOf(known), newestFirst.size())) {
-      rest = verySlow(sample) ? 0 : rest + 1;
+      rest = isSlow(sample, margin) ? 0 : rest + 1;
       if (rest > RUNS_AFTER_A_BRIEF_FALL) {
         break;
       }
@@ -257,11 +298,13 @@ public final class SeriesRules {
     return onsetMillis;
   }
 
-  /** Only a pinned transfer is steady enough for a quarter to mean anything on a noisy host. */
-  private boolean verySlow(Sample sample) {
-    double ratio =
-        series.bound == Bound.LINK ? Slowness.LEAST_RATIO_UNDER_LOAD : Slowness.DEEP_RATIO;
-    return below(sample, Math.max(1 - ratio, allowance))
+  /** Whether it is deeper than a neighbour's load usually goes. */
+  public static boolean isDeep(Fall fall) {
+    return fall.getAfter() < Slowness.DEEP_RATIO * fall.getBefore();
+  }
+
+  private boolean isSlow(Sample sample, double margin) {
+    return below(sample, margin)
         && !series.excused(sample, level)
         && !sample.has(Circumstance.SLOW_MEMORY);
   }
@@ -344,14 +387,7 @@ public final class SeriesRules {
             runs.stream()
                 .takeWhile(
                     sample ->
-                        flickers
-                            ? !below(
-                                sample,
-                                1
-                                    - Math.sqrt(
-                                        Slowness.DEEP_RATIO
-                                            * Math.max(0.5, fall.getAfter() / level)))
-                            : back(sample, fall))
+                        flickers ? !below(sample, 1 - restingRatio(fall)) : back(sample, fall))
                 .count();
     int needed = runsToRecover(fall, runs, good);
     if (good
@@ -366,6 +402,14 @@ public final class SeriesRules {
       return Recovery.WELL;
     }
     return good > (flickers ? needed / 4 : 0) ? Recovery.UNDER_WAY : Recovery.NONE;
+  }
+
+  /**
+   * A flicker rests while its runs are above this: midway from its depth to what makes a run slow.
+   */
+  private double restingRatio(Fall fall) {
+    double slowRatio = isDeep(fall) ? Slowness.DEEP_RATIO : 1 - series.leastAllowance();
+    return Math.sqrt(slowRatio * Math.max(0.5, fall.getAfter() / level));
   }
 
   private int runsToRecover(Fall fall, List<Sample> runs, int good) {
@@ -384,7 +428,9 @@ public final class SeriesRules {
     boolean brief =
         series.bound.crossesLink()
             && !series.id.isJoint()
-            && fall.getAfter() < Slowness.DEEP_RATIO * level
+            && (isDeep(fall)
+                || (fall.getOnsetUnixMillis() >= series.changedMillis
+                    && series.wasCalmUntilRecentChange()))
             && runs.stream().filter(sample -> !back(sample, fall)).count() <= BRIEF_RUNS
             && series.history.recent().get(0).millis() <= fall.getOnsetUnixMillis();
     return brief && !mended ? RUNS_AFTER_A_BRIEF_FALL : confirmRuns;
