@@ -6,12 +6,14 @@ import busgauge.collector.simulate.SimulatedCard;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Simulated cards that lose a fifth in some of their runs, which is less than a flicker usually
- * takes.
+ * Simulated cards that are slow in some of their runs. The dips are a fifth deep unless a test says
+ * otherwise.
  */
-class ShallowFlickerTest {
+class FlickerAfterChangeTest {
   private static final double[] ONE_IN_THREE = {1, 0.8, 1};
 
   private final Script script = new Script();
@@ -116,6 +118,19 @@ class ShallowFlickerTest {
     boot(card, "7.0");
     hours(100, ONE_IN_THREE);
     assertThat(script.news()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, 7.0", "false, ''"})
+  void aDeepFlickerThatBeginsLateIsBlamedOnAChangeOnlyIfOtherHostsGotOneWithIt(
+      boolean otherFlickers, String culprit) {
+    List<SimulatedCard> other = List.of(Script.card("h1"));
+    hours(100, other, List.of(card), 1);
+    boot(card, "7.0");
+    boot(other.get(0), otherFlickers ? "7.0" : "6.9");
+    hours(18, other, List.of(card), 1, 0.5, 1);
+    hours(100, List.of(card, other.get(0)), List.of(), 1, 0.5, 1);
+    assertThat(script.state(card).getFindings(0).getCulprit()).isEqualTo(culprit);
   }
 
   @Test
