@@ -1,6 +1,7 @@
 package busgauge.collector.history;
 
 import busgauge.v1.Placement;
+import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import java.nio.ByteBuffer;
@@ -60,8 +61,9 @@ final class PackedBlocks extends AbstractList<Block> implements RandomAccess {
     return Math.min(runs, MOST_RUNS);
   }
 
+  /** Zero stands for an unknown scatter, so a tiny one must not round to it. */
   private static long thousandths(double share) {
-    return Math.min(1000, Math.round(1000 * share));
+    return share > 0 ? Longs.constrainToRange(Math.round(1000 * share), 1, 1000) : 0;
   }
 
   ByteString stored() {

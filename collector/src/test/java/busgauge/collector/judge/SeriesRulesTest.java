@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Each rule on one series, told as a story on a simulated card with no noise but what the story
@@ -88,6 +89,15 @@ class SeriesRulesTest {
     assertThat(script.news()).containsExactly("opened h0 drop unknown");
     hours(30, 1, 0.5);
     assertThat(script.news()).containsExactly("updated h0 drop kernel");
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {0.9999, 0.998})
+  void changesOfPlateauInTheFirstRunsDoNotMakeASteadySeriesRestless(double everyOtherRun) {
+    hours(8, 0.95, 1);
+    hours(40, 1, everyOtherRun);
+    hours(3, 0.89);
+    assertThat(script.news()).containsExactly("opened h0 drop unknown");
   }
 
   @Test

@@ -33,6 +33,23 @@ record HealthyNoise(double dip, double noise, double sag, double nearShare) {
   /** A series with no more healthy blocks than this is young. */
   private static final int YOUNG_BLOCKS = 5;
 
+  /**
+   * A block counts by its runs, since a few changes of plateau can make a short one look restless.
+   */
+  private static final class PooledScatter {
+    private double sum;
+    private int runs;
+
+    void add(Block block) {
+      sum += block.scatter() * block.runs();
+      runs += block.runs();
+    }
+
+    double mean() {
+      return sum / Math.max(1, runs);
+    }
+  }
+
   /** {@code near} is the share of the baseline that the top of a healthy block may lack. */
   static HealthyNoise of(SeriesHistory history, Periods periods, double baseline, double near) {
     List<Block> blocks = new ArrayList<>(history.blocks());
@@ -40,21 +57,21 @@ record HealthyNoise(double dip, double noise, double sag, double nearShare) {
     blocks.removeIf(block -> block.runs() < Block.FEWEST_RUNS);
     double[] dips = new double[HEALTHY_BLOCKS];
     int healthy = 0;
-    double scatter = 0;
+    PooledScatter scatter = new PooledScatter();
     double sag = 0;
-    double scatterOfAll = 0;
-    int seen = 0;
+    PooledScatter scatterOfAll = new PooledScatter();
     double runs = 0;
     double nearRuns = 0;
     Block next = Block.EMPTY;
     boolean rose = false;
     for (int i = blocks.size() - 1; i >= 0 && healthy < HEALTHY_BLOCKS; i--) {
       Block block = blocks.get(i);
-      scatterOfAll += block.scatter();
-      seen += block.scatter() > 0 ? 1 : 0;
+      if (block.scatter() > 0) {
+        scatterOfAll.add(block);
+      }
       if (block.top() >= (1 - near) * baseline) {
         dips[healthy++] = 1 - block.trough() / Math.max(1, Math.min(block.top(), baseline));
-        scatter += block.scatter();
+        scatter.add(block);
         sag += Math.max(0, 1 - block.upper() / baseline);
         nearRuns += block.nearRuns();
         next = block;
@@ -76,13 +93,13 @@ record HealthyNoise(double dip, double noise, double sag, double nearShare) {
       dips[healthy - 1] = 0;
     }
     Arrays.sort(dips, 0, healthy);
-    double widest = Math.max(scatter / healthy, scatterOfAll / Math.max(1, seen));
+    double widest = Math.max(scatter.mean(), scatterOfAll.mean());
     boolean restless = widest > RESTLESS;
     // One dip is an event and two are a habit, but a young or restless series gets the benefit of
     // the doubt.
     return new HealthyNoise(
         dips[healthy - (healthy <= YOUNG_BLOCKS || restless ? 1 : 2)],
-        restless ? sag / healthy + SCATTERS_IF_RESTLESS * widest : SCATTERS * scatter / healthy,
+        restless ? sag / healthy + SCATTERS_IF_RESTLESS * widest : SCATTERS * scatter.mean(),
         restless ? sag / healthy : 0,
         nearRuns / runs);
   }
