@@ -101,6 +101,14 @@ class SeriesRulesTest {
   }
 
   @Test
+  void aPlateauThatBothOfTheFirstTwoBlocksReachedIsTheBaseline() {
+    runs(Duration.ofHours(1), 0.95, 0.95, 0.95, 1, 0.95, 0.95, 0.95, 0.95);
+    hours(25, 0.95, 0.95, 0.95, 0.95, 0.95, 0.95, 0.95, 1);
+    hours(3, 0.87);
+    assertThat(script.news()).containsExactly("opened h0 drop unknown");
+  }
+
+  @Test
   void aBriefDeepFallMayBeAFlickerAndSoTakesTwelveRunsToClose() {
     hours(30, 1);
     hours(3, 0.5);

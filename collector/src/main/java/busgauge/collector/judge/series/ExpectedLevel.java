@@ -56,6 +56,7 @@ public record ExpectedLevel(double baseline, double firstBaseline) {
 
   /**
    * The level that three of the five tops before {@code end} reach, if that is above {@code least}.
+   * Where there are only two, both must reach it.
    */
   private static double voted(double[] tops, int end, double least) {
     int start = Math.max(0, end - VOTERS);
@@ -65,7 +66,7 @@ public record ExpectedLevel(double baseline, double firstBaseline) {
       for (int j = start; j < end && tops[i] > level; j++) {
         votes += tops[j] >= tops[i] ? 1 : 0;
       }
-      level = votes >= VOTES ? tops[i] : level;
+      level = votes >= (end == 2 ? 2 : VOTES) ? tops[i] : level;
     }
     return level;
   }
