@@ -33,7 +33,12 @@ public record Blame(Cause cause, String culprit, String clause) {
   /** Picks among the changes that came with a fall, using the rest of the fleet as the control. */
   public static Blame among(SuspectSearch inquiry, List<Change> suspects) {
     if (suspects.isEmpty()) {
-      return UNKNOWN;
+      // A rare flicker rests so long that its first slow run is easily misjudged.
+      List<Change> proven =
+          inquiry.earlierSuspects().stream()
+              .filter(change -> FleetEvidence.about(inquiry, change).provesHarm())
+              .toList();
+      return proven.isEmpty() ? UNKNOWN : among(inquiry, proven);
     }
     // A slower link needs no more proof. If width and speed both fell, the width is blamed.
     Optional<Change> link =

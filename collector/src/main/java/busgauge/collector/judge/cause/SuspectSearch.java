@@ -52,10 +52,7 @@ public record SuspectSearch(
     for (Transition transition : nearOnset()) {
       Effect effect = net(transition.effect());
       if (fall.getShape() == SHAPE_FLICKER || !id().isRate()) {
-        suspects =
-            beginsWith(transition, effect) || flickersElsewhere(transition, effect)
-                ? transition.changes()
-                : suspects;
+        suspects = beginsWith(transition, effect) ? transition.changes() : suspects;
       } else if (!isLaterEvent(effect)
           && transition.millis() != fall.getPredatesUnixMillis()
           && harm(effect) > worst
@@ -94,16 +91,16 @@ public record SuspectSearch(
             <= (fall.getShape() == SHAPE_FLICKER ? MOST_RUNS_BEFORE_ONSET : 0);
   }
 
-  /**
-   * A rare flicker rests so long that its first slow run is easily misjudged. So an earlier change
-   * is a suspect too, if slow runs became more common with it, here and on other hosts.
-   */
-  private boolean flickersElsewhere(Transition transition, Effect effect) {
-    return fall.getShape() == SHAPE_FLICKER
-        && transition.millis() <= onsetMillis()
-        && harm(effect) > LEAST_SHARE * size()
-        && transition.changes().stream()
-            .anyMatch(change -> FleetEvidence.about(this, change).provesHarm());
+  /** Of a flicker: the earlier changes with which slow runs became more common on this card. */
+  List<Change> earlierSuspects() {
+    return fall.getShape() != SHAPE_FLICKER
+        ? List.of()
+        : nearOnset().stream()
+            .filter(
+                each ->
+                    each.millis() <= onsetMillis() && harm(each.effect()) > LEAST_SHARE * size())
+            .flatMap(each -> each.changes().stream())
+            .toList();
   }
 
   /** About how many runs there were from the first after a change to the first of the fall. */
