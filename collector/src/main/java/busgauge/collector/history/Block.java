@@ -75,16 +75,18 @@ public record Block(
     Sample[] each = samples.toArray(new Sample[0]);
     // Figures from beside a job count only where there are too few others.
     boolean besideJobs = false;
+    boolean calm = true;
     for (Sample sample : each) {
       besideJobs |= sample.besideJob();
+      calm &= sample.undisturbed() && !sample.loaded();
     }
     if (besideJobs && values(each, sample -> !sample.besideJob()).length >= FEWEST_RUNS) {
       each = Arrays.stream(each).filter(sample -> !sample.besideJob()).toArray(Sample[]::new);
       besideJobs = false;
     }
     double[] all = values(each, sample -> true);
-    double[] quiet = values(each, sample -> !sample.loaded());
-    double[] undisturbed = values(each, Sample::undisturbed);
+    double[] quiet = calm ? all : values(each, sample -> !sample.loaded());
+    double[] undisturbed = calm ? all.clone() : values(each, Sample::undisturbed);
     Arrays.sort(all);
     double top = ranked(all, all.length < FEW_RUNS ? 1 : 2 + all.length / 48);
     double[] telling = all;

@@ -74,6 +74,21 @@ final class PackedSamples extends AbstractList<Sample> implements RandomAccess {
         placement(bits));
   }
 
+  /**
+   * How many are older than this time. It reads only their times, which is faster than decoding
+   * them.
+   */
+  int countBefore(long millis) {
+    int count = size();
+    if (count == 0 || buffer.getLong(0) >>> 20 >= millis) {
+      return 0;
+    }
+    while (buffer.getLong(BYTES * (count - 1)) >>> 20 >= millis) {
+      count--;
+    }
+    return count;
+  }
+
   /** Whether each has a value and this placement, and was not taken beside a job. */
   boolean allAreIdleRates(Placement placement) {
     int compared = Circumstance.BESIDE_JOB.bit() << 4 | 0xf;

@@ -75,7 +75,7 @@ public record SeriesHistory(List<Block> blocks, List<Sample> recent) {
    */
   long firstFrom(long millis) {
     int block = countBefore(blocks, Block::firstMillis, millis);
-    int sample = countBefore(recent, Sample::millis, millis);
+    int sample = samplesBefore(millis);
     return Math.min(
         block < blocks.size() ? blocks.get(block).firstMillis() : Long.MAX_VALUE,
         sample < recent.size() ? recent.get(sample).millis() : Long.MAX_VALUE);
@@ -84,7 +84,7 @@ public record SeriesHistory(List<Block> blocks, List<Sample> recent) {
   /** The time of the last figure at or before this one; zero where there is none. */
   long lastUpTo(long millis) {
     int block = countBefore(blocks, Block::lastMillis, millis + 1);
-    int sample = countBefore(recent, Sample::millis, millis + 1);
+    int sample = samplesBefore(millis + 1);
     return Math.max(
         block > 0 ? blocks.get(block - 1).lastMillis() : 0,
         sample > 0 ? recent.get(sample - 1).millis() : 0);
@@ -101,18 +101,27 @@ public record SeriesHistory(List<Block> blocks, List<Sample> recent) {
   }
 
   public List<Sample> open() {
-    return between(
-        blocks.isEmpty() ? 0 : blocks.get(blocks.size() - 1).lastMillis() + 1, Long.MAX_VALUE);
+    return between(openSinceMillis(), Long.MAX_VALUE);
   }
 
   /** The recent figures from one time to another. */
   public List<Sample> between(long fromMillis, long untilMillis) {
-    int first = countBefore(recent, Sample::millis, fromMillis);
+    int first = samplesBefore(fromMillis);
     return recent.subList(
         first,
         untilMillis == Long.MAX_VALUE
             ? recent.size()
-            : Math.max(first, countBefore(recent, Sample::millis, untilMillis + 1)));
+            : Math.max(first, samplesBefore(untilMillis + 1)));
+  }
+
+  private long openSinceMillis() {
+    return blocks.isEmpty() ? 0 : blocks.get(blocks.size() - 1).lastMillis() + 1;
+  }
+
+  private int samplesBefore(long millis) {
+    return recent instanceof PackedSamples packed
+        ? packed.countBefore(millis)
+        : countBefore(recent, Sample::millis, millis);
   }
 
   private static <T> int countBefore(List<T> sorted, ToLongFunction<T> time, long millis) {
@@ -179,17 +188,14 @@ public record SeriesHistory(List<Block> blocks, List<Sample> recent) {
   private Block level(long fromMillis, long untilMillis, ToLongFunction<Block> nearEnd) {
 
     Block ofBlocks = Block.EMPTY;
-    for (int i = countBefore(blocks, nearEnd, fromMillis);
-        i < blocks.size() && nearEnd.applyAsLong(blocks.get(i)) <= untilMillis;
-        i++) {
-      ofBlocks = ofBlocks.plus(blocks.get(i));
+    for (Block block : blocks.subList(countBefore(blocks, nearEnd, fromMillis), blocks.size())) {
+      if (nearEnd.applyAsLong(block) > untilMillis) {
+        break;
+      }
+      ofBlocks = ofBlocks.plus(block);
     }
     List<Sample> samples = between(fromMillis, untilMillis);
-    List<Sample> open =
-        between(
-            Math.max(
-                fromMillis, blocks.isEmpty() ? 0 : blocks.get(blocks.size() - 1).lastMillis() + 1),
-            untilMillis);
+    List<Sample> open = between(Math.max(fromMillis, openSinceMillis()), untilMillis);
     if (samples.size() >= ofBlocks.runs() + open.size()) {
       return Block.levelOf(samples);
     }
